@@ -1,0 +1,1 @@
+//! Echoform's entry point on Meta Quest.

@@ -1,0 +1,1 @@
+//! A skeletal animation runtime: clips, blend trees, state machines and inertialization, authored in JSON.

@@ -1,0 +1,1 @@
+//! From VR tracking to an avatar's pose: processing stages, three-point estimation and IK.

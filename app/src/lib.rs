@@ -1,0 +1,1 @@
+//! Your tracked body drives any avatar: rewind it, keep it, fight it, and open it in Blender.

@@ -1,0 +1,101 @@
+//! Animation keys as a file holds them, with the plain sampling that the fast runtime is checked against.
+
+use std::ops::{Add, Mul};
+
+use glam::{Quat, Vec3};
+
+use crate::Transform;
+
+/// An animation of a model's nodes.
+#[derive(Clone, Debug, Default)]
+pub struct RawClip {
+    /// The name in the file.
+    pub name: String,
+    /// The time of the last key.
+    pub duration_s: f32,
+    /// What is animated.
+    pub channels: Vec<Channel>,
+}
+
+/// The keys of one property of one node.
+#[derive(Clone, Debug)]
+pub struct Channel {
+    /// An index into [`crate::Model::nodes`].
+    pub node: usize,
+    /// What happens between keys.
+    pub interpolation: Interpolation,
+    /// Never empty and never decreasing.
+    pub times_s: Vec<f32>,
+    /// One value a time; for [`Interpolation::Cubic`] three: in-tangent, value, out-tangent.
+    pub keys: Keys,
+}
+
+/// A channel's values.
+#[derive(Clone, Debug)]
+pub enum Keys {
+    /// [`Transform::translation`].
+    Translation(Vec<Vec3>),
+    /// [`Transform::rotation`].
+    Rotation(Vec<Quat>),
+    /// [`Transform::scale`].
+    Scale(Vec<Vec3>),
+}
+
+/// glTF's three ways of going from one key to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interpolation {
+    /// Holds the earlier key.
+    Step,
+    /// At constant speed; spherical for rotations.
+    Linear,
+    /// A Hermite spline.
+    Cubic,
+}
+
+impl RawClip {
+    /// Overwrites the animated properties of `locals`, which has one transform a node.
+    pub fn sample(&self, time_s: f32, locals: &mut [Transform]) {
+        for channel in &self.channels {
+            channel.sample(time_s, &mut locals[channel.node]);
+        }
+    }
+}
+
+impl Channel {
+    /// Overwrites this channel's property of `local`. The first and last keys hold outside their range.
+    pub fn sample(&self, time_s: f32, local: &mut Transform) {
+        match &self.keys {
+            Keys::Translation(keys) => local.translation = self.interpolate(keys, time_s, Vec3::lerp),
+            Keys::Scale(keys) => local.scale = self.interpolate(keys, time_s, Vec3::lerp),
+            Keys::Rotation(keys) => {
+                let unit = glam::Vec4::from(self.interpolate(keys, time_s, Quat::slerp)).try_normalize();
+                local.rotation = unit.map_or(Quat::IDENTITY, Quat::from_vec4);
+            }
+        }
+    }
+
+    fn interpolate<T>(&self, keys: &[T], time_s: f32, linear: fn(T, T, f32) -> T) -> T
+    where
+        T: Copy + Add<Output = T> + Mul<f32, Output = T>,
+    {
+        let value = |key: usize| if self.interpolation == Interpolation::Cubic { keys[3 * key + 1] } else { keys[key] };
+        let next = self.times_s.partition_point(|&key_s| key_s <= time_s);
+        if next == 0 || next == self.times_s.len() {
+            return value(next.saturating_sub(1));
+        }
+        let last = next - 1;
+        let span_s = self.times_s[next] - self.times_s[last];
+        let t = (time_s - self.times_s[last]) / span_s;
+        match self.interpolation {
+            Interpolation::Step => value(last),
+            Interpolation::Linear => linear(value(last), value(next), t),
+            Interpolation::Cubic => {
+                let ease = t * t * (3.0 - 2.0 * t);
+                value(last) * (1.0 - ease)
+                    + value(next) * ease
+                    + keys[3 * last + 2] * (span_s * t * (t - 1.0) * (t - 1.0))
+                    + keys[3 * next] * (span_s * t * t * (t - 1.0))
+            }
+        }
+    }
+}

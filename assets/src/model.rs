@@ -1,0 +1,195 @@
+//! A scene as glTF describes one, decoded and checked: every index is in range and every number is finite.
+
+use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
+use serde::{Deserialize, Serialize};
+
+use crate::RawClip;
+
+/// Nodes with their meshes, materials and clips. Avatars, levels and props are all models.
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    /// The scene's nodes, parents before their children.
+    pub nodes: Vec<Node>,
+    /// Meshes, which nodes may share.
+    pub meshes: Vec<Mesh>,
+    /// The joints that deform skinned meshes.
+    pub skins: Vec<Skin>,
+    /// Materials, which primitives may share.
+    pub materials: Vec<Material>,
+    /// The materials' textures.
+    pub images: Vec<Image>,
+    /// Animations of the nodes.
+    pub clips: Vec<RawClip>,
+}
+
+impl Model {
+    /// The first node with this name.
+    pub fn node_named(&self, name: &str) -> Option<usize> {
+        self.nodes.iter().position(|node| node.name == name)
+    }
+
+    /// Each node's transform relative to its parent, at rest.
+    pub fn rest_locals(&self) -> Vec<Transform> {
+        self.nodes.iter().map(|node| node.local).collect()
+    }
+
+    /// `model_from_node` for each node, given each one's transform relative to its parent.
+    pub fn model_from_nodes(&self, locals: &[Transform]) -> Vec<Affine3A> {
+        let mut model_from_nodes: Vec<Affine3A> = Vec::with_capacity(self.nodes.len());
+        for (node, local) in self.nodes.iter().zip(locals) {
+            let model_from_parent = node.parent.map_or(Affine3A::IDENTITY, |parent| model_from_nodes[parent]);
+            model_from_nodes.push(model_from_parent * local.to_affine());
+        }
+        model_from_nodes
+    }
+}
+
+/// A joint, a placed mesh or a plain marker.
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    /// The name in the file, which may be empty or repeated.
+    pub name: String,
+    /// An earlier node.
+    pub parent: Option<usize>,
+    /// The rest transform, relative to the parent.
+    pub local: Transform,
+    /// The mesh drawn here.
+    pub mesh: Option<usize>,
+    /// The skin that deforms the mesh, in which case the node's own transform does not move it.
+    pub skin: Option<usize>,
+    /// glTF's `extras`, which Blender calls custom properties.
+    pub extras: serde_json::Map<String, serde_json::Value>,
+}
+
+/// Scale, then rotation, then translation.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Transform {
+    /// The inner space's origin, in the outer space.
+    pub translation: Vec3,
+    /// A unit quaternion.
+    pub rotation: Quat,
+    /// Along the inner space's axes.
+    pub scale: Vec3,
+}
+
+impl Transform {
+    /// The transform that changes nothing.
+    pub const IDENTITY: Transform = Transform { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
+
+    /// The same transform as a matrix.
+    pub fn to_affine(self) -> Affine3A {
+        Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+}
+
+impl Default for Transform {
+    fn default() -> Transform {
+        Transform::IDENTITY
+    }
+}
+
+/// Triangles, grouped by material.
+#[derive(Clone, Debug, Default)]
+pub struct Mesh {
+    /// The name in the file.
+    pub name: String,
+    /// One for each material.
+    pub primitives: Vec<Primitive>,
+}
+
+/// Indexed triangles of one material. An attribute is either empty or as long as `positions`.
+#[derive(Clone, Debug, Default)]
+pub struct Primitive {
+    /// In the node's space, or the skin's bind space.
+    pub positions: Vec<Vec3>,
+    /// Unit length, and never empty.
+    pub normals: Vec<Vec3>,
+    /// Texture coordinates, with any texture transform applied.
+    pub uvs: Vec<Vec2>,
+    /// Linear RGBA, which multiplies the base colour.
+    pub colors: Vec<Vec4>,
+    /// Indices into [`Skin::joints`].
+    pub joints: Vec<[u16; 4]>,
+    /// The pull of each of `joints`, summing to one.
+    pub weights: Vec<[f32; 4]>,
+    /// Three a triangle, anticlockwise from the front.
+    pub indices: Vec<u32>,
+    /// With none, [`Material::default`] applies.
+    pub material: Option<usize>,
+}
+
+/// The joints of a skinned mesh.
+#[derive(Clone, Debug, Default)]
+pub struct Skin {
+    /// Node indices.
+    pub joints: Vec<usize>,
+    /// The inverse bind matrix of each of `joints`.
+    pub joint_from_bind: Vec<Affine3A>,
+}
+
+/// How a surface looks. Colours are linear.
+#[derive(Clone, Debug)]
+pub struct Material {
+    /// The name in the file.
+    pub name: String,
+    /// RGBA, which multiplies `base_color_image`.
+    pub base_color: Vec4,
+    /// An index into [`Model::images`].
+    pub base_color_image: Option<usize>,
+    /// Light given off, which multiplies `emissive_image` and may exceed one.
+    pub emissive: Vec3,
+    /// An index into [`Model::images`].
+    pub emissive_image: Option<usize>,
+    /// From 0 for plastic or stone to 1 for bare metal.
+    pub metallic: f32,
+    /// From 0 for polished to 1 for matt.
+    pub roughness: f32,
+    /// What alpha means.
+    pub alpha: AlphaMode,
+    /// Whether the back is drawn too.
+    pub double_sided: bool,
+    /// Whether the base colour is shown as it is, without lighting.
+    pub unlit: bool,
+    /// MToon's colour for the side away from the light.
+    pub toon_shade: Option<Vec3>,
+}
+
+impl Default for Material {
+    fn default() -> Material {
+        Material {
+            name: String::new(),
+            base_color: Vec4::ONE,
+            base_color_image: None,
+            emissive: Vec3::ZERO,
+            emissive_image: None,
+            metallic: 0.0,
+            roughness: 0.8,
+            alpha: AlphaMode::Opaque,
+            double_sided: false,
+            unlit: false,
+            toon_shade: None,
+        }
+    }
+}
+
+/// What a material's alpha means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AlphaMode {
+    /// Nothing.
+    Opaque,
+    /// The surface is cut away where alpha is below this.
+    Mask(f32),
+    /// The surface is see-through.
+    Blend,
+}
+
+/// A decoded texture.
+#[derive(Clone, Debug, Default)]
+pub struct Image {
+    /// In pixels.
+    pub width: u32,
+    /// In pixels.
+    pub height: u32,
+    /// Four bytes a pixel in rows from the top: sRGB colour and straight alpha.
+    pub rgba: Vec<u8>,
+}

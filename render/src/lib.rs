@@ -1,0 +1,1 @@
+//! Echoform's multiview Vulkan renderer.

@@ -1,0 +1,1 @@
+//! OpenXR sessions, frames, actions and body tracking as plain data.
