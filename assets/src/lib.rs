@@ -4,6 +4,7 @@
 
 mod body;
 mod bone;
+pub mod builtin;
 mod clip;
 mod error;
 mod model;
