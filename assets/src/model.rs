@@ -3,7 +3,7 @@
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use crate::RawClip;
+use crate::{PerBone, RawClip};
 
 /// Nodes with their meshes, materials and clips. Avatars, levels and props are all models.
 #[derive(Clone, Debug, Default)]
@@ -20,12 +20,25 @@ pub struct Model {
     pub images: Vec<Image>,
     /// Animations of the nodes.
     pub clips: Vec<RawClip>,
+    /// What a VRM or VRMA file says about its humanoid.
+    pub vrm: Option<Vrm>,
+    /// The author, copyright and licence fields, as the file names and words them.
+    pub licence: Vec<(String, String)>,
+    /// What was wrong with the file but could be worked round.
+    pub warnings: Vec<String>,
 }
 
 impl Model {
     /// The first node with this name.
     pub fn node_named(&self, name: &str) -> Option<usize> {
         self.nodes.iter().position(|node| node.name == name)
+    }
+
+    /// How many triangles are drawn, counting a shared mesh each time.
+    pub fn triangle_count(&self) -> usize {
+        let triangles = |mesh: &Mesh| mesh.primitives.iter().map(|primitive| primitive.indices.len() / 3).sum();
+        let per_mesh: Vec<usize> = self.meshes.iter().map(triangles).collect();
+        self.nodes.iter().filter_map(|node| node.mesh).map(|mesh| per_mesh[mesh]).sum()
     }
 
     /// Each node's transform relative to its parent, at rest.
@@ -59,6 +72,35 @@ pub struct Node {
     pub skin: Option<usize>,
     /// glTF's `extras`, which Blender calls custom properties.
     pub extras: serde_json::Map<String, serde_json::Value>,
+    /// Who sees the mesh when the model is worn.
+    pub seen_by: SeenBy,
+}
+
+/// Who sees one of an avatar's meshes: VRM's first-person annotation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SeenBy {
+    /// Others see all of it; the wearer does not see what follows the head. See [`crate::Avatar::head_nodes`].
+    #[default]
+    Auto,
+    /// The wearer and others.
+    Everyone,
+    /// Others, mirrors and shadows.
+    Others,
+    /// The wearer alone.
+    Wearer,
+}
+
+/// What a VRM or VRMA file says about its humanoid.
+#[derive(Clone, Debug, Default)]
+pub struct Vrm {
+    /// `VRM 0.x`, `VRM 1.0` or `VRMA 1.0`.
+    pub format: &'static str,
+    /// Each bone's node.
+    pub bones: PerBone<Option<usize>>,
+    /// The nodes of the left and right eye.
+    pub eyes: [Option<usize>; 2],
+    /// Where a headset goes, in the head node's space.
+    pub viewpoint: Option<Vec3>,
 }
 
 /// Scale, then rotation, then translation.
@@ -192,4 +234,22 @@ pub struct Image {
     pub height: u32,
     /// Four bytes a pixel in rows from the top: sRGB colour and straight alpha.
     pub rgba: Vec<u8>,
+    /// Whether it is magnified with no smoothing, as pixel art wants.
+    pub nearest: bool,
+    /// What lies beyond its edges, across and down.
+    pub wrap: [Wrap; 2],
+    /// The PNG or JPEG file that it came from, for an exporter to pass on as it is; otherwise empty.
+    pub file: Vec<u8>,
+}
+
+/// What lies beyond the edge of a texture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    /// The texture again.
+    #[default]
+    Repeat,
+    /// Its reflection.
+    Mirror,
+    /// The colour of the edge.
+    Clamp,
 }

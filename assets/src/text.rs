@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-use crate::{Error, Result};
+use crate::{Error, Result, limits};
 
 /// Decodes UTF-8 or UTF-16, with or without a byte-order mark. Bytes that are neither become U+FFFD.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -36,7 +36,7 @@ pub fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T> {
 
 /// Reads a JSON file that a person may have edited.
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let bytes = std::fs::read(path).map_err(|error| Error::from(error).in_file(path))?;
+    let bytes = limits::read_file(path, limits::JSON_BYTES)?;
     parse_json(&decode(&bytes)).map_err(|error| error.in_file(path))
 }
 

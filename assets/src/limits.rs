@@ -1,0 +1,61 @@
+//! How much a file may ask for. Each limit is far above real files, and is checked before the memory is taken.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::{Error, Result};
+
+/// The size of a model or motion file, and of a model's side files together.
+pub const FILE_BYTES: u64 = 512 << 20;
+/// The size of a JSON file that people edit, and of the JSON in a glTF.
+pub const JSON_BYTES: u64 = 64 << 20;
+/// The nodes of a model.
+pub const NODES: usize = 200_000;
+/// How deep nodes or BVH joints nest.
+pub const DEPTH: usize = 256;
+/// The joints of one skin or BVH file.
+pub const JOINTS: usize = 4096;
+/// The nodes of an avatar, or of a model read for its motion.
+pub const AVATAR_NODES: usize = 16_384;
+/// The triangles drawn, counting a shared mesh each time.
+pub const TRIANGLES: usize = 20_000_000;
+/// A model's vertices, indices and animation keys once decoded, in bytes.
+pub const DECODED_BYTES: usize = 1 << 30;
+/// The width or height of a texture.
+pub const TEXTURE_SIDE: u32 = 8192;
+/// The pixels of all of a model's textures.
+pub const TEXTURE_PIXELS: u64 = 320 << 20;
+/// The length of an animation.
+pub const DURATION_S: f32 = 4.0 * 3600.0;
+/// The frames of a BVH file, or of an animation read as a take: over an hour at 120 a second.
+pub const FRAMES: usize = 500_000;
+/// The size of any coordinate or scale, in the file's units.
+pub const MAGNITUDE: f32 = 1e9;
+
+/// Reads a whole file of at most `max_bytes`. An error names it.
+pub fn read_file(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
+    let read = || {
+        let metadata = std::fs::metadata(path)?;
+        // Opening a pipe would block, and a device might never end.
+        if !metadata.is_file() {
+            return Err(Error::new(if metadata.is_dir() { "is a folder, not a file" } else { "is not a plain file" }));
+        }
+        if metadata.len() > max_bytes {
+            let (size, limit) = (metadata.len().div_ceil(1 << 20), max_bytes >> 20);
+            return Err(Error::new(format!("the file is {size} MB; the limit is {limit} MB")));
+        }
+        let mut bytes = Vec::with_capacity(metadata.len() as usize);
+        File::open(path)?.take(max_bytes).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    read().map_err(|error| error.in_file(path))
+}
+
+/// Refuses `count` of `what` if that is more than `limit`.
+pub(crate) fn at_most(count: usize, limit: usize, what: &str) -> Result<()> {
+    if count > limit {
+        return Err(Error::new(format!("{count} {what}; the limit is {limit}")));
+    }
+    Ok(())
+}
