@@ -36,5 +36,9 @@ pub fn doll() -> Avatar {
     let joint_from_bind = model.model_from_nodes(&t_pose)[..count].iter().map(Affine3A::inverse).collect();
     model.skins.push(Skin { joints: (0..count).collect(), joint_from_bind });
     let nodes = PerBone::from_fn(|bone| Some(bone as usize));
-    Avatar { name: "Doll".into(), model, rig: Rig { nodes, body_from_model: Affine3A::IDENTITY, t_pose, proportions } }
+    Avatar {
+        name: "Doll".into(),
+        model,
+        rig: Rig { nodes, body_from_model: Affine3A::IDENTITY, t_pose, proportions, found_by: crate::FoundBy::Names },
+    }
 }
