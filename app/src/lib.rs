@@ -1,1 +1,3 @@
 //! Your tracked body drives any avatar: rewind it, keep it, fight it, and open it in Blender.
+
+pub mod recorder;

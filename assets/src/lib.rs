@@ -2,11 +2,13 @@
 //!
 //! Lengths are metres. Spaces are right-handed with +Y up, and a body faces -Z, so its right hand is at +X.
 
+mod atomic;
 mod body;
 mod bone;
 pub mod builtin;
 mod clip;
 mod error;
+pub mod export;
 mod gltf;
 mod humanoid;
 pub mod limits;
@@ -17,6 +19,7 @@ mod rigid;
 pub mod take;
 pub mod text;
 
+pub use atomic::{write_atomically, write_atomically_with};
 pub use body::{BodyPose, Joints, Proportions};
 pub use bone::{Bone, BoneMask, PerBone, Side};
 pub use clip::{Channel, Interpolation, Keys, RawClip};

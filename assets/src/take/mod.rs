@@ -1,8 +1,36 @@
-//! A recorded performance, which every motion file is read as.
+//! A recorded performance, which every motion file is read as; its lossless editing; and the `.take` file.
+
+mod chunk;
+mod edit;
+mod frames;
+mod header;
+mod hits;
+mod reader;
+mod rice;
+mod seam;
+#[cfg(test)]
+pub(crate) mod testing;
+mod timeline;
+mod writer;
 
 use serde::{Deserialize, Serialize};
 
+pub use edit::Edit;
+pub use hits::HitWindow;
+pub use reader::{decode, read};
+pub use timeline::Timeline;
+pub use writer::{Writer, encode, write};
+
 use crate::{BodyPose, BoneMask, Proportions, Rigid};
+
+/// The first bytes of a `.take` file.
+pub const MAGIC: &[u8; 8] = b"ECHOTAKE";
+/// The version of the `.take` format that is written, and the newest that is read.
+pub const VERSION: u16 = 1;
+/// The most frames in a take: two hours and 25 minutes at 120 Hz.
+pub const MAX_FRAMES: usize = 1 << 20;
+/// The frame rates that a `.take` file may have.
+pub const FPS_RANGE: std::ops::RangeInclusive<f64> = 0.1..=2000.0;
 
 /// A performer's motion at an even frame rate, in stage space.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,6 +43,8 @@ pub struct Take {
     pub frames: Vec<TakeFrame>,
     /// In order of time.
     pub markers: Vec<Marker>,
+    /// How it is to be played. `frames` and `markers` are as recorded; [`Take::edited`] applies this to them.
+    pub edit: Edit,
 }
 
 /// One instant of a take.
@@ -23,6 +53,7 @@ pub struct TakeFrame {
     /// The body in the stage.
     pub pose: BodyPose,
     /// Where stick movement has carried the stage since the take began; identity if it has not.
+    /// Playback and export leave it out, unless [`Edit::root_motion`] folds it into `pose`.
     pub root: Rigid,
     /// The bones that were estimated, not tracked.
     pub estimated: BoneMask,
@@ -54,16 +85,38 @@ impl Take {
 
     /// The body at any time. The first and last frames hold outside the take.
     pub fn sample(&self, time_s: f64) -> TakeFrame {
-        let Some(last) = self.frames.len().checked_sub(1) else {
-            return TakeFrame { pose: BodyPose::rest(&self.proportions), ..TakeFrame::default() };
-        };
-        let frame = (time_s * self.fps).clamp(0.0, last as f64);
-        let (before, after) = (&self.frames[frame as usize], &self.frames[last.min(frame as usize + 1)]);
-        let fraction = frame.fract() as f32;
+        match self.around(time_s) {
+            Some((before, after, fraction)) => before.lerp(after, fraction),
+            None => TakeFrame { pose: BodyPose::rest(&self.proportions), ..TakeFrame::default() },
+        }
+    }
+
+    /// The take as its [`Edit`] plays it, with nothing left to apply.
+    pub fn edited(&self) -> Take {
+        if self.edit == Edit::default() { self.clone() } else { Timeline::new(self).bake(self.fps) }
+    }
+
+    /// Adds a marker, keeping them in order of time.
+    pub fn add_marker(&mut self, time_s: f32, name: &str) {
+        let index = self.markers.partition_point(|marker| marker.time_s <= time_s);
+        self.markers.insert(index, Marker { time_s, name: name.to_owned() });
+    }
+
+    /// The frames on either side of a time, and how far it is from the first to the second.
+    fn around(&self, time_s: f64) -> Option<(&TakeFrame, &TakeFrame, f32)> {
+        let last = self.frames.len().checked_sub(1)?;
+        let frame = (time_s * self.fps).max(0.0).min(last as f64);
+        Some((&self.frames[frame as usize], &self.frames[last.min(frame as usize + 1)], frame.fract() as f32))
+    }
+}
+
+impl TakeFrame {
+    /// Part of the way to `other`.
+    pub fn lerp(&self, other: &TakeFrame, fraction: f32) -> TakeFrame {
         TakeFrame {
-            pose: before.pose.lerp(&after.pose, fraction),
-            root: before.root.lerp(after.root, fraction),
-            estimated: before.estimated,
+            pose: self.pose.lerp(&other.pose, fraction),
+            root: self.root.lerp(other.root, fraction),
+            estimated: if fraction < 0.5 { self.estimated } else { other.estimated },
         }
     }
 }
