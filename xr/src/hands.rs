@@ -1,0 +1,133 @@
+//! `XR_EXT_hand_tracking`, and the pointing and pinching of a bare hand.
+
+use std::ptr;
+
+use glam::{Quat, Vec3};
+use openxr::sys::{self, HandTrackingAimFlagsFB as AimFlags};
+
+use crate::raw::{blank, check, link};
+use crate::stage::Locator;
+use crate::{Controller, ControllerKind, Hand, Pose, Side, pose};
+
+const PALM: usize = 0;
+const THUMB_TIP: usize = 5;
+const INDEX_KNUCKLE: usize = 7;
+const INDEX_TIP: usize = 10;
+/// The tip joints lie inside the fingers, so they stay this far apart in a firm pinch.
+const PINCHED_M: f32 = 0.015;
+const OPEN_M: f32 = 0.06;
+
+pub(crate) struct HandTracker {
+    instance: openxr::Instance,
+    tracker: openxr::HandTracker,
+    side: Side,
+}
+
+impl HandTracker {
+    pub fn new(session: &openxr::Session<openxr::Vulkan>, side: Side) -> Option<HandTracker> {
+        let which = if side == Side::Left { openxr::Hand::LEFT } else { openxr::Hand::RIGHT };
+        let tracker = session.create_hand_tracker(which);
+        let tracker = tracker.inspect_err(|code| tracing::debug!("xrCreateHandTrackerEXT failed with XR_{code:?}"));
+        Some(HandTracker { instance: session.instance().clone(), tracker: tracker.ok()?, side })
+    }
+
+    /// A failure only means no hand: the frame calls report a lost session.
+    pub fn locate(&self, locator: &Locator, head: Option<Pose>, controller: Option<&Controller>) -> Option<Hand> {
+        let extensions = self.instance.exts();
+        let mut source = blank!(sys::HandTrackingDataSourceStateEXT);
+        let mut gestures = blank!(sys::HandTrackingAimStateFB);
+        let mut chain = ptr::null_mut();
+        if extensions.ext_hand_tracking_data_source.is_some() {
+            link(&mut chain, &mut source, |it| &mut it.next);
+        }
+        if extensions.fb_hand_tracking_aim.is_some() {
+            link(&mut chain, &mut gestures, |it| &mut it.next);
+        }
+        let mut joints = [sys::HandJointLocationEXT::default(); openxr::HAND_JOINT_COUNT];
+        let mut found = sys::HandJointLocationsEXT {
+            next: chain,
+            joint_count: joints.len() as u32,
+            joint_locations: joints.as_mut_ptr(),
+            ..blank!(sys::HandJointLocationsEXT)
+        };
+        let info = sys::HandJointsLocateInfoEXT {
+            base_space: locator.space.as_raw(),
+            time: locator.time,
+            ..blank!(sys::HandJointsLocateInfoEXT)
+        };
+        let locate = extensions.ext_hand_tracking?.locate_hand_joints;
+        // SAFETY: the tracker and the space are alive, `joints` is as long as stated, and the chain is of locals.
+        check(unsafe { locate(self.tracker.as_raw(), &info, &mut found) }).ok()?;
+        if !bool::from(found.is_active) {
+            return None;
+        }
+
+        let mut hand = Hand::default();
+        for (joint, located) in hand.joints.iter_mut().zip(joints) {
+            *joint = locator.to_stage(pose::sound(located.pose).filter(|_| pose::is_valid(located.location_flags))?);
+        }
+        hand.from_controller = if source.is_active.into() {
+            source.data_source == sys::HandTrackingDataSourceEXT::CONTROLLER
+        } else {
+            // Runtimes offer a bare hand as the simple controller, too.
+            controller.is_some_and(|controller| controller.kind != ControllerKind::Simple)
+        };
+        if gestures.status.contains(AimFlags::COMPUTED) {
+            let aim = pose::sound(gestures.aim_pose).filter(|_| gestures.status.contains(AimFlags::VALID));
+            hand.aim = aim.map(|aim| locator.to_stage(aim));
+            let pinching = gestures.status.contains(AimFlags::INDEX_PINCHING);
+            hand.pinch = if pinching { 1.0 } else { 0.5 * gestures.pinch_strength_index };
+            hand.palm_to_face = gestures.status.contains(AimFlags::SYSTEM_GESTURE);
+            hand.menu = gestures.status.contains(AimFlags::MENU_PRESSED);
+        } else if let Some(head) = head {
+            read_gestures(&mut hand, self.side, head);
+        }
+        Some(hand)
+    }
+}
+
+/// Finds from the joints what `XR_FB_hand_tracking_aim` would have said.
+fn read_gestures(hand: &mut Hand, side: Side, head: Pose) {
+    let at = |joint: usize| pose::position(hand.joints[joint]);
+    hand.pinch = ((OPEN_M - at(THUMB_TIP).distance(at(INDEX_TIP))) / (OPEN_M - PINCHED_M)).clamp(0.0, 1.0);
+
+    // A ray from the shoulder through the knuckle holds still while the fingers close.
+    let outward = if side == Side::Left { -1.0 } else { 1.0 };
+    let shoulder = pose::position(head) + pose::heading(head) * Vec3::new(0.15 * outward, -0.2, 0.08);
+    let direction = (at(INDEX_KNUCKLE) - shoulder).try_normalize();
+    hand.aim = direction.map(|direction| pose::new(at(INDEX_KNUCKLE), Quat::from_rotation_arc(Vec3::NEG_Z, direction)));
+
+    let out_of_palm = pose::rotation(hand.joints[PALM]) * Vec3::NEG_Y;
+    hand.palm_to_face = out_of_palm.dot((pose::position(head) - at(PALM)).normalize_or_zero()) > 0.7;
+    hand.menu = side == Side::Left && hand.palm_to_face && hand.pinch > 0.85;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn held_out(side: Side, gap_m: f32, rotation: Quat) -> Hand {
+        let centre = Vec3::new(if side == Side::Left { -0.15 } else { 0.15 }, 1.4, -0.5);
+        let mut hand = Hand { joints: [pose::new(centre, rotation); 26], ..Hand::default() };
+        hand.joints[THUMB_TIP][1] -= gap_m;
+        read_gestures(&mut hand, side, pose::new(Vec3::Y * 1.6, Quat::IDENTITY));
+        hand
+    }
+
+    #[test]
+    fn pinching_does_not_move_the_ray() {
+        let [open, pinched] = [0.08, 0.012].map(|gap_m| held_out(Side::Right, gap_m, Quat::IDENTITY));
+        assert_eq!((open.pinch, pinched.pinch), (0.0, 1.0));
+        assert_eq!(open.aim, pinched.aim);
+        assert!((pose::rotation(open.aim.unwrap()) * Vec3::NEG_Z).abs_diff_eq(Vec3::NEG_Z, 1e-4));
+    }
+
+    #[test]
+    fn only_a_left_pinch_with_the_palm_to_the_face_is_the_menu() {
+        let to_face = Quat::from_rotation_x(-std::f32::consts::FRAC_PI_2);
+        assert!(held_out(Side::Left, 0.01, to_face).menu);
+        assert!(!held_out(Side::Left, 0.08, to_face).menu);
+        assert!(!held_out(Side::Left, 0.01, Quat::IDENTITY).menu);
+        assert!(!held_out(Side::Right, 0.01, to_face).menu);
+    }
+}

@@ -1,0 +1,385 @@
+//! A session: its states, its frames and its settings.
+
+use ash::vk::{self, Handle};
+use openxr::{Event, SessionState, Time, sys};
+
+use crate::actions::Actions;
+use crate::body::BodyTracker;
+use crate::error::During;
+use crate::hands::HandTracker;
+use crate::raw::{blank, check};
+use crate::runtime::STEREO;
+use crate::stage::{self, Stage};
+use crate::swapchain::Swapchain;
+use crate::{
+    BodyStatus, Capabilities, Error, ErrorKind, Foveation, Graphics, Images, Input, Pose, Result, Runtime, Side,
+    StageKind, pose,
+};
+
+/// The choices that are fixed for a session's life.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct SessionConfig {
+    /// Multiplies the recommended width and height of the images.
+    pub render_scale: f32,
+    /// Lets the images be the source of a copy, as to a mirror window.
+    pub copy_source: bool,
+    /// Asks for density maps where the runtime has them. The device must have `VK_EXT_fragment_density_map` on.
+    pub density_maps: bool,
+    /// Where the head was when an earlier session was lost. The new stage is laid to carry on from there.
+    pub last_head: Option<Pose>,
+}
+
+impl Default for SessionConfig {
+    fn default() -> SessionConfig {
+        SessionConfig { render_scale: 1.0, copy_source: false, density_maps: false, last_head: None }
+    }
+}
+
+/// What the application should be doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Run no frames, as while the headset sleeps, but keep polling.
+    Idle,
+    /// Run frames.
+    Running,
+    /// Drop the session and do not start another.
+    Exit,
+}
+
+/// One eye's camera.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Eye {
+    /// In the stage, looking along -Z.
+    pub pose: Pose,
+    /// The angles of the left, right, upper and lower edges. Left and lower are normally negative.
+    pub fov_rad: [f32; 4],
+}
+
+/// A frame that has begun.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Frame {
+    /// When it will be seen, on the runtime's clock. All input is predicted for this time.
+    pub time_s: f64,
+    /// The expected time between frames.
+    pub period_s: f64,
+    /// Left and right; or nothing if this frame should not be drawn.
+    pub eyes: Option<[Eye; 2]>,
+    /// The user is wearing the headset and no system menu is in the way.
+    pub focused: bool,
+    /// The runtime moved its origin. The stage did not move, but the user may want panels brought in front.
+    pub recentred: bool,
+}
+
+/// What `end_frame` needs to know about the frame.
+struct OpenFrame {
+    time: Time,
+    /// In the runtime's space, not the stage.
+    views: Option<[sys::View; 2]>,
+    acquired: bool,
+}
+
+/// A headset in use. After any error, drop it; after [`ErrorKind::Lost`], a new [`Runtime`] may work.
+pub struct Session {
+    session: openxr::Session<openxr::Vulkan>,
+    waiter: openxr::FrameWaiter,
+    stream: openxr::FrameStream<openxr::Vulkan>,
+    events: Box<openxr::EventDataBuffer>,
+    capabilities: Capabilities,
+    blend_mode: openxr::EnvironmentBlendMode,
+    swapchain: Swapchain,
+    stage: Stage,
+    actions: Actions,
+    hands: [Option<HandTracker>; 2],
+    body: Option<BodyTracker>,
+    body_height_m: Option<f32>,
+    input: Input,
+    state: SessionState,
+    phase: Phase,
+    worn: bool,
+    open: Option<OpenFrame>,
+}
+
+impl Session {
+    /// Starts a session, which is idle until [`Session::poll`] says otherwise.
+    ///
+    /// # Safety
+    /// `graphics` was made through `runtime` and outlives the session. Its queue is not used by another thread during
+    /// a call to the session.
+    pub unsafe fn new(runtime: &Runtime, graphics: Graphics, config: &SessionConfig) -> Result<Session> {
+        let info = openxr::vulkan::SessionCreateInfo {
+            instance: graphics.instance.as_raw() as _,
+            physical_device: graphics.physical_device.as_raw() as _,
+            device: graphics.device.as_raw() as _,
+            queue_family_index: graphics.queue_family,
+            queue_index: 0,
+        };
+        // SAFETY: the caller vouches for the handles.
+        let created = unsafe { runtime.instance.create_session::<openxr::Vulkan>(runtime.system, &info) };
+        let (session, waiter, stream) = created.during("xrCreateSession")?;
+
+        let capabilities = runtime.capabilities().clone();
+        let [width, height] = [0, 1].map(|axis| {
+            let wanted = (capabilities.eye_size[axis] as f32 * config.render_scale) as u32;
+            wanted.max(16).min(runtime.largest_eye_size[axis])
+        });
+        let foveated = config.density_maps && capabilities.foveation;
+        let modes = runtime.instance.enumerate_environment_blend_modes(runtime.system, STEREO);
+        let modes = modes.during("xrEnumerateEnvironmentBlendModes")?;
+        let opaque = openxr::EnvironmentBlendMode::OPAQUE;
+        ask_for_colour_and_clocks(&session);
+        let mut new = Session {
+            swapchain: Swapchain::new(&session, vk::Extent2D { width, height }, config.copy_source, foveated)?,
+            stage: Stage::new(&session, config.last_head).during("creating the reference spaces")?,
+            actions: Actions::new(&session, capabilities.trackers).during("creating the actions")?,
+            blend_mode: modes.first().copied().filter(|_| !modes.contains(&opaque)).unwrap_or(opaque),
+            session,
+            waiter,
+            stream,
+            events: Box::default(),
+            capabilities,
+            hands: [None, None],
+            body: None,
+            body_height_m: None,
+            input: Input::default(),
+            state: SessionState::IDLE,
+            phase: Phase::Idle,
+            worn: true,
+            open: None,
+        };
+        new.create_missing_trackers();
+        Ok(new)
+    }
+
+    /// Handles the runtime's events. Call it before every frame, and regularly while idle.
+    pub fn poll(&mut self) -> Result<Phase> {
+        let own = self.session.as_raw();
+        while let Some(event) = self.session.instance().poll_event(&mut self.events).during("xrPollEvent")? {
+            match event {
+                Event::SessionStateChanged(change) if change.session() == own => {
+                    let state = change.state();
+                    self.enter(state)?;
+                    // The caller gets to see every stop, however soon the next start follows.
+                    if state == SessionState::STOPPING {
+                        break;
+                    }
+                }
+                Event::ReferenceSpaceChangePending(change) if change.session() == own => {
+                    let origin = change.pose_valid().then(|| change.pose_in_previous_space());
+                    self.stage.announce_change(change.reference_space_type(), change.change_time(), origin);
+                }
+                Event::UserPresenceChangedEXT(change) => self.worn = change.is_user_present(),
+                Event::InstanceLossPending(_) => {
+                    return Err(Error::new(ErrorKind::Lost, "the OpenXR runtime is shutting down"));
+                }
+                Event::EventsLost(lost) => tracing::warn!("the runtime dropped {} events", lost.lost_event_count()),
+                _ => {}
+            }
+        }
+        Ok(self.phase)
+    }
+
+    fn enter(&mut self, state: SessionState) -> Result<()> {
+        tracing::debug!("the session is {state:?}");
+        self.state = state;
+        match state {
+            SessionState::READY => {
+                self.session.begin(STEREO).during("xrBeginSession")?;
+                self.phase = Phase::Running;
+            }
+            SessionState::STOPPING => {
+                self.phase = Phase::Idle;
+                self.session.end().during("xrEndSession")?;
+            }
+            // A permission dialog takes the focus, so its answer is known when the focus returns.
+            SessionState::FOCUSED => self.create_missing_trackers(),
+            SessionState::EXITING => self.phase = Phase::Exit,
+            SessionState::LOSS_PENDING => return Err(Error::new(ErrorKind::Lost, "the headset was disconnected")),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn create_missing_trackers(&mut self) {
+        for side in [Side::Left, Side::Right] {
+            if self.capabilities.hands && self.hands[side as usize].is_none() {
+                self.hands[side as usize] = HandTracker::new(&self.session, side);
+            }
+        }
+        if self.body.is_none() {
+            let created = BodyTracker::new(&self.session, &self.capabilities);
+            self.input.body.status = created.as_ref().err().copied().unwrap_or(BodyStatus::Inactive);
+            self.body = created.ok();
+            if self.body_height_m.is_some() {
+                self.set_body_height(self.body_height_m);
+            }
+        }
+    }
+
+    /// Waits for the runtime's pace, then reads [`Session::input`]. Follow it with [`Session::end_frame`], drawn or not.
+    pub fn begin_frame(&mut self) -> Result<Frame> {
+        self.end_frame()?;
+        let timing = self.waiter.wait().during("xrWaitFrame")?;
+        self.stream.begin().during("xrBeginFrame")?;
+        let time = timing.predicted_display_time;
+        self.open = Some(OpenFrame { time, views: None, acquired: false });
+
+        let (head, recentred) = self.stage.update(time).during("xrLocateSpace")?;
+        self.input.head = head;
+        let has_input = self.actions.sync().during("xrSyncActions")?;
+        let focused = has_input && self.state == SessionState::FOCUSED && self.worn;
+        self.read_input(time, focused)?;
+
+        let views = if timing.should_render && head.is_some() { self.locate_views(time)? } else { None };
+        self.open = Some(OpenFrame { time, views, acquired: false });
+        let locator = self.stage.at(time);
+        let eye = |sys::View { pose, fov, .. }| Eye {
+            pose: locator.to_stage(pose::from_xr(pose)),
+            fov_rad: [fov.angle_left, fov.angle_right, fov.angle_up, fov.angle_down],
+        };
+        let period_s = timing.predicted_display_period.as_nanos() as f64 * 1e-9;
+        Ok(Frame { time_s: stage::seconds(time), period_s, eyes: views.map(|it| it.map(eye)), focused, recentred })
+    }
+
+    fn read_input(&mut self, time: Time, focused: bool) -> Result<()> {
+        let (input, locator) = (&mut self.input, self.stage.at(time));
+        if !focused {
+            (input.controllers, input.hands, input.trackers) = Default::default();
+            if input.body.status == BodyStatus::Active {
+                input.body.status = BodyStatus::Inactive;
+            }
+            return Ok(());
+        }
+        self.actions.read(&locator, input).during("reading the controllers")?;
+        for (side, tracker) in self.hands.iter().enumerate() {
+            let controller = input.controllers[side].as_ref();
+            input.hands[side] = tracker.as_ref().and_then(|tracker| tracker.locate(&locator, input.head, controller));
+        }
+        if let Some(tracker) = &mut self.body {
+            tracker.locate(&locator, &mut input.body);
+        }
+        Ok(())
+    }
+
+    fn locate_views(&self, time: Time) -> Result<Option<[sys::View; 2]>> {
+        let info = sys::ViewLocateInfo {
+            view_configuration_type: STEREO,
+            display_time: time,
+            space: self.stage.at(time).space.as_raw(),
+            ..blank!(sys::ViewLocateInfo)
+        };
+        let (mut state, mut views, mut count) = (blank!(sys::ViewState), [blank!(sys::View); 2], 0);
+        let locate = self.session.instance().fp().locate_views;
+        // SAFETY: the session and the space are alive, and `views` has room for two.
+        check(unsafe { locate(self.session.as_raw(), &info, &mut state, 2, &mut count, views.as_mut_ptr()) })
+            .during("xrLocateViews")?;
+        let valid = state.view_state_flags.contains(openxr::ViewStateFlags::ORIENTATION_VALID);
+        Ok((valid && views.iter().all(|view| pose::sound(view.pose).is_some())).then_some(views))
+    }
+
+    /// What was sensed for the newest frame.
+    pub fn input(&self) -> &Input {
+        &self.input
+    }
+
+    /// The images that [`Session::acquire_image`] chooses from.
+    pub fn images(&self) -> &Images {
+        &self.swapchain.images
+    }
+
+    /// The index of the image to draw this frame to. Call it once, and only if the frame has eyes.
+    pub fn acquire_image(&mut self) -> Result<usize> {
+        let Some(frame) = self.open.as_mut().filter(|frame| frame.views.is_some() && !frame.acquired) else {
+            return Err(Error::new(ErrorKind::Failed, "acquire_image needs a new frame with eyes from begin_frame"));
+        };
+        let index = self.swapchain.chain.acquire_image().during("xrAcquireSwapchainImage")?;
+        self.swapchain.chain.wait_image(openxr::Duration::INFINITE).during("xrWaitSwapchainImage")?;
+        frame.acquired = true;
+        Ok(index as usize)
+    }
+
+    /// Shows the acquired image, whose drawing must have been submitted; or nothing, if none was acquired.
+    pub fn end_frame(&mut self) -> Result<()> {
+        let Some(frame) = self.open.take() else { return Ok(()) };
+        let Some(views) = frame.views.filter(|_| frame.acquired) else {
+            return self.stream.end(frame.time, self.blend_mode, &[]).during("xrEndFrame");
+        };
+        self.swapchain.chain.release_image().during("xrReleaseSwapchainImage")?;
+        let vk::Extent2D { width, height } = self.swapchain.images.extent;
+        let extent = openxr::Extent2Di { width: width as i32, height: height as i32 };
+        let views = [0, 1].map(|eye| {
+            let image = openxr::SwapchainSubImage::new()
+                .swapchain(&self.swapchain.chain)
+                .image_array_index(eye as u32)
+                .image_rect(openxr::Rect2Di { offset: Default::default(), extent });
+            openxr::CompositionLayerProjectionView::new().pose(views[eye].pose).fov(views[eye].fov).sub_image(image)
+        });
+        let layer = openxr::CompositionLayerProjection::new().space(self.stage.at(frame.time).space).views(&views);
+        self.stream.end(frame.time, self.blend_mode, &[&layer]).during("xrEndFrame")
+    }
+
+    /// Starts an orderly exit: keep polling and running frames until [`Phase::Exit`].
+    pub fn request_exit(&mut self) -> Result<()> {
+        match self.phase {
+            Phase::Running => self.session.request_exit().during("xrRequestExitSession")?,
+            _ => self.phase = Phase::Exit,
+        }
+        Ok(())
+    }
+
+    /// Which reference space the stage rests on at present.
+    pub fn stage_kind(&self) -> StageKind {
+        self.stage.kind()
+    }
+
+    /// Shakes a controller with a strength from 0 to 1, in place of any earlier shake.
+    pub fn vibrate(&self, side: Side, strength: f32, duration_s: f32) {
+        if self.input.controllers[side as usize].is_some()
+            && let Err(code) = self.actions.vibrate(side, strength, duration_s)
+        {
+            tracing::debug!("xrApplyHapticFeedback failed with XR_{code:?}");
+        }
+    }
+
+    /// The display's refresh rates; none if the runtime offers no choice.
+    pub fn refresh_rates_hz(&self) -> Vec<f32> {
+        let rates = self.capabilities.refresh_rates.then(|| self.session.enumerate_display_refresh_rates());
+        rates.and_then(|rates| rates.ok()).unwrap_or_default()
+    }
+
+    /// Asks for the offered rate nearest to `wanted_hz`, and returns it. Zero leaves the choice to the runtime.
+    pub fn request_refresh_rate(&self, wanted_hz: f32) -> Option<f32> {
+        let distance = |rate: &f32| (rate - wanted_hz).abs();
+        let nearest = self.refresh_rates_hz().into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+        let rate = if wanted_hz == 0.0 { 0.0 } else { nearest };
+        self.session.request_display_refresh_rate(rate).ok().map(|()| rate)
+    }
+
+    /// Sets the level of foveation. It does nothing if the images have no density maps.
+    pub fn set_foveation(&self, level: Foveation) -> Result<()> {
+        self.swapchain.set_foveation(&self.session, level).during("setting the foveation")
+    }
+
+    /// Tells body tracking the user's full height, or with `None` to measure it. Returns whether the runtime agreed.
+    pub fn set_body_height(&mut self, height_m: Option<f32>) -> bool {
+        self.body_height_m = height_m;
+        self.body.as_ref().is_some_and(|body| body.set_height(height_m))
+    }
+}
+
+/// Both are wishes, which a runtime may refuse with no harm done.
+fn ask_for_colour_and_clocks(session: &openxr::Session<openxr::Vulkan>) {
+    let extensions = session.instance().exts();
+    // Quest would otherwise stretch sRGB colours to a wider gamut.
+    if extensions.fb_color_space.is_some() {
+        let _ = session.set_color_space(sys::ColorSpaceFB::REC709);
+    }
+    if let Some(performance) = extensions.ext_performance_settings {
+        for domain in [sys::PerfSettingsDomainEXT::CPU, sys::PerfSettingsDomainEXT::GPU] {
+            let level = sys::PerfSettingsLevelEXT::SUSTAINED_HIGH;
+            // SAFETY: the session is alive, and the other arguments are plain values.
+            unsafe { (performance.perf_settings_set_performance_level)(session.as_raw(), domain, level) };
+        }
+    }
+}
