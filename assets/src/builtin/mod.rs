@@ -1,8 +1,10 @@
 //! The avatar, level, props and sounds that need no file. Code makes each one, the same every time.
 
 mod doll;
+mod field;
 mod level;
 mod props;
+mod refine;
 mod shape;
 mod sound;
 

@@ -1,13 +1,23 @@
 //! Coloured triangles, and the simple solids that the level and the props are put together from.
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 
-use crate::Primitive;
+use crate::{Image, Primitive};
 
 /// A linear colour from the `0xRRGGBB` of a colour picker.
 pub fn srgb(hex: u32) -> Vec3 {
     let [_, rgb @ ..] = hex.to_be_bytes();
     Vec3::from_array(rgb.map(|byte| (f32::from(byte) / 255.0).powf(2.2)))
+}
+
+/// A square texture with the linear colour that `color` gives for each texel's coordinates.
+pub fn image(size: u32, color: impl Fn(Vec2) -> Vec3) -> Image {
+    let texel = |index: u32| {
+        let linear = color((Vec2::new((index % size) as f32, (index / size) as f32) + 0.5) / size as f32);
+        let [r, g, b] = linear.to_array().map(|value| (value.powf(1.0 / 2.2) * 255.0 + 0.5) as u8);
+        [r, g, b, u8::MAX]
+    };
+    Image { width: size, height: size, rgba: (0..size * size).flat_map(texel).collect() }
 }
 
 /// A corner of a triangle.
@@ -53,15 +63,6 @@ impl Shape {
         let first = self.vertices.len() as u32;
         self.vertices.extend(other.vertices);
         self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(|index| first + index)));
-    }
-
-    /// The same shape somewhere else.
-    pub fn placed(mut self, outer_from_shape: Affine3A) -> Shape {
-        for vertex in &mut self.vertices {
-            vertex.position = outer_from_shape.transform_point3(vertex.position);
-            vertex.normal = outer_from_shape.transform_vector3(vertex.normal).normalize();
-        }
-        self
     }
 
     /// The finished triangles.

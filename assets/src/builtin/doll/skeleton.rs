@@ -4,12 +4,23 @@ use glam::Vec3;
 
 use crate::{Bone, Node, Proportions, Side, Transform};
 
+/// The bones and the two twist bones.
+pub const JOINT_COUNT: usize = Bone::COUNT + 2;
+
 /// How far the twist bone is from the elbow to the wrist.
 const TWIST_ALONG_FOREARM: f32 = 0.5;
 
 /// The node, and joint of the skin, that spreads one wrist's twist along the forearm.
 pub fn twist_joint(side: Side) -> usize {
     Bone::COUNT + side as usize
+}
+
+/// The same joint on the other side.
+pub fn mirrored_joint(joint: u16) -> u16 {
+    match Bone::ALL.get(usize::from(joint)) {
+        Some(bone) => bone.mirrored() as u16,
+        None => (twist_joint(Side::Left) + twist_joint(Side::Right)) as u16 - joint,
+    }
 }
 
 /// The joints in the T-pose, each with no rotation.
