@@ -17,7 +17,7 @@ pub fn image(size: u32, color: impl Fn(Vec2) -> Vec3) -> Image {
         let [r, g, b] = linear.to_array().map(|value| (value.powf(1.0 / 2.2) * 255.0 + 0.5) as u8);
         [r, g, b, u8::MAX]
     };
-    Image { width: size, height: size, rgba: (0..size * size).flat_map(texel).collect() }
+    Image { width: size, height: size, rgba: (0..size * size).flat_map(texel).collect(), ..Image::default() }
 }
 
 /// A corner of a triangle.
