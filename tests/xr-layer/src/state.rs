@@ -1,0 +1,132 @@
+//! Everything that the layer remembers about its one instance.
+
+use std::collections::{HashMap, VecDeque};
+use std::fs::File;
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use echoform_assets::{BodyPose, Rigid, Side, Take, read_motion, text};
+use openxr::sys::{self, Handle};
+
+use crate::lifecycle::Event;
+use crate::performer::Performer;
+use crate::{CALLS_FILE, FOLDER_VARIABLE, MISUSE, SITUATION_FILE, Situation};
+
+/// What a space stands for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Spot {
+    Reference(sys::ReferenceSpaceType),
+    Grip(Side),
+    Tracker(String),
+}
+
+pub struct Layer {
+    folder: PathBuf,
+    log: File,
+    motion: Option<Take>,
+    pub situation: Situation,
+    /// The layer's own extensions that the program enabled.
+    pub extensions: Vec<String>,
+    pub session: sys::Session,
+    /// The state that Monado's session is in.
+    pub real_state: sys::SessionState,
+    /// The state that the program has been told of, or soon will be.
+    pub shown_state: sys::SessionState,
+    /// The program has begun its session and not ended it.
+    pub running: bool,
+    pub events: VecDeque<Event>,
+    pub newest_time: sys::Time,
+    pub skeleton_changes: u32,
+    pub body_joint_count: usize,
+    /// The inputs suggested for each pose action.
+    pub pose_inputs: HashMap<u64, String>,
+    pub spots: HashMap<u64, Spot>,
+    pub hand_sides: HashMap<u64, Side>,
+}
+
+static LAYER: Mutex<Option<Layer>> = Mutex::new(None);
+
+pub fn with<T>(job: impl FnOnce(&mut Layer) -> T) -> T {
+    job(LAYER.lock().expect("no hook has panicked").as_mut().expect("an instance exists"))
+}
+
+/// Starts afresh, for a new instance.
+pub fn start(extensions: Vec<String>) {
+    let folder = PathBuf::from(std::env::var_os(FOLDER_VARIABLE).expect("the test names the layer's folder"));
+    let log = File::options().create(true).append(true).open(folder.join(CALLS_FILE)).expect("a writable folder");
+    let mut layer = Layer {
+        folder,
+        log,
+        motion: None,
+        situation: Situation::default(),
+        extensions,
+        session: sys::Session::NULL,
+        real_state: sys::SessionState::UNKNOWN,
+        shown_state: sys::SessionState::UNKNOWN,
+        running: false,
+        events: VecDeque::new(),
+        newest_time: sys::Time::from_nanos(1),
+        skeleton_changes: 0,
+        body_joint_count: 0,
+        pose_inputs: HashMap::new(),
+        spots: HashMap::new(),
+        hand_sides: HashMap::new(),
+    };
+    layer.refresh();
+    *LAYER.lock().expect("no hook has panicked") = Some(layer);
+}
+
+impl Layer {
+    /// Reads the situation again, and returns the one before.
+    pub fn refresh(&mut self) -> Situation {
+        let new: Situation = text::read_json(&self.folder.join(SITUATION_FILE)).expect("a valid situation");
+        let old = std::mem::replace(&mut self.situation, new);
+        if old.motion != self.situation.motion {
+            let read = |path: &PathBuf| read_motion(path, None).expect("a valid motion file");
+            self.motion = self.situation.motion.as_ref().map(read);
+        }
+        if old.growth != self.situation.growth || old.skeleton != self.situation.skeleton {
+            self.skeleton_changes += 1;
+        }
+        old
+    }
+
+    pub fn log(&mut self, line: impl std::fmt::Display) {
+        self.log.write_all(format!("{line}\n").as_bytes()).expect("a writable log");
+    }
+
+    /// Logs a broken rule, and gives the code that a runtime would answer with.
+    pub fn misuse(&mut self, what: &str, code: sys::Result) -> sys::Result {
+        self.log(format_args!("{MISUSE} {what}"));
+        code
+    }
+
+    pub fn has(&self, extension: &str) -> bool {
+        self.extensions.iter().any(|name| name == extension)
+    }
+
+    pub fn has_focus(&self) -> bool {
+        self.shown_state == sys::SessionState::FOCUSED
+    }
+
+    /// The recentred reference spaces, relative to Monado's.
+    pub fn space_from_room(&self) -> Rigid {
+        self.situation.recentres.iter().fold(Rigid::IDENTITY, |so_far, recentre| so_far * recentre.origin).inverse()
+    }
+
+    /// The performer at `time`, in the recentred space.
+    pub fn performer(&self, time: sys::Time) -> Option<Performer> {
+        let motion = self.motion.as_ref()?;
+        let looped_s = (time.as_nanos() as f64 * 1e-9) % motion.duration_s().max(1e-3);
+        let mut pose = motion.sample(self.situation.hold_at_s.unwrap_or(looped_s)).pose;
+        pose.hips_m.y *= 1.0 + self.situation.growth;
+        let proportions = self.t_pose()?.proportions;
+        Some(Performer { joints: pose.transformed(self.space_from_room()).joints(&proportions), proportions })
+    }
+
+    pub fn t_pose(&self) -> Option<Performer> {
+        let proportions = self.motion.as_ref()?.proportions.scaled(1.0 + self.situation.growth);
+        Some(Performer { joints: BodyPose::rest(&proportions).joints(&proportions), proportions })
+    }
+}

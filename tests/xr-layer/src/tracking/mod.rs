@@ -1,0 +1,37 @@
+//! The hooks that say where things are.
+
+pub mod body;
+pub mod devices;
+
+use std::ffi::CStr;
+
+use echoform_assets::Rigid;
+use openxr::sys::{self, SpaceLocationFlags as Flags};
+
+use crate::dispatch::{self, next};
+
+/// Valid but not tracked, which is how Quest marks body joints.
+fn valid() -> Flags {
+    Flags::POSITION_VALID | Flags::ORIENTATION_VALID
+}
+
+pub fn to_xr(pose: Rigid) -> sys::Posef {
+    let [x, y, z, qx, qy, qz, w] = pose.to_array();
+    sys::Posef { position: sys::Vector3f { x, y, z }, orientation: sys::Quaternionf { x: qx, y: qy, z: qz, w } }
+}
+
+fn from_xr(sys::Posef { position: p, orientation: q }: sys::Posef) -> Rigid {
+    Rigid::from_array([p.x, p.y, p.z, q.x, q.y, q.z, q.w])
+}
+
+pub fn path_text(path: sys::Path) -> String {
+    if path == sys::Path::NULL {
+        return String::new();
+    }
+    let (mut text, mut length) = ([0; sys::MAX_PATH_LENGTH], 0);
+    // SAFETY: the buffer is as long as stated, and starts out terminated.
+    unsafe {
+        next!(PathToString(dispatch::instance(), path, text.len() as u32, &mut length, text.as_mut_ptr()));
+        CStr::from_ptr(text.as_ptr()).to_string_lossy().into_owned()
+    }
+}
