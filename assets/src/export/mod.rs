@@ -1,1 +1,47 @@
-//! Writers.
+//! Writes motion for other programs: BVH, VRMA and GLB.
+//!
+//! All three are in metres (BVH optionally in centimetres) with +Y up, and face +Z at rest: stage space turned half
+//! round the vertical, and not shifted. They write a take's frames as they are, so pass [`crate::Take::edited`].
+
+mod bvh;
+mod document;
+mod euler;
+mod glb;
+mod materials;
+mod meshes;
+mod reshape;
+mod vrma;
+
+use glam::{Quat, Vec3};
+
+pub use bvh::{Units, bvh};
+pub use glb::glb;
+pub use reshape::reshaped;
+pub use vrma::vrma;
+
+use crate::{Error, Result, Take};
+
+/// Takes a point from stage space to a file's.
+fn turned_point(point: Vec3) -> Vec3 {
+    Vec3::new(-point.x, point.y, -point.z)
+}
+
+/// The same rotation, about axes that are turned as in [`turned_point`].
+fn turned_rotation(rotation: Quat) -> Quat {
+    Quat::from_xyzw(-rotation.x, rotation.y, -rotation.z, rotation.w)
+}
+
+/// Refuses a take that would give a file which nothing can open.
+fn check(take: &Take) -> Result<()> {
+    if take.frames.is_empty() {
+        return Err(Error::new("the take has no frames"));
+    }
+    let is_sound = |pose: &crate::BodyPose| pose.hips_m.is_finite() && pose.local.0.iter().all(|turn| turn.is_finite());
+    match take.frames.iter().position(|frame| !is_sound(&frame.pose)) {
+        Some(frame) => Err(Error::new("the pose is not a number").at(format_args!("frame {frame}"))),
+        None => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests;

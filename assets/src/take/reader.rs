@@ -6,24 +6,17 @@ use super::chunk::{self, Chunk, Fields};
 use super::frames::{self, MAX_CHUNK_FRAMES, MIN_CHUNK_BYTES};
 use super::header::{Header, check_version};
 use super::{MAGIC, MAX_FRAMES, Marker, Take, TakeFrame, VERSION};
-use crate::{BoneMask, Error, Result};
+use crate::{BoneMask, Error, Result, limits};
 
 /// The magic number and the version.
 const PREAMBLE_BYTES: usize = MAGIC.len() + 2;
 /// Warnings past this many are only counted.
 const MAX_WARNINGS: usize = 8;
-/// Several times what [`MAX_FRAMES`] of real motion come to.
-const MAX_FILE_BYTES: u64 = 1 << 30;
 
 /// Reads a `.take` file. Each warning names the file and says what was lost to damage.
 pub fn read(path: &Path) -> Result<(Take, Vec<String>)> {
-    let load = || {
-        if std::fs::metadata(path)?.len() > MAX_FILE_BYTES {
-            return Err(Error::new("the file is over 1 GiB, which is more than a take can be"));
-        }
-        decode(&std::fs::read(path)?)
-    };
-    let (take, warnings) = load().map_err(|error| error.in_file(path))?;
+    let file = limits::read_file(path, limits::FILE_BYTES)?;
+    let (take, warnings) = decode(&file).map_err(|error| error.in_file(path))?;
     Ok((take, warnings.iter().map(|warning| format!("{}: {warning}", path.display())).collect()))
 }
 

@@ -1,1 +1,122 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
+use super::*;
+use crate::Bone;
+use crate::take::testing::{dance, distance_m};
+
+fn edited(seconds: f32, change: impl FnOnce(&mut Edit)) -> (Take, Take) {
+    let mut take = dance(seconds);
+    for time_s in [0.1, 1.1, 1.9] {
+        take.add_marker(time_s, Marker::HIT);
+    }
+    change(&mut take.edit);
+    (take.edited(), take)
+}
+
+fn marker_times_ms(take: &Take) -> Vec<u32> {
+    take.markers.iter().map(|marker| (marker.time_s * 1000.0).round() as u32).collect()
+}
+
+/// The largest change of any joint's velocity from one frame to the next, in metres a frame.
+fn worst_jerk_m(frames: &[TakeFrame]) -> f32 {
+    let joints: Vec<_> = frames.iter().map(|frame| frame.pose.joints(&Proportions::default())).collect();
+    let jerk = |three: &[crate::Joints], bone: Bone| {
+        (three[0][bone].position - 2.0 * three[1][bone].position + three[2][bone].position).length()
+    };
+    joints.windows(3).flat_map(|three| Bone::ALL.map(|bone| jerk(three, bone))).fold(0.0, f32::max)
+}
+
+#[test]
+fn trimming_keeps_the_frames_and_markers_between_its_ends() {
+    let (result, source) = edited(2.0, |edit| (edit.start_s, edit.end_s) = (0.5, Some(1.1)));
+    assert_eq!((result.frames.len(), marker_times_ms(&result)), (73, vec![600]));
+    assert!(result.frames.iter().zip(&source.frames[60..]).all(|(a, b)| distance_m(&a.pose, &b.pose) < 1e-5));
+    assert_eq!(result.edit, Edit::default());
+}
+
+#[test]
+fn a_cut_takes_out_its_range_and_leaves_no_jump() {
+    let (result, source) = edited(2.0, |edit| edit.cuts = vec![1.2..1.5, 1.0..1.3]);
+    assert_eq!((result.duration_s(), marker_times_ms(&result)), (1.5, vec![100, 1400]));
+    assert!(result.frames[150].pose.local[Bone::Head].angle_between(source.frames[210].pose.local[Bone::Head]) < 1e-3);
+    let spliced = [&source.frames[..120], &source.frames[180..]].concat();
+    assert!(worst_jerk_m(&spliced) > 0.4 && worst_jerk_m(&result.frames) < 0.03, "{}", worst_jerk_m(&result.frames));
+}
+
+#[test]
+fn a_loop_ends_as_it_begins_and_runs_smoothly_over_the_seam() {
+    for in_place in [false, true] {
+        let (result, _) = edited(2.0, |edit| (edit.loop_blend_s, edit.in_place) = (Some(0.4), in_place));
+        assert_eq!(result.duration_s(), 2.0);
+        assert!(distance_m(&result.frames[0].pose, &result.frames[240].pose) < 1e-4);
+        let twice = [&result.frames[..], &result.frames[1..]].concat();
+        assert!(worst_jerk_m(&twice) < 0.015, "{}", worst_jerk_m(&twice));
+    }
+}
+
+#[test]
+fn mirroring_reflects_a_lopsided_performer_and_twice_is_nothing() {
+    let mut take = dance(0.5);
+    take.proportions.offsets_m[Bone::LeftHand].x = -0.3;
+    take.edit.mirror = true;
+    let mut mirrored = take.edited();
+    let hand = |take: &Take, bone: Bone| take.frames[30].pose.transformed(take.frames[30].root).joints(&take.proportions)[bone];
+    assert!(hand(&mirrored, Bone::RightHand).position.distance(reflected(hand(&take, Bone::LeftHand).position)) < 1e-5);
+    assert!(mirrored.frames[0].estimated.contains(Bone::LeftHand));
+    mirrored.edit.mirror = true;
+    assert!(distance_m(&mirrored.edited().frames[30].pose, &take.frames[30].pose) < 1e-5);
+}
+
+#[test]
+fn speed_scales_time_and_keeps_the_frame_rate() {
+    let (result, source) = edited(2.0, |edit| edit.speed = 2.0);
+    assert_eq!((result.fps, result.duration_s(), marker_times_ms(&result)), (120.0, 1.0, vec![50, 550, 950]));
+    assert!(distance_m(&result.frames[50].pose, &source.frames[100].pose) < 1e-5);
+}
+
+#[test]
+fn in_place_takes_away_travel_but_not_height() {
+    let (result, source) = edited(2.0, |edit| edit.in_place = true);
+    for (still, moving) in result.frames.iter().zip(&source.frames) {
+        assert!(still.pose.hips_m.distance(Vec3::Y * moving.pose.hips_m.y) < 1e-4);
+    }
+}
+
+#[test]
+fn the_root_track_moves_the_body_only_when_asked() {
+    let (result, source) = edited(2.0, |edit| edit.root_motion = true);
+    let frame = source.frames[200];
+    assert!(distance_m(&result.frames[200].pose, &frame.pose.transformed(frame.root)) < 1e-4);
+    assert_eq!(result.frames[200].root, Rigid::IDENTITY);
+    let (result, _) = edited(2.0, |edit| edit.end_s = Some(1.9));
+    assert!(distance_m(&result.frames[200].pose, &frame.pose) < 1e-4);
+}
+
+#[test]
+fn any_frame_rate_keeps_the_duration_and_both_ends() {
+    let take = dance(2.025);
+    for fps in [7.0, 24.0, 29.97, 90.0, 240.0] {
+        let result = Timeline::new(&take).bake(fps);
+        assert!(result.fps == fps && (result.duration_s() - 2.025).abs() <= 0.5 / fps);
+        assert!(distance_m(&result.frames.last().unwrap().pose, &take.frames[243].pose) < 1e-5);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(7), ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_edit_plays_finite_poses(
+        numbers in prop::array::uniform8(prop_oneof![6 => -0.1..0.4f64, 1 => Just(f64::NAN), 1 => Just(f64::INFINITY)]),
+        [mirror, in_place, root_motion] in any::<[bool; 3]>(),
+    ) {
+        let [start_s, end_s, a, b, c, d, blend_s, speed] = numbers;
+        let mut take = dance(0.3);
+        let (end_s, loop_blend_s) = (Some(end_s), Some(blend_s));
+        take.edit = Edit { start_s, end_s, cuts: vec![a..b, c..d], loop_blend_s, mirror, speed: 8.0 * speed, in_place, root_motion };
+        let result = take.edited();
+        prop_assert!(!result.frames.is_empty() && result.duration_s() <= 3.01);
+        prop_assert!(result.frames.iter().all(|frame| frame.pose.joints(&result.proportions).0.iter().all(|joint| joint.is_finite())));
+    }
+}

@@ -1,0 +1,73 @@
+//! Writes a model's materials and their textures into a glTF.
+
+use std::borrow::Cow;
+
+use glam::{Vec3, Vec4};
+use image::codecs::png::PngEncoder;
+use image::{ExtendedColorType, ImageEncoder};
+use serde_json::json;
+
+use super::document::Document;
+use crate::{AlphaMode, Error, Image, Model, Result, Wrap};
+
+/// Gives the file's number for each of the model's materials.
+pub fn write(document: &mut Document, model: &Model) -> Result<Vec<usize>> {
+    let mut textures = vec![None; model.images.len()];
+    for image in model.materials.iter().flat_map(|material| [material.base_color_image, material.emissive_image]).flatten() {
+        if textures[image].is_none() {
+            textures[image] = Some(json!({"index": write_texture(document, &model.images[image])?}));
+        }
+    }
+    let texture = |image: Option<usize>| image.and_then(|image| textures[image].clone());
+    let numbers = model.materials.iter().map(|source| {
+        let mut surface = json!({
+            "baseColorFactor": source.base_color.clamp(Vec4::ZERO, Vec4::ONE),
+            "metallicFactor": source.metallic.clamp(0.0, 1.0),
+            "roughnessFactor": source.roughness.clamp(0.0, 1.0),
+        });
+        if let Some(texture) = texture(source.base_color_image) {
+            surface["baseColorTexture"] = texture;
+        }
+        let mut material = json!({"name": source.name, "pbrMetallicRoughness": surface, "doubleSided": source.double_sided});
+        match source.alpha {
+            AlphaMode::Opaque => {}
+            AlphaMode::Mask(cutoff) => (material["alphaMode"], material["alphaCutoff"]) = (json!("MASK"), json!(cutoff.max(0.0))),
+            AlphaMode::Blend => material["alphaMode"] = json!("BLEND"),
+        }
+        let strength = source.emissive.max_element().max(1.0);
+        material["emissiveFactor"] = json!((source.emissive / strength).clamp(Vec3::ZERO, Vec3::ONE));
+        if let Some(texture) = texture(source.emissive_image) {
+            material["emissiveTexture"] = texture;
+        }
+        let extension = match source.unlit {
+            true => Some(("KHR_materials_unlit", json!({}))),
+            false => (strength > 1.0).then(|| ("KHR_materials_emissive_strength", json!({"emissiveStrength": strength}))),
+        };
+        if let Some((name, value)) = extension {
+            document.use_extension(name);
+            material["extensions"] = json!({name: value});
+        }
+        document.push("materials", material)
+    });
+    Ok(numbers.collect())
+}
+
+fn write_texture(document: &mut Document, image: &Image) -> Result<usize> {
+    let mut file = Cow::from(&image.file);
+    if file.is_empty() {
+        let encoder = PngEncoder::new(file.to_mut());
+        encoder.write_image(&image.rgba, image.width, image.height, ExtendedColorType::Rgba8).map_err(Error::new)?;
+    }
+    let mime_type = if file.starts_with(b"\x89PNG") { "image/png" } else { "image/jpeg" };
+    let view = document.view(&file, None);
+    let source = document.push("images", json!({"bufferView": view, "mimeType": mime_type}));
+    // OpenGL's numbers, as glTF uses them.
+    let [wrap_s, wrap_t] = image.wrap.map(|wrap| match wrap {
+        Wrap::Repeat => 10497,
+        Wrap::Mirror => 33648,
+        Wrap::Clamp => 33071,
+    });
+    let filter = if image.nearest { 9728 } else { 9729 };
+    let sampler = document.push("samplers", json!({"magFilter": filter, "wrapS": wrap_s, "wrapT": wrap_t}));
+    Ok(document.push("textures", json!({"source": source, "sampler": sampler})))
+}

@@ -1,0 +1,109 @@
+use std::f32::consts::TAU;
+
+use glam::{Quat, Vec3};
+use serde_json::Value;
+
+use super::*;
+use crate::take::testing::{dance, performed};
+use crate::{Avatar, Bone, Proportions, RawClip, builtin};
+
+fn bvh_text(take: &Take, units: Units) -> String {
+    let mut text = Vec::new();
+    bvh(take, units, &mut text, &mut |_| Ok(())).unwrap();
+    String::from_utf8(text).unwrap()
+}
+
+fn bvh_rows(text: &str) -> Vec<Vec<f32>> {
+    let lines = text.lines().skip_while(|line| !line.starts_with("Frame Time")).skip(1);
+    lines.map(|line| line.split(' ').map(|number| number.parse().unwrap()).collect()).collect()
+}
+
+/// A GLB's JSON and buffer.
+fn split_glb(file: &[u8]) -> (Value, &[u8]) {
+    let length = u32::from_le_bytes(file[12..16].try_into().unwrap()) as usize;
+    (serde_json::from_slice(&file[20..20 + length]).unwrap(), &file[28 + length..])
+}
+
+/// Two turns of the hips about `axis`, with each quaternion on the side of positive `w`, as a tracker may give them.
+fn spin(axis: Vec3) -> Take {
+    performed(2.0, |time_s, frame| {
+        let turn = Quat::from_axis_angle(axis.normalize(), TAU * time_s);
+        frame.pose.local[Bone::Hips] = if turn.w < 0.0 { -turn } else { turn };
+    })
+}
+
+#[test]
+fn bvh_angles_are_continuous_through_two_turns_about_any_axis() {
+    for axis in [Vec3::X, Vec3::Y, Vec3::Z, Vec3::new(1.0, 0.02, 0.03), Vec3::new(0.1, 1.0, 0.2), Vec3::new(1.0, 2.0, 3.0)] {
+        let rows = bvh_rows(&bvh_text(&spin(axis), Units::Metres));
+        let steps = rows.windows(2).flat_map(|pair| pair[0].iter().zip(&pair[1]).map(|(a, b)| (a - b).abs()));
+        let largest = steps.fold(0.0, f32::max);
+        assert!(largest < 10.0, "a step of {largest} degrees in a spin of 3 a frame about {axis}");
+    }
+    let rows = bvh_rows(&bvh_text(&spin(Vec3::Y), Units::Metres));
+    assert!((rows[240][5] - 720.0).abs() < 0.01, "{:?}", &rows[240][..6]);
+}
+
+#[test]
+fn bvh_is_the_stage_turned_half_round() {
+    let take = performed(0.0, |_, frame| frame.pose.hips_m = Vec3::new(1.0, 0.9, -2.0));
+    assert_eq!(bvh_rows(&bvh_text(&take, Units::Metres))[0][..3], [-1.0, 0.9, 2.0]);
+    let text = bvh_text(&take, Units::Centimetres);
+    assert_eq!(bvh_rows(&text)[0][..3], [-100.0, 90.0, 200.0]);
+    let hand = text.split("JOINT leftHand").nth(1).unwrap().split_whitespace().skip(2).take(3);
+    assert_eq!(hand.collect::<Vec<_>>(), ["25.000000", "0.000000", "0.000000"]);
+}
+
+#[test]
+fn vrma_quaternions_never_change_side() {
+    let file = vrma(&spin(Vec3::Y), "spin").unwrap();
+    let (json, buffer) = split_glb(&file);
+    let accessor = &json["accessors"][json["animations"][0]["samplers"][1]["output"].as_u64().unwrap() as usize];
+    let start = json["bufferViews"][accessor["bufferView"].as_u64().unwrap() as usize]["byteOffset"].as_u64().unwrap();
+    let keys: Vec<Quat> = buffer[start as usize..].chunks(16).take(241).map(bytemuck::pod_read_unaligned).collect();
+    assert_eq!(accessor["count"], 241);
+    assert!(keys.windows(2).all(|pair| pair[0].dot(pair[1]) > 0.99));
+    assert!(keys[120].w < -0.99);
+}
+
+#[test]
+fn awkward_names_stay_names() {
+    let name = "a\"b\\c\n}],\u{0}é";
+    let mut take = dance(0.1);
+    take.add_marker(0.05, name);
+    let (json, _) = split_glb(&vrma(&take, name).unwrap());
+    assert_eq!(json["animations"][0]["name"], name);
+    assert_eq!(json["animations"][0]["extras"]["markers"][0]["name"], name);
+
+    let mut doll = builtin::doll();
+    doll.model.nodes[0].name = name.to_owned();
+    assert_eq!(split_glb(&glb(&doll, &RawClip::default(), &[]).unwrap()).0["nodes"][0]["name"], name);
+}
+
+#[test]
+fn a_take_with_no_frames_or_a_nan_is_refused() {
+    assert!(vrma(&Take::default(), "").is_err());
+    let take = performed(1.0, |time_s, frame| frame.pose.hips_m.x = (0.5 - time_s).sqrt());
+    assert_eq!(vrma(&take, "").unwrap_err().to_string(), "frame 61: the pose is not a number");
+}
+
+#[test]
+fn a_reshaped_avatar_has_the_performers_joints_and_its_skin_follows() {
+    let wanted = Proportions::default().scaled(0.8).with_arms_scaled(1.2);
+    let Avatar { model, rig, .. } = reshaped(&builtin::doll(), &wanted);
+    let body_from_nodes: Vec<_> = model.model_from_nodes(&rig.t_pose).iter().map(|&node| rig.body_from_model * node).collect();
+    for bone in Bone::ALL {
+        let at_m = Vec3::from(body_from_nodes[rig.nodes[bone].unwrap()].translation);
+        assert!(at_m.distance(wanted.rest_position_m(bone)) < 1e-5, "{bone:?}");
+    }
+    let skin = &model.skins[0];
+    let skinned = model.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| {
+        primitive.positions.iter().zip(&primitive.joints).map(|(&position, joints)| {
+            let joint = usize::from(joints[0]);
+            (body_from_nodes[skin.joints[joint]] * skin.joint_from_bind[joint]).transform_point3(position)
+        })
+    });
+    let reach_m = skinned.fold(Vec3::ZERO, Vec3::max);
+    assert!((reach_m.x - wanted.rest_position_m(Bone::RightMiddleDistal).x).abs() < 0.04, "{reach_m}");
+    assert!((reach_m.y - 0.8 * 1.77).abs() < 0.06, "{reach_m}");
+}
