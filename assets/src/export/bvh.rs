@@ -68,13 +68,18 @@ fn write_joint(
         let [x, y, z] = (turned_point(offset) + Vec3::ZERO).to_array();
         format!("OFFSET {x:.6} {y:.6} {z:.6}")
     };
-    let (keyword, channels) = if bone == Bone::Hips { ("ROOT", "6 Xposition Yposition Zposition") } else { ("JOINT", "3") };
+    let (keyword, channels) =
+        if bone == Bone::Hips { ("ROOT", "6 Xposition Yposition Zposition") } else { ("JOINT", "3") };
     let rotations = curves[bone].axes.map(|axis| ["Xrotation", "Yrotation", "Zrotation"][axis]).join(" ");
     writeln!(out, "{indent}{keyword} {}\n{indent}{{", bone.name())?;
     writeln!(out, "{indent}\t{}\n{indent}\tCHANNELS {channels} {rotations}", offset(proportions.offsets_m[bone]))?;
     let mut children = Bone::ALL.into_iter().filter(|child| child.parent() == Some(bone)).peekable();
     if children.peek().is_none() {
-        writeln!(out, "{indent}\tEnd Site\n{indent}\t{{\n{indent}\t\t{}\n{indent}\t}}", offset(tip(bone, proportions)))?;
+        writeln!(
+            out,
+            "{indent}\tEnd Site\n{indent}\t{{\n{indent}\t\t{}\n{indent}\t}}",
+            offset(tip(bone, proportions))
+        )?;
     }
     for child in children {
         write_joint(out, child, proportions, curves, columns)?;

@@ -59,7 +59,10 @@ impl Document {
 
     pub fn accessor<T: Pod>(&mut self, values: &[T], Element(component, kind): Element, target: Option<u32>) -> usize {
         let view = self.view(bytemuck::cast_slice(values), target);
-        self.push("accessors", json!({"bufferView": view, "componentType": component, "type": kind, "count": values.len()}))
+        self.push(
+            "accessors",
+            json!({"bufferView": view, "componentType": component, "type": kind, "count": values.len()}),
+        )
     }
 
     pub fn set_bounds(&mut self, accessor: usize, min: &[f32], max: &[f32]) {
@@ -102,14 +105,21 @@ impl Document {
         }
         let mut animation = json!({"name": clip.name, "samplers": samplers, "channels": channels});
         if !markers.is_empty() {
-            let markers: Vec<_> = markers.iter().map(|marker| json!({"name": marker.name, "time": marker.time_s})).collect();
+            let markers: Vec<_> =
+                markers.iter().map(|marker| json!({"name": marker.name, "time": marker.time_s})).collect();
             animation["extras"] = json!({"markers": markers});
         }
         self.push("animations", animation);
     }
 
     /// Writes a channel's values: only two, for its two ends, if they never change, which the last result says.
-    fn keys<T: Pod + PartialEq>(&mut self, path: &'static str, keys: &[T], element: Element, cubic: bool) -> (&'static str, usize, bool) {
+    fn keys<T: Pod + PartialEq>(
+        &mut self,
+        path: &'static str,
+        keys: &[T],
+        element: Element,
+        cubic: bool,
+    ) -> (&'static str, usize, bool) {
         let is_constant = !cubic && keys.len() > 2 && keys.iter().all(|key| *key == keys[0]);
         (path, self.accessor(if is_constant { &keys[..2] } else { keys }, element, None), is_constant)
     }

@@ -13,7 +13,9 @@ use crate::{AlphaMode, Error, Image, Model, Result, Wrap};
 /// Gives the file's number for each of the model's materials.
 pub fn write(document: &mut Document, model: &Model) -> Result<Vec<usize>> {
     let mut textures = vec![None; model.images.len()];
-    for image in model.materials.iter().flat_map(|material| [material.base_color_image, material.emissive_image]).flatten() {
+    for image in
+        model.materials.iter().flat_map(|material| [material.base_color_image, material.emissive_image]).flatten()
+    {
         if textures[image].is_none() {
             textures[image] = Some(json!({"index": write_texture(document, &model.images[image])?}));
         }
@@ -28,10 +30,13 @@ pub fn write(document: &mut Document, model: &Model) -> Result<Vec<usize>> {
         if let Some(texture) = texture(source.base_color_image) {
             surface["baseColorTexture"] = texture;
         }
-        let mut material = json!({"name": source.name, "pbrMetallicRoughness": surface, "doubleSided": source.double_sided});
+        let mut material =
+            json!({"name": source.name, "pbrMetallicRoughness": surface, "doubleSided": source.double_sided});
         match source.alpha {
             AlphaMode::Opaque => {}
-            AlphaMode::Mask(cutoff) => (material["alphaMode"], material["alphaCutoff"]) = (json!("MASK"), json!(cutoff.max(0.0))),
+            AlphaMode::Mask(cutoff) => {
+                (material["alphaMode"], material["alphaCutoff"]) = (json!("MASK"), json!(cutoff.max(0.0)))
+            }
             AlphaMode::Blend => material["alphaMode"] = json!("BLEND"),
         }
         let strength = source.emissive.max_element().max(1.0);
@@ -41,7 +46,9 @@ pub fn write(document: &mut Document, model: &Model) -> Result<Vec<usize>> {
         }
         let extension = match source.unlit {
             true => Some(("KHR_materials_unlit", json!({}))),
-            false => (strength > 1.0).then(|| ("KHR_materials_emissive_strength", json!({"emissiveStrength": strength}))),
+            false => {
+                (strength > 1.0).then(|| ("KHR_materials_emissive_strength", json!({"emissiveStrength": strength})))
+            }
         };
         if let Some((name, value)) = extension {
             document.use_extension(name);

@@ -39,8 +39,10 @@ impl<'a> Writer<'a> {
         let source = &self.model.meshes[mesh];
         let drawn = || source.primitives.iter().filter(|primitive| !primitive.indices.is_empty());
         let is_weighted = drawn().any(|primitive| !primitive.weights.is_empty());
-        let slots = skin.map(|skin| file_slots(&self.model.skins[skin])).filter(|slots| is_weighted && !slots.is_empty());
-        let primitives: Vec<_> = drawn().map(|primitive| self.primitive(document, primitive, slots.as_deref())).collect();
+        let slots =
+            skin.map(|skin| file_slots(&self.model.skins[skin])).filter(|slots| is_weighted && !slots.is_empty());
+        let primitives: Vec<_> =
+            drawn().map(|primitive| self.primitive(document, primitive, slots.as_deref())).collect();
         let written = (!primitives.is_empty()).then(|| Written {
             index: document.push("meshes", json!({"name": source.name, "primitives": primitives})),
             is_skinned: slots.is_some(),
@@ -56,7 +58,8 @@ impl<'a> Writer<'a> {
         let max = source.positions.iter().copied().fold(Vec3::MIN, Vec3::max);
         document.set_bounds(positions, &min.to_array(), &max.to_array());
         let normals: Vec<_> = source.normals.iter().map(|normal| normal.normalize_or(Vec3::Y)).collect();
-        let mut attributes = json!({"POSITION": positions, "NORMAL": document.accessor(&normals, Element::VEC3, VERTICES)});
+        let mut attributes =
+            json!({"POSITION": positions, "NORMAL": document.accessor(&normals, Element::VEC3, VERTICES)});
 
         let material = source.material.map(|material| &self.model.materials[material]);
         if material.is_some_and(|material| material.base_color_image.or(material.emissive_image).is_some())
@@ -73,7 +76,8 @@ impl<'a> Writer<'a> {
         if let Some(slots) = slots {
             let pulls = source.joints.iter().zip(&source.weights).map(|(&joints, &weights)| (joints, weights));
             let pulls = pulls.chain(std::iter::repeat(([0; 4], [0.0; 4]))).take(vertices);
-            let (joints, weights): (Vec<_>, Vec<_>) = pulls.map(|(joints, weights)| tidy(joints, weights, slots)).unzip();
+            let (joints, weights): (Vec<_>, Vec<_>) =
+                pulls.map(|(joints, weights)| tidy(joints, weights, slots)).unzip();
             attributes["JOINTS_0"] = json!(document.accessor(&joints, Element::JOINTS, VERTICES));
             attributes["WEIGHTS_0"] = json!(document.accessor(&weights, Element::VEC4, VERTICES));
         }

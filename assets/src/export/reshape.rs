@@ -11,7 +11,8 @@ use crate::{Avatar, Bone, PerBone, Primitive, Proportions, Side};
 pub fn reshaped(avatar: &Avatar, proportions: &Proportions) -> Avatar {
     let (model, rig) = (&avatar.model, &avatar.rig);
     let warps = PerBone::from_fn(|bone| warp(bone, &rig.proportions, proportions));
-    let body_from_old: Vec<_> = model.model_from_nodes(&rig.t_pose).iter().map(|&node| rig.body_from_model * node).collect();
+    let body_from_old: Vec<_> =
+        model.model_from_nodes(&rig.t_pose).iter().map(|&node| rig.body_from_model * node).collect();
 
     let mut result = avatar.clone();
     result.model.clips.clear();
@@ -29,7 +30,8 @@ pub fn reshaped(avatar: &Avatar, proportions: &Proportions) -> Avatar {
         new_from_old.push(body_from_new[index].inverse() * warp * body_from_old[index]);
         let body_from_parent = node.parent.map_or(rig.body_from_model, |parent| body_from_new[parent]);
         let translation = body_from_parent.inverse().transform_point3(position_m);
-        (result.rig.t_pose[index].translation, result.model.nodes[index].local.translation) = (translation, translation);
+        (result.rig.t_pose[index].translation, result.model.nodes[index].local.translation) =
+            (translation, translation);
     }
 
     let mut is_reshaped = vec![false; model.meshes.len()];
@@ -52,7 +54,8 @@ pub fn reshaped(avatar: &Avatar, proportions: &Proportions) -> Avatar {
         let bind_from_joint = |node: usize| bind_from_nodes[node].unwrap_or_default();
         let joints = skin.joints.iter().zip(&skin.joint_from_bind);
         let moves: Vec<_> = joints.map(|(&node, &old)| bind_from_joint(node) * new_from_old[node] * old).collect();
-        result.model.skins[index].joint_from_bind = skin.joints.iter().map(|&node| bind_from_joint(node).inverse()).collect();
+        result.model.skins[index].joint_from_bind =
+            skin.joints.iter().map(|&node| bind_from_joint(node).inverse()).collect();
         for mesh in model.nodes.iter().filter(|node| node.skin == Some(index)).filter_map(|node| node.mesh) {
             if !std::mem::replace(&mut is_reshaped[mesh], true) {
                 result.model.meshes[mesh].primitives.iter_mut().for_each(|primitive| deform(primitive, &moves));
@@ -73,7 +76,9 @@ fn warp(bone: Bone, old: &Proportions, new: &Proportions) -> Affine3A {
                 (between(Bone::LeftUpperLeg), between(Bone::LeftUpperArm))
             }
             Bone::Neck => (between(Bone::LeftUpperArm), body.rest_position_m(Bone::Head)),
-            Bone::LeftHand => (at_m, body.rest_position_m(Bone::LeftMiddleProximal.on(bone.side().unwrap_or(Side::Left)))),
+            Bone::LeftHand => {
+                (at_m, body.rest_position_m(Bone::LeftMiddleProximal.on(bone.side().unwrap_or(Side::Left))))
+            }
             _ => {
                 let child = Bone::ALL.into_iter().find(|child| child.parent() == Some(bone));
                 (at_m, child.map_or(at_m, |child| body.rest_position_m(child)))
@@ -98,6 +103,7 @@ fn deform(primitive: &mut Primitive, moves: &[Affine3A]) {
     for ((position, normal), (joints, weights)) in vertices.zip(primitive.joints.iter().zip(&primitive.weights)) {
         let pulls = || joints.iter().map(|&joint| usize::from(joint)).zip(weights).filter(|(_, weight)| **weight > 0.0);
         *position = pulls().map(|(joint, &weight)| moves[joint].transform_point3(*position) * weight).sum();
-        *normal = pulls().map(|(joint, &weight)| normal_moves[joint] * *normal * weight).sum::<Vec3>().normalize_or(*normal);
+        *normal =
+            pulls().map(|(joint, &weight)| normal_moves[joint] * *normal * weight).sum::<Vec3>().normalize_or(*normal);
     }
 }

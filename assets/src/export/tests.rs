@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::*;
 use crate::take::testing::{dance, performed};
-use crate::{Avatar, Bone, Proportions, RawClip, builtin};
+use crate::{Avatar, Bone, RawClip, builtin};
 
 fn bvh_text(take: &Take, units: Units) -> String {
     let mut text = Vec::new();
@@ -34,7 +34,9 @@ fn spin(axis: Vec3) -> Take {
 
 #[test]
 fn bvh_angles_are_continuous_through_two_turns_about_any_axis() {
-    for axis in [Vec3::X, Vec3::Y, Vec3::Z, Vec3::new(1.0, 0.02, 0.03), Vec3::new(0.1, 1.0, 0.2), Vec3::new(1.0, 2.0, 3.0)] {
+    for axis in
+        [Vec3::X, Vec3::Y, Vec3::Z, Vec3::new(1.0, 0.02, 0.03), Vec3::new(0.1, 1.0, 0.2), Vec3::new(1.0, 2.0, 3.0)]
+    {
         let rows = bvh_rows(&bvh_text(&spin(axis), Units::Metres));
         let steps = rows.windows(2).flat_map(|pair| pair[0].iter().zip(&pair[1]).map(|(a, b)| (a - b).abs()));
         let largest = steps.fold(0.0, f32::max);
@@ -87,23 +89,29 @@ fn a_take_with_no_frames_or_a_nan_is_refused() {
     assert_eq!(vrma(&take, "").unwrap_err().to_string(), "frame 61: the pose is not a number");
 }
 
-#[test]
-fn a_reshaped_avatar_has_the_performers_joints_and_its_skin_follows() {
-    let wanted = Proportions::default().scaled(0.8).with_arms_scaled(1.2);
-    let Avatar { model, rig, .. } = reshaped(&builtin::doll(), &wanted);
-    let body_from_nodes: Vec<_> = model.model_from_nodes(&rig.t_pose).iter().map(|&node| rig.body_from_model * node).collect();
-    for bone in Bone::ALL {
-        let at_m = Vec3::from(body_from_nodes[rig.nodes[bone].unwrap()].translation);
-        assert!(at_m.distance(wanted.rest_position_m(bone)) < 1e-5, "{bone:?}");
-    }
+/// An avatar's nodes in the T-pose, and how far its skin then reaches along each axis.
+fn t_pose(Avatar { model, rig, .. }: &Avatar) -> (Vec<glam::Affine3A>, Vec3) {
+    let nodes: Vec<_> = model.model_from_nodes(&rig.t_pose).iter().map(|&node| rig.body_from_model * node).collect();
     let skin = &model.skins[0];
     let skinned = model.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| {
         primitive.positions.iter().zip(&primitive.joints).map(|(&position, joints)| {
             let joint = usize::from(joints[0]);
-            (body_from_nodes[skin.joints[joint]] * skin.joint_from_bind[joint]).transform_point3(position)
+            (nodes[skin.joints[joint]] * skin.joint_from_bind[joint]).transform_point3(position)
         })
     });
     let reach_m = skinned.fold(Vec3::ZERO, Vec3::max);
-    assert!((reach_m.x - wanted.rest_position_m(Bone::RightMiddleDistal).x).abs() < 0.04, "{reach_m}");
-    assert!((reach_m.y - 0.8 * 1.77).abs() < 0.06, "{reach_m}");
+    (nodes, reach_m)
+}
+
+#[test]
+fn a_reshaped_avatar_has_the_performers_joints_and_its_skin_follows() {
+    let doll = builtin::doll();
+    let wanted = doll.rig.proportions.scaled(0.8).with_arms_scaled(1.2);
+    let (nodes, reach_m) = t_pose(&reshaped(&doll, &wanted));
+    for bone in Bone::ALL {
+        let at_m = Vec3::from(nodes[doll.rig.nodes[bone].unwrap()].translation);
+        assert!(at_m.distance(wanted.rest_position_m(bone)) < 1e-5, "{bone:?}");
+    }
+    let longer_arm_m = (wanted.wrist_span_m() - 0.8 * doll.rig.proportions.wrist_span_m()) / 2.0;
+    assert!(reach_m.distance(0.8 * t_pose(&doll).1 + Vec3::X * longer_arm_m) < 0.005, "{reach_m}");
 }

@@ -30,13 +30,18 @@ pub fn vrma(take: &Take, name: &str) -> Result<Vec<u8>> {
 
     let poses = || take.frames.iter().map(|frame| &frame.pose);
     let times_s: Vec<f32> = (0..take.frames.len()).map(|frame| (frame as f64 / take.fps) as f32).collect();
-    let channel = |bone: Bone, keys| {
-        Channel { node: bone as usize, interpolation: Interpolation::Linear, times_s: times_s.clone(), keys }
+    let channel = |bone: Bone, keys| Channel {
+        node: bone as usize,
+        interpolation: Interpolation::Linear,
+        times_s: times_s.clone(),
+        keys,
     };
-    let mut channels = vec![channel(Bone::Hips, Keys::Translation(poses().map(|pose| turned_point(pose.hips_m)).collect()))];
+    let mut channels =
+        vec![channel(Bone::Hips, Keys::Translation(poses().map(|pose| turned_point(pose.hips_m)).collect()))];
     for bone in Bone::ALL {
         channels.push(channel(bone, Keys::Rotation(poses().map(|pose| turned_rotation(pose.local[bone])).collect())));
     }
-    document.animation(&RawClip { name: name.to_owned(), duration_s: take.duration_s() as f32, channels }, &take.markers);
+    document
+        .animation(&RawClip { name: name.to_owned(), duration_s: take.duration_s() as f32, channels }, &take.markers);
     document.into_glb()
 }

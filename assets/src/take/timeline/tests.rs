@@ -61,7 +61,9 @@ fn mirroring_reflects_a_lopsided_performer_and_twice_is_nothing() {
     take.proportions.offsets_m[Bone::LeftHand].x = -0.3;
     take.edit.mirror = true;
     let mut mirrored = take.edited();
-    let hand = |take: &Take, bone: Bone| take.frames[30].pose.transformed(take.frames[30].root).joints(&take.proportions)[bone];
+    let hand = |take: &Take, bone: Bone| {
+        take.frames[30].pose.transformed(take.frames[30].root).joints(&take.proportions)[bone]
+    };
     assert!(hand(&mirrored, Bone::RightHand).position.distance(reflected(hand(&take, Bone::LeftHand).position)) < 1e-5);
     assert!(mirrored.frames[0].estimated.contains(Bone::LeftHand));
     mirrored.edit.mirror = true;
