@@ -1,1 +1,4 @@
 //! Tests that run the `echoform` binary as a user would. They share one test binary to keep the build quick.
+
+mod exports;
+mod takes;
