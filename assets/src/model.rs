@@ -118,6 +118,20 @@ impl Transform {
     /// The transform that changes nothing.
     pub const IDENTITY: Transform = Transform { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
 
+    /// The nearest transform to a matrix: any shear is lost, and a flattened matrix has no rotation.
+    pub fn from_affine(matrix: Affine3A) -> Transform {
+        let axes = [matrix.x_axis, matrix.y_axis, matrix.z_axis];
+        let mut scale = Vec3::from(axes.map(|axis| axis.length()));
+        let [x, y, z] = axes.map(|axis| Vec3::from(axis).normalize_or_zero());
+        let handedness = if x.dot(y.cross(z)) < 0.0 { -1.0 } else { 1.0 };
+        scale.x *= handedness;
+        let rotation = match scale.x * scale.y * scale.z {
+            0.0 => None,
+            _ => Vec4::from(Quat::from_rotation_axes(x * handedness, y, z)).try_normalize().map(Quat::from_vec4),
+        };
+        Transform { translation: matrix.translation.into(), rotation: rotation.unwrap_or_default(), scale }
+    }
+
     /// The same transform as a matrix.
     pub fn to_affine(self) -> Affine3A {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)

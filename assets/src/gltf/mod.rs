@@ -1,15 +1,123 @@
 //! Reads glTF, GLB and VRM files.
+//!
+//! The format is read here, not by the `gltf` crate, which trusts offsets and counts that a stranger's file may fake
+//! and has no quantised or meshopt data.
+
+mod accessor;
+mod animation;
+mod container;
+mod material;
+mod mesh;
+mod meshopt;
+mod scene;
+mod schema;
+#[cfg(test)]
+mod tests;
+mod texture;
+mod vrm;
 
 use std::path::Path;
 
-use crate::{Error, Model, Result};
+use crate::{Error, Model, Result, limits, text};
+use accessor::Data;
+use container::SideFiles;
+
+/// The extensions that a file may require. Lights and spring bones are left out of the model, which is whole without.
+const EXTENSIONS: [&str; 15] = [
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_lights_punctual",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_unlit",
+    "KHR_materials_variants",
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_texture_transform",
+    "VRM",
+    "VRMC_materials_mtoon",
+    "VRMC_springBone",
+    "VRMC_vrm",
+    "VRMC_vrm_animation",
+];
 
 /// Reads a glTF, GLB or VRM file, with the side files that it names in its own folder.
 pub fn read_model(path: &Path) -> Result<Model> {
-    Err(Error::new("glTF is not read yet").in_file(path))
+    let bytes = limits::read_file(path, limits::FILE_BYTES)?;
+    parse(&bytes, Some(path), Textures::Decode).map_err(|error| error.in_file(path))
 }
 
 /// Reads a glTF, GLB or VRM that has no side files.
-pub fn parse_model(_bytes: &[u8]) -> Result<Model> {
-    Err(Error::new("glTF is not read yet"))
+pub fn parse_model(bytes: &[u8]) -> Result<Model> {
+    parse(bytes, None, Textures::Decode)
+}
+
+/// Whether to spend time on textures.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Textures {
+    Decode,
+    Skip,
+}
+
+/// Whether `bytes` start as a GLB or a JSON object does.
+pub(crate) fn recognises(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"glTF") || text::decode(&bytes[..bytes.len().min(256)]).trim_start().starts_with('{')
+}
+
+/// Reads the file `bytes`. Its side files are beside `path`.
+pub(crate) fn parse(bytes: &[u8], path: Option<&Path>, textures: Textures) -> Result<Model> {
+    let (json, chunk) = container::split(bytes)?;
+    // Some writers pad the JSON chunk with zeros instead of spaces.
+    let document: schema::Document = text::parse_json(text::decode(json).trim_end_matches('\0'))?;
+    check_supported(&document)?;
+    let side_files = SideFiles::beside(path);
+    let data = Data::load(&document, chunk, &side_files, bytes.len())?;
+
+    let mut model = Model::default();
+    let places = scene::read_nodes(&document, &mut model)?;
+    model.skins = each("skins", &document.skins, |skin| scene::read_skin(skin, &places, &data))?;
+    model.meshes = each("meshes", &document.meshes, |mesh| mesh::read(mesh, &document, &data))?;
+    scene::check_meshes(&mut model)?;
+    model.clips = each("animations", &document.animations, |clip| animation::read(clip, &places, &data))?;
+
+    let mut images = texture::Images::new(&document, &data, &side_files, textures);
+    model.materials = each("materials", &document.materials, |material| material::read(material, &mut images))?;
+    images.move_into(&mut model);
+
+    model.licence.extend(document.asset.copyright.clone().map(|copyright| ("copyright".into(), copyright)));
+    vrm::read(&document, &places, &mut model)?;
+    Ok(model)
+}
+
+fn check_supported(document: &schema::Document) -> Result<()> {
+    let version = &document.asset.version;
+    if version.is_empty() {
+        return Err(Error::new("this JSON is not glTF: it has no asset.version"));
+    }
+    if version.split('.').next() != Some("2") {
+        return Err(Error::new(format!("this is glTF {version}; only version 2 is read")).at("asset.version"));
+    }
+    match document.extensions_required.iter().find(|name| !EXTENSIONS.contains(&name.as_str())) {
+        None => Ok(()),
+        Some(name) => {
+            let what = match name.as_str() {
+                "KHR_draco_mesh_compression" => "Draco compression",
+                "KHR_texture_basisu" => "KTX2 textures",
+                _ => "it",
+            };
+            let cause = format!("needs {name}, which is not supported; export the model again without {what}");
+            Err(Error::new(cause).at("extensionsRequired"))
+        }
+    }
+}
+
+/// Reads every item of the array `name`, placing any error at its item.
+fn each<T, U>(name: &str, items: &[T], mut read: impl FnMut(&T) -> Result<U>) -> Result<Vec<U>> {
+    let placed = |(index, item)| read(item).map_err(|error| error.at(format!("{name}[{index}]")));
+    items.iter().enumerate().map(placed).collect()
+}
+
+/// Follows a reference into the array `name`.
+fn lookup<'a, T>(name: &str, items: &'a [T], index: usize) -> Result<&'a T> {
+    items.get(index).ok_or_else(|| Error::new(format!("there is no {name}[{index}]; the file has {}", items.len())))
 }

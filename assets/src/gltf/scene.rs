@@ -1,0 +1,138 @@
+//! Nodes and skins.
+
+use glam::{Affine3A, Mat4, Quat, Vec4};
+
+use super::accessor::Data;
+use super::{lookup, schema};
+use crate::{Error, Model, Node, Result, Skin, Transform, limits};
+
+/// Where each of the file's nodes went in the model. One that is in another scene has no place.
+pub struct Places(Vec<Option<usize>>);
+
+impl Places {
+    pub fn get(&self, node: usize) -> Result<Option<usize>> {
+        lookup("nodes", &self.0, node).copied()
+    }
+}
+
+/// Puts the default scene's nodes in `model`, parents first.
+pub fn read_nodes(document: &schema::Document, model: &mut Model) -> Result<Places> {
+    limits::at_most(document.nodes.len(), limits::NODES, "nodes")?;
+    let parents = parents(&document.nodes)?;
+    let roots = roots(document, &parents)?;
+    let mut places = vec![None; document.nodes.len()];
+    let mut pending: Vec<usize> = roots.into_iter().rev().collect();
+    while let Some(index) = pending.pop() {
+        if places[index].is_none() {
+            let parent = parents[index].and_then(|parent| places[parent]);
+            let node = read_node(&document.nodes[index], parent, document);
+            places[index] = Some(model.nodes.len());
+            model.nodes.push(node.map_err(|error| error.at(format!("nodes[{index}]")))?);
+            pending.extend(document.nodes[index].children.iter().rev());
+        }
+    }
+    let model_from_nodes = model.model_from_nodes(&model.rest_locals());
+    for (index, place) in places.iter().enumerate() {
+        if place.is_some_and(|place| !is_usable(model_from_nodes[place])) {
+            return Err(Error::new("its position or scale is absurdly large").at(format!("nodes[{index}]")));
+        }
+    }
+    Ok(Places(places))
+}
+
+fn is_usable(transform: Affine3A) -> bool {
+    transform.to_cols_array().iter().all(|number| number.abs() <= limits::MAGNITUDE)
+}
+
+fn parents(nodes: &[schema::Node]) -> Result<Vec<Option<usize>>> {
+    let mut parents = vec![None; nodes.len()];
+    for (index, node) in nodes.iter().enumerate() {
+        let placed = |error: Error| error.at(format!("nodes[{index}].children"));
+        for &child in &node.children {
+            if let Some(other) = lookup("nodes", &parents, child).map_err(placed)?.filter(|&other| other != index) {
+                return Err(placed(Error::new(format!("nodes[{child}] is also a child of nodes[{other}]"))));
+            }
+            parents[child] = Some(index);
+        }
+    }
+    Ok(parents)
+}
+
+/// The roots of the trees that are in the scene or hold a skin's joints.
+fn roots(document: &schema::Document, parents: &[Option<usize>]) -> Result<Vec<usize>> {
+    let root = |node: usize| {
+        let mut ancestors = std::iter::successors(Some(node), |&node| parents[node]).take(limits::DEPTH);
+        ancestors.find(|&node| parents[node].is_none()).ok_or_else(|| {
+            let cause = format!("it is its own ancestor, or is nested over the limit of {} deep", limits::DEPTH);
+            Error::new(cause).at(format!("nodes[{node}]"))
+        })
+    };
+    let roots = (0..parents.len()).map(root).collect::<Result<Vec<_>>>()?;
+    if document.scenes.is_empty() {
+        return Ok(roots);
+    }
+    let shown = &lookup("scenes", &document.scenes, document.scene)?.nodes;
+    let joints = document.skins.iter().flat_map(|skin| &skin.joints);
+    shown.iter().chain(joints).map(|&node| lookup("nodes", &roots, node).copied()).collect()
+}
+
+fn read_node(node: &schema::Node, parent: Option<usize>, document: &schema::Document) -> Result<Node> {
+    node.mesh.map(|mesh| lookup("meshes", &document.meshes, mesh)).transpose()?;
+    node.skin.map(|skin| lookup("skins", &document.skins, skin)).transpose()?;
+    let local = match &node.matrix {
+        Some(matrix) => Transform::from_affine(Affine3A::from_mat4(Mat4::from_cols_array(matrix))),
+        None => Transform {
+            translation: node.translation.into(),
+            rotation: node.rotation.map_or(Quat::IDENTITY, unit_quaternion),
+            scale: node.scale.unwrap_or([1.0; 3]).into(),
+        },
+    };
+    Ok(Node {
+        name: node.name.clone().unwrap_or_default(),
+        parent,
+        local,
+        mesh: node.mesh,
+        skin: node.skin,
+        extras: node.extras.as_object().cloned().unwrap_or_default(),
+        ..Node::default()
+    })
+}
+
+pub fn unit_quaternion(xyzw: [f32; 4]) -> Quat {
+    Vec4::from(xyzw).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
+}
+
+pub fn read_skin(skin: &schema::Skin, places: &Places, data: &Data) -> Result<Skin> {
+    limits::at_most(skin.joints.len(), limits::JOINTS, "joints")?;
+    // Every joint's tree was kept, so each has a place.
+    let joints = skin.joints.iter().filter_map(|&joint| places.get(joint).transpose()).collect::<Result<Vec<_>>>()?;
+    let joint_from_bind = match skin.inverse_bind_matrices {
+        None => vec![Affine3A::IDENTITY; joints.len()],
+        Some(accessor) => {
+            let matrices = data.floats::<16>(accessor)?;
+            let too_few =
+                || Error::new(format!("{} inverse bind matrices for {} joints", matrices.len(), joints.len()));
+            let matrices = matrices.get(..joints.len()).ok_or_else(too_few)?;
+            matrices.iter().map(|matrix| Affine3A::from_mat4(Mat4::from_cols_array(matrix))).collect()
+        }
+    };
+    Ok(Skin { joints, joint_from_bind })
+}
+
+/// Checks that each node's mesh fits its skin, and drops a skin that deforms nothing.
+pub fn check_meshes(model: &mut Model) -> Result<()> {
+    limits::at_most(model.triangle_count(), limits::TRIANGLES, "triangles")?;
+    let last_joint = |mesh: &crate::Mesh| mesh.primitives.iter().flat_map(|p| p.joints.as_flattened()).max().copied();
+    let last_joints: Vec<Option<u16>> = model.meshes.iter().map(last_joint).collect();
+    for node in &mut model.nodes {
+        match (node.mesh.and_then(|mesh| Some((mesh, last_joints[mesh]?))), node.skin) {
+            (Some((mesh, last)), Some(skin)) if usize::from(last) >= model.skins[skin].joints.len() => {
+                let cause = format!("it uses joint {last}, but skins[{skin}] has {}", model.skins[skin].joints.len());
+                return Err(Error::new(cause).at(format!("meshes[{mesh}]")));
+            }
+            (Some(_), _) => {}
+            (None, _) => node.skin = None,
+        }
+    }
+    Ok(())
+}

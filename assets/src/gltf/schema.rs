@@ -1,0 +1,129 @@
+//! The parts of glTF's JSON that are read. Other keys are legal and are passed over.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+/// Declares JSON objects whose keys may all be left out.
+macro_rules! objects {
+    ($($name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty,)* })*) => {$(
+        #[derive(Default, Deserialize)]
+        #[serde(default, rename_all = "camelCase")]
+        pub struct $name { $($(#[$attribute])* pub $field: $type,)* }
+    )*};
+}
+
+objects! {
+    Document {
+        asset: Asset,
+        extensions_required: Vec<String>,
+        extensions: Value,
+        scene: usize,
+        scenes: Vec<Scene>,
+        nodes: Vec<Node>,
+        skins: Vec<Skin>,
+        meshes: Vec<Mesh>,
+        animations: Vec<Animation>,
+        materials: Vec<Material>,
+        textures: Vec<Texture>,
+        samplers: Vec<Sampler>,
+        images: Vec<Image>,
+        accessors: Vec<Accessor>,
+        buffer_views: Vec<View>,
+        buffers: Vec<Buffer>,
+    }
+    Asset { version: String, copyright: Option<String>, }
+    Scene { nodes: Vec<usize>, }
+    Node {
+        name: Option<String>,
+        children: Vec<usize>,
+        matrix: Option<Box<[f32; 16]>>,
+        translation: [f32; 3],
+        rotation: Option<[f32; 4]>,
+        scale: Option<[f32; 3]>,
+        mesh: Option<usize>,
+        skin: Option<usize>,
+        extras: Value,
+    }
+    Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize>, }
+    Mesh { name: Option<String>, primitives: Vec<Primitive>, weights: Vec<f32>, }
+    Primitive {
+        attributes: Attributes,
+        indices: Option<usize>,
+        material: Option<usize>,
+        mode: Option<u32>,
+        targets: Vec<Attributes>,
+    }
+    Animation { name: Option<String>, channels: Vec<Channel>, samplers: Vec<Keyframes>, }
+    Channel { sampler: usize, target: Target, }
+    Target { node: Option<usize>, path: String, }
+    Keyframes { input: usize, output: usize, interpolation: Option<String>, }
+    Material {
+        name: Option<String>,
+        pbr_metallic_roughness: Surface,
+        emissive_factor: [f32; 3],
+        emissive_texture: Option<TextureUse>,
+        alpha_mode: Option<String>,
+        alpha_cutoff: Option<f32>,
+        double_sided: bool,
+        extensions: MaterialExtensions,
+    }
+    Surface {
+        #[serde(alias = "diffuseFactor")] base_color_factor: Option<[f32; 4]>,
+        #[serde(alias = "diffuseTexture")] base_color_texture: Option<TextureUse>,
+        metallic_factor: Option<f32>,
+        roughness_factor: Option<f32>,
+        metallic_roughness_texture: Option<TextureUse>,
+    }
+    MaterialExtensions {
+        #[serde(rename = "KHR_materials_unlit")] unlit: Option<Value>,
+        #[serde(rename = "KHR_materials_emissive_strength")] strength: Strength,
+        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] specular_glossiness: Option<Surface>,
+        #[serde(rename = "VRMC_materials_mtoon")] toon: Option<Toon>,
+    }
+    Strength { emissive_strength: Option<f32>, }
+    Toon { shade_color_factor: Option<[f32; 3]>, }
+    TextureUse { index: i64, tex_coord: u32, extensions: TextureUseExtensions, }
+    TextureUseExtensions { #[serde(rename = "KHR_texture_transform")] transform: Option<UvTransform>, }
+    UvTransform { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<u32>, }
+    Texture { source: Option<usize>, sampler: Option<usize>, extensions: Value, }
+    Sampler { mag_filter: u32, wrap_s: u32, wrap_t: u32, }
+    Image { uri: Option<String>, buffer_view: Option<usize>, }
+    Accessor {
+        buffer_view: Option<i64>,
+        byte_offset: usize,
+        component_type: u32,
+        normalized: bool,
+        count: usize,
+        r#type: String,
+        sparse: Option<Box<Sparse>>,
+    }
+    Sparse { count: usize, indices: SparsePart, values: SparsePart, }
+    SparsePart { buffer_view: usize, byte_offset: usize, component_type: u32, }
+    View { buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: usize, extensions: ViewExtensions, }
+    ViewExtensions {
+        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
+        meshopt: Option<Box<Meshopt>>,
+    }
+    Meshopt {
+        buffer: usize,
+        byte_offset: usize,
+        byte_length: usize,
+        byte_stride: usize,
+        count: usize,
+        mode: String,
+        filter: Option<String>,
+    }
+    Buffer { uri: Option<String>, extensions: Value, }
+}
+
+/// Accessors by attribute name. Old UniVRM writes -1 for one that is absent.
+#[derive(Default, Deserialize)]
+pub struct Attributes(HashMap<String, i64>);
+
+impl Attributes {
+    pub fn get(&self, name: &str) -> Option<usize> {
+        self.0.get(name).and_then(|&index| index.try_into().ok())
+    }
+}
