@@ -53,6 +53,23 @@ pub enum Interpolation {
 }
 
 impl RawClip {
+    /// A rate at which sampling loses nothing: that of the keys if they are baked, else a multiple of it near 60.
+    pub fn frame_rate(&self) -> f64 {
+        let times_s = self.channels.iter().map(|channel| &channel.times_s[..]).max_by_key(|times_s| times_s.len());
+        let mut gaps_s: Vec<f64> =
+            times_s.unwrap_or_default().windows(2).map(|pair| f64::from(pair[1] - pair[0])).collect();
+        gaps_s.retain(|&gap_s| gap_s > 1e-4);
+        // Exporters drop keys that add nothing, so the rate is that of the short gaps. Their mean undoes the rounding.
+        let shortest_s = {
+            gaps_s.sort_by(f64::total_cmp);
+            gaps_s.get(gaps_s.len() / 10).copied().unwrap_or(1.0)
+        };
+        gaps_s.retain(|gap_s| (gap_s / shortest_s - 1.0).abs() < 0.2);
+        let rate = if gaps_s.is_empty() { 1.0 } else { gaps_s.len() as f64 / gaps_s.iter().sum::<f64>() };
+        let rate = if (rate / rate.round() - 1.0).abs() < 5e-4 { rate.round() } else { rate };
+        if rate < 20.0 { rate * (60.0 / rate).round() } else { rate.min(1000.0) }
+    }
+
     /// Overwrites the animated properties of `locals`, which has one transform a node.
     pub fn sample(&self, time_s: f32, locals: &mut [Transform]) {
         for channel in &self.channels {

@@ -1,9 +1,11 @@
 //! A scene as glTF describes one, decoded and checked: every index is in range and every number is finite.
 
+use std::collections::BTreeMap;
+
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use crate::{PerBone, RawClip};
+use crate::{Marker, PerBone, RawClip};
 
 /// Nodes with their meshes, materials and clips. Avatars, levels and props are all models.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +22,8 @@ pub struct Model {
     pub images: Vec<Image>,
     /// Animations of the nodes.
     pub clips: Vec<RawClip>,
+    /// The markers that came with a clip, by the clip's name.
+    pub markers: BTreeMap<String, Vec<Marker>>,
     /// What a VRM or VRMA file says about its humanoid.
     pub vrm: Option<Vrm>,
     /// The author, copyright and licence fields, as the file names and words them.

@@ -5,13 +5,24 @@ use glam::{Quat, Vec3};
 use super::accessor::Data;
 use super::scene::{Places, unit_quaternion};
 use super::{each, lookup, schema};
-use crate::{Channel, Error, Interpolation, Keys, RawClip, Result, limits};
+use crate::{Channel, Error, Interpolation, Keys, Marker, RawClip, Result, limits};
 
 pub fn read(animation: &schema::Animation, places: &Places, data: &Data) -> Result<RawClip> {
     let channels = each("channels", &animation.channels, |channel| read_channel(channel, animation, places, data))?;
     let channels: Vec<Channel> = channels.into_iter().flatten().collect();
     let duration_s = channels.iter().filter_map(|channel| channel.times_s.last().copied()).fold(0.0, f32::max);
     Ok(RawClip { name: animation.name.clone().unwrap_or_default(), duration_s, channels })
+}
+
+/// The animation's name, and the markers that Echoform's exports keep in its `extras`.
+pub fn markers(animation: &schema::Animation) -> Option<(String, Vec<Marker>)> {
+    let marker = |marker: &serde_json::Value| {
+        let time_s = (marker["time"].as_f64()? as f32).clamp(0.0, limits::DURATION_S);
+        Some(Marker { time_s, name: marker["name"].as_str()?.to_owned() })
+    };
+    let mut markers: Vec<Marker> = animation.extras["markers"].as_array()?.iter().filter_map(marker).collect();
+    markers.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
+    Some((animation.name.clone().unwrap_or_default(), markers))
 }
 
 /// A channel that moves no node of the scene gives `None`.

@@ -79,6 +79,7 @@ pub(crate) fn parse(bytes: &[u8], path: Option<&Path>, textures: Textures) -> Re
     model.meshes = each("meshes", &document.meshes, |mesh| mesh::read(mesh, &document, &data))?;
     scene::check_meshes(&mut model)?;
     model.clips = each("animations", &document.animations, |clip| animation::read(clip, &places, &data))?;
+    model.markers = document.animations.iter().filter_map(animation::markers).collect();
 
     let mut images = texture::Images::new(&document, &data, &side_files, textures);
     model.materials = each("materials", &document.materials, |material| material::read(material, &mut images))?;

@@ -55,7 +55,7 @@ objects! {
         mode: Option<u32>,
         targets: Vec<Attributes>,
     }
-    Animation { name: Option<String>, channels: Vec<Channel>, samplers: Vec<Keyframes>, }
+    Animation { name: Option<String>, channels: Vec<Channel>, samplers: Vec<Keyframes>, extras: Value, }
     Channel { sampler: usize, target: Target, }
     Target { node: Option<usize>, path: String, }
     Keyframes { input: usize, output: usize, interpolation: Option<String>, }

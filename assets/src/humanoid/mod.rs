@@ -1,12 +1,30 @@
-//! Finds the humanoid in a model.
+//! Finds the humanoid in a model: its bones, its exact T-pose, and its measurements.
+
+pub(crate) mod find;
+mod fingers;
+pub(crate) mod measure;
+mod mend;
+pub(crate) mod names;
+pub(crate) mod overrides;
+mod rest;
+mod shape;
+pub(crate) mod stance;
+pub(crate) mod t_pose;
+pub(crate) mod tree;
 
 use std::path::Path;
 
-use crate::{Avatar, Error, Model, Result};
+use glam::{Affine3A, Quat, Vec3};
+
+use crate::{Avatar, Bone, Error, FoundBy, Model, PerBone, Proportions, Result, Rig, Transform, limits};
+use overrides::Overrides;
+use stance::{Stance, squared};
+use t_pose::Reference;
+use tree::{BoneMap, Tree};
 
 /// Reads a glTF, GLB or VRM humanoid, with the `NAME.bones.json` beside it if there is one.
 pub fn read_avatar(path: &Path) -> Result<Avatar> {
-    Avatar::from_model("", crate::read_model(path)?)
+    Avatar::from_model_at(path, crate::read_model(path)?)
 }
 
 /// Reads a glTF, GLB or VRM humanoid that has no side files.
@@ -15,8 +33,116 @@ pub fn parse_avatar(name: impl Into<String>, bytes: &[u8]) -> Result<Avatar> {
 }
 
 impl Avatar {
-    /// Finds the model's bones and its T-pose.
-    pub fn from_model(_name: impl Into<String>, _model: Model) -> Result<Avatar> {
-        Err(Error::new("bones are not found yet"))
+    /// Finds the model's bones and its T-pose. Nodes that do not nest as the bones do are moved, and renumbered.
+    pub fn from_model(name: impl Into<String>, model: Model) -> Result<Avatar> {
+        rig(name.into(), model, &Overrides::default())
     }
+
+    /// [`Avatar::from_model`] for a model read from `path`, with the `NAME.bones.json` beside it if there is one.
+    pub fn from_model_at(path: &Path, model: Model) -> Result<Avatar> {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let overrides = overrides::read(path, &model)?;
+        rig(name, model, &overrides).map_err(|error| error.in_file(path))
+    }
+}
+
+fn rig(name: String, mut model: Model, overrides: &Overrides) -> Result<Avatar> {
+    limits::at_most(model.nodes.len(), limits::AVATAR_NODES, "nodes, which is too many for an avatar")?;
+    let mut tree = Tree::new(&model);
+    let (mut map, found_by) = find::find(&model, &tree, &overrides.bones)?;
+    let mut reference = rest::reference_pose(&model, &map);
+    let stance = Stance { map: &map, space_from_nodes: &reference };
+    check_lengths(stance)?;
+    if found_by != FoundBy::VrmMap && overrides.bones.is_empty() && stance.is_on_all_fours() {
+        let unnamed = find::unnamed(&tree);
+        let also = if unnamed.is_empty() { String::new() } else { format!(", and no {}", find::list(&unnamed)) };
+        return Err(Error::new(format!("not a humanoid: it stands on all fours; found no upright spine{also}")));
+    }
+    if model.vrm.is_some() && found_by != FoundBy::VrmMap {
+        model.warnings.push("its VRM humanoid map is incomplete, so its bones were guessed".into());
+    }
+    if let Some(former) = mend::mend(&mut model, &tree, &mut map) {
+        reference = former.into_iter().map(|node| reference[node]).collect();
+        tree = Tree::new(&model);
+    }
+    let stance = Stance { map: &map, space_from_nodes: &reference };
+    let turns = t_pose::turns(&model, &tree, stance, Reference::Modelled);
+    let upright = model_upright(&model, &map);
+    let t_pose = t_pose_locals(&model, stance, &turns, upright);
+
+    let upright_from_nodes = measure::transformed(&model.model_from_nodes(&t_pose), Affine3A::from_quat(upright));
+    let standing = Stance { map: &map, space_from_nodes: &upright_from_nodes };
+    let hips = standing.position(Bone::Hips).unwrap_or_default();
+    let floor = hips.with_y(measure::floor_y(&model, &tree, standing, 0.0));
+    let mut offsets_m = t_pose::offsets(stance, &turns);
+    offsets_m[Bone::Hips] = hips - floor;
+    let measured = Proportions { offsets_m, eyes_from_head_m: measure::eyes_from_head(&model, &tree, standing) };
+    let eye_height = measured.eye_height_m();
+    let unit_m = overrides.eye_height_m.map_or(measure::unit_m(eye_height), |height_m| height_m / eye_height);
+    let body_from_model = Affine3A::from_scale_rotation_translation(Vec3::splat(unit_m), upright, -floor * unit_m);
+
+    let proportions = measured.scaled(unit_m);
+    let is_sound = unit_m > 0.0
+        && body_from_model.inverse().is_finite()
+        && proportions.offsets_m.0.iter().all(|offset| offset.length() < 100.0)
+        && t_pose.iter().all(|local| local.to_affine().is_finite());
+    if !is_sound {
+        return Err(Error::new("not a humanoid: its joints do not make a body that can stand"));
+    }
+    Ok(Avatar { name, model, rig: Rig { nodes: map, body_from_model, t_pose, proportions, found_by } })
+}
+
+/// Refuses a skeleton with a limb of no length, which has no direction to follow.
+pub(crate) fn check_lengths(stance: Stance) -> Result<()> {
+    let bones = find::limbs().flat_map(|[a, b, c]| [(a, b), (b, c)]).chain([(Bone::Hips, Bone::Head)]);
+    let lengths = (stance.leg_length() * 0.01).max(1e-7)..stance.leg_length() * 50.0;
+    match bones.into_iter().find(|&(from, to)| !lengths.contains(&stance.between(from, to).length())) {
+        None => Ok(()),
+        Some((from, to)) => {
+            let length = stance.between(from, to).length();
+            Err(Error::new(format!("not a humanoid: it is {length} units from {} to {}", from.name(), to.name())))
+        }
+    }
+}
+
+/// Turns the model's own space to stand along +Y and face -Z. Its clips play in that space, so it keeps to the axes.
+fn model_upright(model: &Model, map: &BoneMap) -> Quat {
+    let model_from_nodes = model.model_from_nodes(&model.rest_locals());
+    squared(Stance { map, space_from_nodes: &model_from_nodes }.measured_upright())
+}
+
+/// Every node's transform relative to its parent once each bone has made its turn. The hips stay where they are.
+fn t_pose_locals(model: &Model, reference: Stance, turns: &PerBone<Quat>, upright: Quat) -> Vec<Transform> {
+    let mut bones = vec![None; model.nodes.len()];
+    reference.map.iter().for_each(|(bone, node)| node.iter().for_each(|&node| bones[node] = Some(bone)));
+    let mut locals = model.rest_locals();
+    let mut model_from_nodes: Vec<Affine3A> = Vec::with_capacity(locals.len());
+    let mut in_body = vec![false; locals.len()];
+    for (index, node) in model.nodes.iter().enumerate() {
+        let model_from_parent = node.parent.map_or(Affine3A::IDENTITY, |parent| model_from_nodes[parent]);
+        let space_from_node = reference.space_from_nodes[index];
+        if let Some(parent) = node.parent.filter(|&parent| in_body[parent]) {
+            let posed = reference.space_from_nodes[parent].inverse() * space_from_node;
+            // Keep the file's own numbers wherever the reference pose is the nodes' own.
+            if posed.is_finite() && !is_same(posed, node.local) {
+                locals[index] = Transform::from_affine(posed);
+            }
+            in_body[index] = true;
+        }
+        if let Some(bone) = bones[index] {
+            let turned =
+                model_from_parent.inverse() * Affine3A::from_quat(upright.conjugate() * turns[bone]) * space_from_node;
+            let unscaled = turned * Affine3A::from_scale(locals[index].scale.signum());
+            locals[index].rotation = Transform::from_affine(unscaled).rotation;
+            in_body[index] = true;
+        }
+        model_from_nodes.push(model_from_parent * locals[index].to_affine());
+    }
+    locals
+}
+
+fn is_same(matrix: Affine3A, local: Transform) -> bool {
+    let other = local.to_affine();
+    matrix.matrix3.abs_diff_eq(other.matrix3, 1e-4 * local.scale.abs().max_element())
+        && matrix.translation.distance(other.translation) <= 1e-3 * other.translation.length() + 1e-6
 }

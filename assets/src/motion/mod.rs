@@ -1,27 +1,60 @@
 //! Reads any motion file as a take.
 
+mod bvh;
+mod capture;
+mod clip;
+mod follow;
+mod ground;
+
 use std::path::Path;
 
-use crate::{Avatar, Error, RawClip, Result, Take};
+use crate::gltf::{self, Textures};
+use crate::humanoid::overrides;
+use crate::{Avatar, Error, Result, Take, limits, take, text};
+use bvh::Bvh;
 
-/// Reads a take, BVH, VRMA or animated glTF. `clip` picks one of a glTF's animations; the default is the first.
-pub fn read_motion(path: &Path, _clip: Option<&str>) -> Result<Take> {
-    Err(Error::new("motion is not read yet").in_file(path))
+/// Reads a take, BVH, VRMA or animated glTF, known by its content, with the `NAME.bones.json` beside it if there is one.
+///
+/// `clip` picks one of a glTF's animations by name or number; the default is the first. A take's edit is not applied.
+pub fn read_motion(path: &Path, clip: Option<&str>) -> Result<Take> {
+    parse(&limits::read_file(path, limits::FILE_BYTES)?, Some(path), clip).map_err(|error| error.in_file(path))
 }
 
 /// Reads a take, BVH, VRMA or animated glTF that has no side files.
-pub fn parse_motion(_bytes: &[u8], _clip: Option<&str>) -> Result<Take> {
-    Err(Error::new("motion is not read yet"))
+pub fn parse_motion(bytes: &[u8], clip: Option<&str>) -> Result<Take> {
+    parse(bytes, None, clip)
 }
 
 /// Reads a BVH file.
-pub fn parse_bvh(_bytes: &[u8]) -> Result<Take> {
-    Err(Error::new("BVH is not read yet"))
+pub fn parse_bvh(bytes: &[u8]) -> Result<Take> {
+    capture::take(&Bvh::parse(&text::decode(bytes))?, &[])
 }
 
-impl Avatar {
-    /// One of this avatar's clips, as if a performer of its proportions had been recorded.
-    pub fn clip_as_take(&self, _clip: &RawClip, fps: f64) -> Take {
-        Take { fps, ..Take::default() }
+fn parse(bytes: &[u8], path: Option<&Path>, clip: Option<&str>) -> Result<Take> {
+    let is_named =
+        |extension: &str| path.and_then(Path::extension).is_some_and(|own| own.eq_ignore_ascii_case(extension));
+    if gltf::recognises(bytes) {
+        let model = gltf::parse(bytes, path, Textures::Skip)?;
+        clip::pick(&model, clip)?;
+        let avatar = match path {
+            Some(path) => Avatar::from_model_at(path, model)?,
+            None => Avatar::from_model("", model)?,
+        };
+        return clip::read(&avatar, clip);
+    }
+    if let Some(name) = clip {
+        return Err(Error::new(format!("it has no animation {name:?}: only a glTF holds more than one")));
+    }
+    let start = text::decode(&bytes[..bytes.len().min(4096)]).to_ascii_uppercase();
+    if bytes.is_empty() {
+        Err(Error::new("the file is empty"))
+    } else if bytes.starts_with(&take::MAGIC[..]) || (is_named("take") && !start.contains("HIERARCHY")) {
+        take::decode(bytes).map(|(take, _)| take)
+    } else if is_named("bvh") || start.contains("HIERARCHY") {
+        let bvh = Bvh::parse(&text::decode(bytes))?;
+        let overrides = path.map(|path| overrides::read(path, &bvh.skeleton)).transpose()?.unwrap_or_default();
+        capture::take(&bvh, &overrides.bones)
+    } else {
+        Err(Error::new("this is not a take, BVH, VRMA or glTF file"))
     }
 }

@@ -1,0 +1,95 @@
+//! An avatar's animations as takes.
+
+use std::collections::HashMap;
+
+use glam::{Affine3A, Quat};
+
+use super::follow::Follower;
+use crate::humanoid::measure::transformed;
+use crate::humanoid::stance::Stance;
+use crate::humanoid::tree::Tree;
+use crate::{Avatar, Bone, Channel, Error, Model, PerBone, RawClip, Result, Rigid, Take, Transform, limits, text};
+
+/// A clip longer than this must have about a key a second, or a few bytes could ask for hours of frames.
+const LONGEST_SPARSE_CLIP_S: f32 = 600.0;
+/// The most frames times nodes that reading one clip may take.
+const MOST_WORK: usize = 100_000_000;
+
+impl Avatar {
+    /// One of this avatar's clips, as if a performer of its proportions had been recorded.
+    ///
+    /// A rate that is not between 1 and 1000 frames a second is brought within that.
+    pub fn clip_as_take(&self, clip: &RawClip, fps: f64) -> Take {
+        let (model, rig) = (&self.model, &self.rig);
+        let body_from_nodes = transformed(&model.model_from_nodes(&rig.t_pose), rig.body_from_model);
+        let t_pose = Stance { map: &rig.nodes, space_from_nodes: &body_from_nodes };
+        let tree = Tree::new(model);
+        let follower = Follower::new(&tree, t_pose, &PerBone([Quat::IDENTITY; Bone::COUNT]), &rig.proportions);
+
+        // Hair, props and controls move nothing that a take holds.
+        let mut is_needed = vec![false; model.nodes.len()];
+        follower.nodes().flat_map(|node| tree.lineage(node)).for_each(|node| is_needed[node] = true);
+        let needed: Vec<usize> = (0..is_needed.len()).filter(|&node| is_needed[node]).collect();
+        let channels = clip.channels.iter().filter(|channel| is_needed.get(channel.node) == Some(&true));
+        let channels: HashMap<_, &Channel> =
+            channels.map(|channel| ((channel.node, std::mem::discriminant(&channel.keys)), channel)).collect();
+
+        let duration_s = f64::from(clip.duration_s);
+        let most_frames = limits::FRAMES.min(MOST_WORK / needed.len().max(1));
+        let fps = if fps >= 1.0 { fps.min(1000.0) } else { 1.0 }.min((most_frames - 1) as f64 / duration_s.max(1e-3));
+        let mut locals = model.rest_locals();
+        let mut stage_from_nodes = vec![Affine3A::IDENTITY; locals.len()];
+        let mut joints = vec![Rigid::IDENTITY; locals.len()];
+        let frame = |frame: usize| {
+            channels
+                .values()
+                .for_each(|channel| channel.sample((frame as f64 / fps) as f32, &mut locals[channel.node]));
+            for &node in &needed {
+                let stage_from_parent =
+                    model.nodes[node].parent.map_or(rig.body_from_model, |parent| stage_from_nodes[parent]);
+                stage_from_nodes[node] = stage_from_parent * locals[node].to_affine();
+                let placed = Transform::from_affine(stage_from_nodes[node]);
+                // A joint that is scaled to nothing, or beyond all numbers, holds its last place.
+                if placed.scale.element_product().is_normal()
+                    && placed.translation.abs().cmplt(glam::Vec3::splat(limits::MAGNITUDE)).all()
+                {
+                    joints[node] = Rigid::new(placed.translation, placed.rotation);
+                }
+            }
+            follower.frame(|node| joints[node])
+        };
+        let frames = (0..=(duration_s * fps).round() as usize).map(frame).collect();
+        let markers = model.markers.get(&clip.name).cloned().unwrap_or_default();
+        Take { fps, proportions: rig.proportions, frames, markers, ..Take::default() }
+    }
+}
+
+/// The clip with this name or number, as a take at its own rate.
+pub fn read(avatar: &Avatar, name: Option<&str>) -> Result<Take> {
+    let clip = pick(&avatar.model, name)?;
+    let keys = clip.channels.iter().map(|channel| channel.times_s.len()).max().unwrap_or(0);
+    if clip.duration_s > LONGEST_SPARSE_CLIP_S.max(keys as f32) {
+        return Err(Error::new(format!(
+            "the animation {:?} claims {} s with only {keys} keys",
+            clip.name, clip.duration_s
+        )));
+    }
+    Ok(avatar.clip_as_take(clip, clip.frame_rate()))
+}
+
+pub fn pick<'a>(model: &'a Model, name: Option<&str>) -> Result<&'a RawClip> {
+    let clips = &model.clips;
+    let first = clips.first().ok_or_else(|| Error::new("it has no animation"))?;
+    let Some(name) = name else { return Ok(first) };
+    let found = (clips.iter().find(|clip| clip.name == name))
+        .or_else(|| clips.iter().find(|clip| clip.name.eq_ignore_ascii_case(name)))
+        // Blender exports `Walk` as `Armature|Walk`.
+        .or_else(|| {
+            clips.iter().find(|clip| clip.name.rsplit('|').next().is_some_and(|own| own.eq_ignore_ascii_case(name)))
+        })
+        .or_else(|| clips.get(name.parse::<usize>().ok()?));
+    found.ok_or_else(|| {
+        let nearest = text::nearest(name, clips.iter().map(|clip| clip.name.as_str())).unwrap_or_default();
+        Error::new(format!("it has no animation {name:?}; the nearest of its {} is {nearest:?}", clips.len()))
+    })
+}

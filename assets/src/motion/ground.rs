@@ -1,0 +1,60 @@
+//! Puts a capture's feet flat on the floor.
+
+use glam::{Quat, Vec3};
+
+use crate::humanoid::stance::{angle, swing};
+use crate::{Bone, Joints, Side, Take};
+
+/// Statistics of the motion use at most about this many frames.
+const SAMPLED_FRAMES: usize = 2000;
+/// Feet that seem to stand tilted by less than this are left alone, and by more than the second are not standing.
+const FOOT_TILT_RAD: std::ops::Range<f32> = 0.05..0.6;
+
+fn samples(take: &Take) -> Vec<Joints> {
+    let frames = take.frames.iter().step_by(take.frames.len().div_ceil(SAMPLED_FRAMES).max(1));
+    frames.map(|frame| frame.pose.joints(&take.proportions)).collect()
+}
+
+fn percentile(values: impl Iterator<Item = f32>, fraction: f32) -> Option<f32> {
+    let mut values: Vec<f32> = values.collect();
+    values.sort_by(f32::total_cmp);
+    values.get((values.len() as f32 * fraction) as usize).copied()
+}
+
+/// A skeleton has no soles, so its rest pose only hints at how they lie. They are flat when the ankle is at its lowest.
+pub fn level_feet(take: &mut Take) {
+    let samples = samples(take);
+    let height = take.proportions.eye_height_m();
+    for side in Side::BOTH {
+        let (shin, foot, toes) = (Bone::LeftLowerLeg.on(side), Bone::LeftFoot.on(side), Bone::LeftToes.on(side));
+        let standing = || samples.iter().filter(|joints| (joints[shin].rotation * Vec3::Y).y > 0.85);
+        let Some(low) = percentile(standing().map(|joints| joints[foot].position.y), 0.1) else { continue };
+        let planted = standing().filter(|joints| joints[foot].position.y < low + 0.006 * height);
+        let ups: Vec<Vec3> = planted.map(|joints| joints[foot].rotation.conjugate() * Vec3::Y).collect();
+        let up = Vec3::from([0, 1, 2].map(|axis| percentile(ups.iter().map(|up| up[axis]), 0.5).unwrap_or(0.0)));
+        if ups.len() < 10 || !FOOT_TILT_RAD.contains(&angle(up, Vec3::Y)) {
+            continue;
+        }
+        // The joints stay where they are: only what counts as flat changes.
+        let old_from_new: Quat = swing(Vec3::Y, up);
+        let offsets_m = &mut take.proportions.offsets_m;
+        let levelled = old_from_new.conjugate() * offsets_m[toes];
+        offsets_m[Bone::Hips].y += 0.5 * (offsets_m[toes].y - levelled.y).max(offsets_m[toes].y);
+        offsets_m[toes] = levelled;
+        for frame in &mut take.frames {
+            frame.pose.local[foot] *= old_from_new;
+            frame.pose.local[toes] = old_from_new.conjugate() * frame.pose.local[toes] * old_from_new;
+        }
+    }
+}
+
+/// Lifts or lowers the whole take so that its lowest sole is usually on y = 0.
+pub fn stand_on_floor(take: &mut Take) {
+    let soles = [Bone::LeftFoot, Bone::RightFoot, Bone::LeftToes, Bone::RightToes];
+    let heights = soles.map(|bone| (bone, take.proportions.rest_position_m(bone).y));
+    let lowest = |joints: &Joints| {
+        heights.iter().map(|&(bone, height)| joints[bone].position.y - height).fold(f32::MAX, f32::min)
+    };
+    let floor = percentile(samples(take).iter().map(lowest), 0.1).unwrap_or(0.0);
+    take.frames.iter_mut().for_each(|frame| frame.pose.hips_m.y -= floor);
+}
