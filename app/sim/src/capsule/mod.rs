@@ -16,6 +16,7 @@ use crate::movement::Tuning;
 pub(crate) use ground::Ground;
 use planes::MAX_PLANES;
 pub(crate) use planes::Planes;
+pub(crate) use push::Pushed;
 
 /// The gap that the capsule keeps from everything.
 pub(crate) const SKIN_M: f64 = 0.005;

@@ -62,7 +62,9 @@ impl Capsule<'_> {
 
     fn stride(&self, from: DVec3, ground: &Ground, motion: DVec3, launching: bool) -> (DVec3, Planes, Option<Ground>) {
         let footing_y = from.y + ground.footing;
-        let (to, walls) = self.glide(from, ground.normal, motion);
+        // Leaving an edge, it is for the snap to say whether there is anything to go down to.
+        let floor = if ground.on_face || ground.rise(motion) > 0.0 { ground.normal } else { DVec3::Y };
+        let (to, walls) = self.glide(from, floor, motion);
         if !walls.0.is_empty()
             && let Some((over, walls, ground)) = self.step_up(from, footing_y, motion, to)
         {
@@ -73,7 +75,8 @@ impl Capsule<'_> {
         // The drop is measured between surfaces too, or rolling round an edge would add to it.
         let within_a_step =
             |(base, ground): &(DVec3, Ground)| base.y + ground.footing >= footing_y - deepest - self.radius * 0.3;
-        match self.drop_to_ground(to, drop, Some(footing_y), motion).filter(within_a_step) {
+        let holds = |(_, ground): &(DVec3, Ground)| ground.on_face || !launching;
+        match self.drop_to_ground(to, drop, Some(footing_y), motion).filter(within_a_step).filter(holds) {
             Some((base, ground)) => (base, walls, Some(ground)),
             None => (to, walls, None),
         }

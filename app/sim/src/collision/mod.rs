@@ -188,6 +188,9 @@ impl<'a> Collision<'a> {
         layer: Layer,
         test: impl Fn(&Triangle) -> Option<Touch>,
     ) -> Option<Touch> {
+        if !(pill.a + pill.b + motion + pill.radius).is_finite() {
+            return None;
+        }
         let (mut best, reach) = (None, Cell::new(1.0));
         let start = pill_bounds(pill);
         let path = |world_from_space: Option<&Frame>| {

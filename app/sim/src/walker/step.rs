@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 
 use super::{LIFT_OFF_MPS, MAX_DISTANCE_M, MAX_SPEED_MPS, Mode, WalkEvents, WalkInput, Walker, upright};
-use crate::capsule::{Capsule, Ground, Planes, SKIN_M};
+use crate::capsule::{Capsule, Ground, Planes, Pushed, SKIN_M, Slid};
 use crate::collision::{Collision, Layer, Nearby, Shape, platform_travel};
 use crate::level::{PlatformId, TICK_S};
 use crate::movement::{self, Tuning};
@@ -30,6 +30,8 @@ struct Step<'a> {
     base: DVec3,
     /// The rotation of `world_from_stage`.
     facing: DQuat,
+    /// Ground that has come up under it in the air.
+    caught_by: Option<Ground>,
     events: WalkEvents,
 }
 
@@ -58,7 +60,16 @@ impl Walker {
         let mut nearby = Nearby::new(*collision);
         nearby.fetch(Capsule::reach(base, wanted_height_m, travel, tuning));
         let capsule = Capsule::new(&nearby, self.height_m, tuning);
-        let mut step = Step { walker: self, tuning, collision, capsule, base, facing, events: WalkEvents::default() };
+        let mut step = Step {
+            walker: self,
+            tuning,
+            collision,
+            capsule,
+            base,
+            facing,
+            caught_by: None,
+            events: WalkEvents::default(),
+        };
 
         if carry != DVec3::ZERO {
             step.base = Capsule { ignored: Some(step.walker.platform), ..capsule }.slide(base, carry).base;
@@ -100,9 +111,15 @@ impl Step<'_> {
     fn get_clear(&mut self, min_height_m: f64, mode: Mode) {
         let start = self.base;
         let mut pushed = self.capsule.push_out(start);
-        if let Some(ceiling) = pushed.squeeze.filter(|contact| contact.normal.y < -0.5 && contact.distance > 0.0) {
-            self.set_height((self.walker.height_m + self.capsule.depth(&ceiling) / ceiling.normal.y).max(min_height_m));
-            pushed.squeeze = self.capsule.push_out(pushed.base).squeeze.filter(|_| !self.capsule.fits(pushed.base));
+        let squeeze_m = |pushed: &Pushed| pushed.squeeze.map_or(0.0, |contact| self.capsule.depth(&contact));
+        if pushed.squeeze.is_some_and(|contact| contact.distance > 0.0) {
+            // Duck right down; growing again comes next, and stops at the ceiling.
+            let ducked =
+                Capsule { spine: min_height_m - 2.0 * self.walker.radius_m, ..self.capsule }.push_out(pushed.base);
+            if squeeze_m(&ducked) < squeeze_m(&pushed) - 1.0e-6 {
+                pushed = Pushed { pusher: pushed.pusher, ..ducked };
+                self.set_height(min_height_m);
+            }
         }
         self.base = pushed.base;
         let squeeze_m = pushed.squeeze.map_or(0.0, |contact| self.capsule.depth(&contact));
@@ -124,7 +141,14 @@ impl Step<'_> {
         self.events.crushed = squeeze_m > CRUSH_DEPTH_M.min(self.capsule.radius / 2.0);
         if let Some(pusher) = pushed.pusher.filter(|_| self.walker.ground.is_none()) {
             let theirs = self.collision.point_velocity(pusher.id.0, pusher.point) - self.walker.carried;
-            self.walker.velocity += pusher.normal * (theirs - self.walker.velocity).dot(pusher.normal).max(0.0);
+            let closing_mps = (theirs - self.walker.velocity).dot(pusher.normal);
+            if closing_mps > 0.0 {
+                self.caught_by =
+                    self.capsule.ground_at(self.base).filter(|_| mode == Mode::Walk).map(|(_, ground)| ground);
+                if self.caught_by.is_none() {
+                    self.walker.velocity += pusher.normal * closing_mps;
+                }
+            }
         }
     }
 
@@ -228,7 +252,10 @@ impl Step<'_> {
         let motion = (self.walker.velocity + gain / 2.0) * TICK_S;
         self.walker.velocity += gain;
         let capsule = if may_land { self.capsule } else { self.capsule.slippery() };
-        let slid = capsule.fall(self.base, motion, f64::from(self.tuning.launch_speed_mps) * TICK_S);
+        let slid = match self.caught_by.filter(|_| !self.events.jumped) {
+            Some(ground) => Slid { base: self.base, planes: Planes::default(), ground: Some(ground), left: 1.0 },
+            None => capsule.fall(self.base, motion, f64::from(self.tuning.launch_speed_mps) * TICK_S),
+        };
         self.base = slid.base;
         self.events.touched_ground = slid.planes.0.iter().any(|normal| normal.y >= self.capsule.min_up);
         let falling_mps = -self.walker.velocity.y;
