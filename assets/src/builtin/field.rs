@@ -81,6 +81,24 @@ pub fn openness(field: &impl Fn(Vec3) -> f32, p: Vec3, normal: Vec3, reach: f32)
     (clear(0.2) + clear(0.5) + clear(1.0)) / 3.0
 }
 
+/// A number from 0 to 1 that looks unrelated to its neighbours'.
+pub fn random(seed: u32) -> f32 {
+    let mixed = (seed ^ seed >> 16).wrapping_add(0x9e37_79b9).wrapping_mul(0x7feb_352d);
+    let mixed = (mixed ^ mixed >> 15).wrapping_mul(0x846c_a68b);
+    ((mixed ^ mixed >> 16) >> 8) as f32 / (1 << 24) as f32
+}
+
+/// Smooth noise from -1 to 1, with about one bump a unit.
+pub fn noise(p: Vec3) -> f32 {
+    let cell = p.floor();
+    let blend = (p - cell) * (p - cell) * (3.0 - 2.0 * (p - cell));
+    let base = (cell.x as i32).wrapping_add(cell.y as i32 * 613).wrapping_add(cell.z as i32 * 75_011) as u32;
+    let mix = |a: f32, b: f32, share: f32| a + (b - a) * share;
+    let along_x = |offset: u32| mix(random(base.wrapping_add(offset)), random(base.wrapping_add(offset + 1)), blend.x);
+    let along_y = |offset: u32| mix(along_x(offset), along_x(offset + 613), blend.y);
+    mix(along_y(0), along_y(75_011), blend.z) * 2.0 - 1.0
+}
+
 #[cfg(test)]
 mod tests {
     use glam::vec2;

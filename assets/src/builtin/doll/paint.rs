@@ -6,9 +6,9 @@
 use glam::{Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 
 use super::anatomy::Anatomy;
-use crate::Image;
 use crate::builtin::field::{ease, limb, polygon, smooth_max};
 use crate::builtin::shape::{image, srgb};
+use crate::{Image, Wrap};
 
 /// The distance either side of an edge that the ramp covers.
 const RANGE_M: f32 = 0.048;
@@ -31,7 +31,7 @@ const COPPER: f32 = -0.66;
 
 impl Paint {
     pub fn uv(self) -> Vec2 {
-        (vec2(self.edge_m / RANGE_M, self.trim) * 0.5 + 0.5).clamp(Vec2::splat(0.04), Vec2::splat(0.96))
+        vec2(self.edge_m / RANGE_M, self.trim) * 0.5 + 0.5
     }
 }
 
@@ -51,7 +51,7 @@ pub fn ramps() -> [Image; 2] {
         let (edge_m, trim_m) = decode(uv);
         Vec3::splat(light(edge_m, trim_m))
     });
-    [base, emissive]
+    [base, emissive].map(|ramp| Image { wrap: [Wrap::Clamp; 2], ..ramp })
 }
 
 /// The trim of whichever strokes `p` is near. Each is two ends, a reach and a trim.

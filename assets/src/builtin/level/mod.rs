@@ -1,36 +1,60 @@
-//! The built-in level.
+//! The built-in level: islands in a dusk sky, joined by bridges.
+//!
+//! The studio is at the origin. The obstacle course is to the east (+X), the platforms to the south (+Z) and the
+//! arena to the west, and north of the arena are the crags, inside their ring of cubes.
 
-use glam::{Vec3, vec3};
+mod architecture;
+mod arena;
+mod course;
+mod cubes;
+mod font;
+mod outline;
+mod palette;
+mod platforms;
+mod run;
+mod signs;
+mod site;
+mod studio;
+mod surface_nets;
+mod terrain;
+#[cfg(test)]
+mod tests;
 
-use super::shape::{Shape, srgb};
-use crate::{Channel, Interpolation, Keys, Material, Mesh, Model, Node, RawClip, Transform};
+use glam::Vec3;
 
-/// The playground. The spawn is at the origin facing -Z, on a flat floor at y = 0.
+use self::architecture::bridge;
+use self::outline::at;
+use self::palette::{AMBER, CYAN, MAGENTA};
+use self::site::Site;
+use crate::Model;
+
+/// How far a bridge runs into the deck at each end.
+const BRIDGE_OVERLAP_M: f32 = 0.5;
+
+/// The playground. The spawn is at the origin facing -Z, on a floor at y = 0 that is flat and open for 8 m all round.
 pub fn level() -> Model {
-    let mut model = Model { materials: vec![Material::default()], ..Model::default() };
-    let mut add = |name: &str, translation: Vec3, shape: Option<Shape>| {
-        let mesh = shape.map(|shape| {
-            model.meshes.push(Mesh { name: name.into(), primitives: vec![shape.into_primitive(0)] });
-            model.meshes.len() - 1
-        });
-        let local = Transform { translation, ..Transform::IDENTITY };
-        model.nodes.push(Node { name: name.into(), mesh, local, ..Node::default() });
-        model.nodes.len() - 1
-    };
-    let grey = srgb(0x8088a0);
-    add("floor", Vec3::ZERO, Some(Shape::cuboid(vec3(-30.0, -1.0, -30.0), vec3(30.0, 0.0, 30.0), grey)));
-    let mut glass = Shape::default();
-    glass.face(&[vec3(-4.0, 0.0, 0.0), vec3(4.0, 0.0, 0.0), vec3(4.0, 3.5, 0.0), vec3(-4.0, 3.5, 0.0)], Vec3::ONE);
-    let mirror = add("mirror", vec3(0.0, 0.0, -8.5), Some(glass));
-    let at = vec3(12.0, 0.1, 0.0);
-    let lift = add("lift", at, Some(Shape::cuboid(vec3(-1.5, -0.2, -1.5), vec3(1.5, 0.0, 1.5), grey)));
-    add("spawn", Vec3::ZERO, None);
-    add("place_studio", Vec3::ZERO, None);
-    add("dummy", vec3(-14.0, 0.0, 0.0), None);
-    add("axe_1", vec3(6.0, 1.0, -7.0), None);
-    model.nodes[mirror].extras.insert("mirror".into(), true.into());
-    let keys = Keys::Translation(vec![at, at + Vec3::Y * 6.0, at]);
-    let channel = Channel { node: lift, interpolation: Interpolation::Linear, times_s: vec![0.0, 6.0, 12.0], keys };
-    model.clips.push(RawClip { name: "lift".into(), duration_s: 12.0, channels: vec![channel] });
+    let (materials, images) = palette::materials();
+    let mut model = Model { materials, images, ..Model::default() };
+    studio::build(&mut model);
+    course::build(&mut model);
+    platforms::build(&mut model);
+    arena::build(&mut model);
+    terrain::build(&mut model);
+    cubes::build(&mut model);
+    bridges().finish(&mut model, "bridges", Vec3::ZERO);
     model
+}
+
+fn bridges() -> Site {
+    let mut site = Site::default();
+    for (start, heading, from_m, to_m, color) in [
+        (Vec3::ZERO, 90.0, studio::RADIUS_M, course::CENTRE.x - course::HALF_LENGTH_M, CYAN),
+        (Vec3::ZERO, 180.0, studio::RADIUS_M, platforms::CENTRE.z - platforms::RADIUS_M, AMBER),
+        (Vec3::ZERO, 270.0, studio::RADIUS_M, -arena::CENTRE.x - arena::RADIUS_M, MAGENTA),
+        (arena::CENTRE, 0.0, arena::RADIUS_M, -terrain::LANDING.z, CYAN),
+    ] {
+        let span = bridge(to_m - from_m + 2.0 * BRIDGE_OVERLAP_M, color);
+        site.add(&span, at(start, heading) * at([0.0, 0.0, BRIDGE_OVERLAP_M - from_m], 0.0));
+    }
+    site
 }
