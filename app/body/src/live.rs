@@ -1,0 +1,52 @@
+//! Fits a performer's pose to an avatar that they wear.
+
+use echoform_anim::{AvatarPose, Retarget};
+use echoform_assets::{BodyPose, Bone, Proportions, Side};
+
+use crate::figure::{Figure, Limb};
+use crate::math::heading;
+
+/// Arms are stretched no further than this to match the wearer's span, or shrunk no further than its inverse.
+const MAX_ARM_SCALE: f32 = 3.0;
+
+/// The performer's `pose` on an avatar, which is scaled to their eye height and whose arms are scaled to their span.
+/// Its eyes and wrists are where the performer's are, and its feet where theirs are, as far as its limbs reach.
+pub fn fit_live(retarget: &Retarget, pose: &BodyPose, performer: &Proportions) -> AvatarPose {
+    let scale = performer.eye_height_m() / retarget.proportions().eye_height_m().max(1e-3);
+    let avatar = retarget.proportions().scaled(scale);
+    let arms_m: f32 = Side::BOTH.map(|side| Limb::arm(side).length_m(&avatar)).iter().sum();
+    let arm_scale = 1.0 + (performer.wrist_span_m() - avatar.wrist_span_m()) / arms_m;
+    let arm_scale = arm_scale.clamp(1.0 / MAX_ARM_SCALE, MAX_ARM_SCALE);
+    let avatar = avatar.with_arms_scaled(arm_scale);
+
+    let wanted = Figure::new(pose, performer);
+    let mut figure = wanted;
+    for &bone in &Bone::ALL[..crate::tracking::BODY_BONES] {
+        if let Some(parent) = bone.parent().filter(|_| !retarget.has(bone)) {
+            figure[bone].rotation = figure[parent].rotation;
+        }
+    }
+    let eyes = wanted.eyes(performer);
+    figure[Bone::Head].position = eyes.transform_point(-avatar.eyes_from_head_m);
+    figure.hang_trunk(&avatar);
+
+    for side in Side::BOTH {
+        let (arm, leg) = (Limb::arm(side), Limb::leg(side));
+        let wrist_m = wanted[arm.end].position;
+        if retarget.has(Bone::LeftShoulder.on(side)) {
+            figure.shrug(side, wrist_m, arm.length_m(&avatar), &avatar);
+        }
+        figure.reach(arm, wrist_m, &avatar);
+
+        // The same spot on the sole, so that a planted foot stays planted whatever the height of the ankle.
+        let (foot, toes) = (wanted[leg.end], Bone::LeftToes.on(side));
+        let own_m = avatar.rest_position_m(leg.end) - performer.rest_position_m(leg.end);
+        let stance_m = heading(foot.rotation) * glam::Vec3::X * own_m.x;
+        let ankle_m = foot.position + stance_m + foot.rotation * glam::Vec3::Y * own_m.y;
+        figure.reach(leg, ankle_m, &avatar);
+        figure.attach(toes, &avatar);
+    }
+    let mut body = *pose;
+    figure.store(&mut body);
+    AvatarPose { body, scale, arm_scale }
+}

@@ -1,0 +1,252 @@
+//! An ordered list of stages, read from JSON and run once a step.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use bytemuck::Zeroable;
+use echoform_assets::{Error, Result, Rigid, text};
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::state::{Memory, is_plausible, is_sound};
+use crate::{Body, Context, MEMORY_BYTES, Phase, PipelineState, Stage, Tracking, stages};
+
+/// A [`Stage`] with its types erased.
+trait AnyStage: Send + Sync {
+    fn run(&self, memory: &mut [u8], body: &mut Body<'_>, context: &Context<'_>);
+    fn recentre(&self, memory: &mut [u8], new_from_old: Rigid);
+    fn settings(&self) -> Value;
+}
+
+fn memory_of<S: Stage>(bytes: &mut [u8]) -> &mut S::Memory {
+    const { assert!(align_of::<S::Memory>() <= align_of::<Memory>(), "a stage's memory is aligned to at most 16") };
+    bytemuck::from_bytes_mut(&mut bytes[..size_of::<S::Memory>()])
+}
+
+impl<S: Stage> AnyStage for S {
+    fn run(&self, memory: &mut [u8], body: &mut Body<'_>, context: &Context<'_>) {
+        Stage::run(self, memory_of::<S>(memory), body, context);
+    }
+
+    fn recentre(&self, memory: &mut [u8], new_from_old: Rigid) {
+        Stage::recentre(self, memory_of::<S>(memory), new_from_old);
+    }
+
+    fn settings(&self) -> Value {
+        serde_json::to_value(self).unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Kind {
+    name: &'static str,
+    phase: Phase,
+    memory_bytes: usize,
+    build: fn(&Value) -> Result<Arc<dyn AnyStage>>,
+}
+
+/// The stages that JSON may name. The default has the built-in ones.
+#[derive(Clone, Debug)]
+pub struct Registry(Vec<Kind>);
+
+impl Default for Registry {
+    fn default() -> Registry {
+        stages::register(Registry(Vec::new()))
+    }
+}
+
+impl Registry {
+    /// Adds a stage, or replaces the one with its name.
+    pub fn with<S: Stage>(mut self) -> Registry {
+        self.0.retain(|kind| kind.name != S::NAME);
+        let memory_bytes = size_of::<S::Memory>().next_multiple_of(align_of::<Memory>());
+        let build = |settings: &Value| -> Result<Arc<dyn AnyStage>> {
+            let stage: S = serde_path_to_error::deserialize(settings).map_err(Error::new)?;
+            stage.check().map_err(Error::new)?;
+            Ok(Arc::new(stage))
+        };
+        self.0.push(Kind { name: S::NAME, phase: S::PHASE, memory_bytes, build });
+        self
+    }
+
+    fn find(&self, name: &str) -> Result<Kind> {
+        self.0.iter().find(|kind| kind.name == name).copied().ok_or_else(|| {
+            let nearest = text::nearest(name, self.0.iter().map(|kind| kind.name)).unwrap_or_default();
+            Error::new(format!("no stage is called `{name}`; the nearest is `{nearest}`"))
+        })
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    stages: Vec<Map<String, Value>>,
+}
+
+#[derive(Clone)]
+struct Slot {
+    kind: Kind,
+    stage: Arc<dyn AnyStage>,
+    enabled: bool,
+    memory: Range<usize>,
+}
+
+/// The stages between tracking and the avatar, with their settings. What changes from step to step is in
+/// [`PipelineState`], so one pipeline serves any number of players.
+#[derive(Clone)]
+pub struct Pipeline {
+    slots: Vec<Slot>,
+    layout: u32,
+}
+
+impl std::fmt::Debug for Pipeline {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_map().entries(self.switches()).finish()
+    }
+}
+
+impl Default for Pipeline {
+    /// Every built-in stage, with seated mode, mirror, delay and blend off.
+    fn default() -> Pipeline {
+        Pipeline::parse(Pipeline::DEFAULT_JSON, &Registry::default()).expect("the built-in pipeline is valid")
+    }
+}
+
+impl Pipeline {
+    /// The default pipeline, as a file to start from.
+    pub const DEFAULT_JSON: &str = include_str!("../data/pipeline.json");
+
+    /// Reads a JSON file.
+    pub fn load(path: &Path, registry: &Registry) -> Result<Pipeline> {
+        Pipeline::build(text::read_json(path)?, registry).map_err(|error| error.in_file(path))
+    }
+
+    /// Reads JSON such as [`Pipeline::DEFAULT_JSON`].
+    pub fn parse(json: &str, registry: &Registry) -> Result<Pipeline> {
+        Pipeline::build(text::parse_json(json)?, registry)
+    }
+
+    fn build(file: File, registry: &Registry) -> Result<Pipeline> {
+        let mut slots = Vec::new();
+        for (index, entry) in file.stages.into_iter().enumerate() {
+            slots.push(Slot::new(entry, &slots, registry).map_err(|error| error.at(format!("stages[{index}]")))?);
+        }
+        if !slots.iter().any(|slot| slot.kind.phase == Phase::Estimation) {
+            return Err(Error::new("the `estimate` stage is missing, so nothing would make a pose").at("stages"));
+        }
+        let names = slots.iter().flat_map(|slot| slot.kind.name.bytes().map(u32::from).chain([slot.memory.end as u32]));
+        let layout = names.fold(0x811c_9dc5_u32, |hash, word| (hash ^ word).wrapping_mul(0x0100_0193)) | 1;
+        Ok(Pipeline { slots, layout })
+    }
+
+    /// The name of each stage that can be switched, in order, and whether it is on.
+    pub fn switches(&self) -> impl Iterator<Item = (&'static str, bool)> + '_ {
+        let switchable = self.slots.iter().filter(|slot| slot.kind.phase != Phase::Estimation);
+        switchable.map(|slot| (slot.kind.name, slot.enabled))
+    }
+
+    /// Switches a stage on or off. Returns whether there is such a stage to switch.
+    pub fn set_enabled(&mut self, name: &str, enabled: bool) -> bool {
+        let slot = self.slots.iter_mut().find(|slot| slot.kind.name == name && slot.kind.phase != Phase::Estimation);
+        slot.map(|slot| slot.enabled = enabled).is_some()
+    }
+
+    /// The settings of the stage of this type, if the pipeline has one.
+    pub fn settings<S: Stage>(&self) -> Option<S> {
+        let slot = self.slots.iter().find(|slot| slot.kind.name == S::NAME)?;
+        serde_json::from_value(slot.stage.settings()).ok()
+    }
+
+    /// Replaces the settings of the stage of this type. Its memory and its switch stay as they are.
+    pub fn configure<S: Stage>(&mut self, settings: &S) -> Result<()> {
+        let slot = self.slots.iter_mut().find(|slot| slot.kind.name == S::NAME);
+        let slot = slot.ok_or_else(|| Error::new(format!("the pipeline has no `{}` stage", S::NAME)))?;
+        slot.stage = (slot.kind.build)(&serde_json::to_value(settings).map_err(Error::new)?)?;
+        Ok(())
+    }
+
+    /// Advances one player by one step. It does not allocate, and always leaves a usable pose.
+    pub fn run(&self, state: &mut PipelineState, tracking: &Tracking, context: &Context<'_>) {
+        let dt_s = if context.dt_s > 0.0 { context.dt_s.min(0.25) } else { 0.0 };
+        let context = Context { dt_s, ..*context };
+        if !self.try_run(state, tracking, &context) {
+            // Something that is not a number got in. Start afresh, and failing that keep the last pose.
+            state.layout = 0;
+            if !state.is_valid() {
+                *state = PipelineState::default();
+            }
+            if !self.try_run(state, tracking, &context) {
+                state.layout = 0;
+            }
+        }
+    }
+
+    fn try_run(&self, state: &mut PipelineState, tracking: &Tracking, context: &Context<'_>) -> bool {
+        let started = std::mem::replace(&mut state.layout, self.layout) == self.layout;
+        if !started {
+            state.memory = Memory::zeroed();
+        }
+        let mut body = Body {
+            tracking: *tracking,
+            proportions: state.proportions,
+            solved: state.performed,
+            lift_m: 0.0,
+            calibrating: std::mem::take(&mut state.calibrating),
+            previous: started.then_some(&state.performed),
+        };
+        let mut performed = state.performed;
+        for slot in &self.slots {
+            let memory = &mut bytemuck::bytes_of_mut(&mut state.memory)[slot.memory.clone()];
+            match slot.enabled {
+                true => slot.stage.run(memory, &mut body, context),
+                false => memory.fill(0),
+            }
+            if slot.kind.phase == Phase::Estimation {
+                performed = body.solved;
+            }
+        }
+        let Body { solved, proportions, lift_m, .. } = body;
+        let sound = is_sound(&performed.pose) && is_sound(&solved.pose) && is_plausible(&proportions);
+        if sound {
+            (state.performed, state.shown, state.proportions, state.lift_m) = (performed, solved, proportions, lift_m);
+        }
+        sound
+    }
+
+    /// Carries the state over when the stage's origin moves, so that no filter sees a jump and no foot steps.
+    pub fn recentre(&self, state: &mut PipelineState, new_from_old: Rigid) {
+        for solved in [&mut state.performed, &mut state.shown] {
+            solved.pose = solved.pose.transformed(new_from_old);
+        }
+        if state.layout == self.layout {
+            for slot in self.slots.iter().filter(|slot| slot.enabled) {
+                slot.stage.recentre(&mut bytemuck::bytes_of_mut(&mut state.memory)[slot.memory.clone()], new_from_old);
+            }
+        }
+    }
+}
+
+impl Slot {
+    fn new(mut entry: Map<String, Value>, earlier: &[Slot], registry: &Registry) -> Result<Slot> {
+        let Some(Value::String(name)) = entry.remove("stage") else {
+            return Err(Error::new("`stage` must name a stage, as in {\"stage\": \"mirror\"}"));
+        };
+        let kind = registry.find(&name)?;
+        let enabled = entry.remove("enabled").map_or(Some(true), |enabled| enabled.as_bool());
+        let enabled = enabled.ok_or_else(|| Error::new("`enabled` must be true or false"))?;
+        let start = earlier.last().map_or(0, |slot| slot.memory.end);
+        let memory = start..start + kind.memory_bytes;
+        let estimated = earlier.iter().any(|slot| slot.kind.phase == Phase::Estimation);
+        let complaint = match kind.phase {
+            _ if earlier.iter().any(|slot| slot.kind.name == name) => "is listed twice",
+            _ if memory.end > MEMORY_BYTES => "needs more memory than the earlier stages have left",
+            Phase::Tracking if estimated => "changes the tracking, so it must come before `estimate`",
+            Phase::Estimation if estimated => "is a second estimator",
+            Phase::Estimation if !enabled => "cannot be switched off",
+            Phase::Pose if !estimated => "changes the pose, so it must come after `estimate`",
+            _ => return Ok(Slot { kind, stage: (kind.build)(&Value::Object(entry))?, enabled, memory }),
+        };
+        Err(Error::new(format!("`{name}` {complaint}")))
+    }
+}

@@ -1,0 +1,9 @@
+//! From what a runtime reports to [`crate::Tracking`].
+
+mod controllers;
+pub(crate) mod fusion;
+mod hands;
+mod meta;
+pub(crate) mod raw;
+pub(crate) mod status;
+mod trackers;

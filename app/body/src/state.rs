@@ -1,0 +1,85 @@
+//! Everything that the pipeline remembers about one player.
+
+use bytemuck::{Pod, Zeroable};
+use echoform_assets::{BodyPose, Bone, BoneMask, Proportions, Rigid};
+use glam::Quat;
+use serde::{Deserialize, Serialize};
+
+use crate::figure::Figure;
+use crate::math::heading;
+use crate::{Solved, Tracking};
+
+/// The room that all of a pipeline's stages share for their [`crate::Stage::Memory`].
+pub const MEMORY_BYTES: usize = 4096;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Pod, Zeroable)]
+#[repr(C, align(16))]
+pub(crate) struct Memory(#[serde(with = "serde_big_array::BigArray")] [u64; MEMORY_BYTES / 8]);
+
+/// One player's body and every stage's memory, as plain data: copy it to keep it, and copy it back to rewind.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PipelineState {
+    /// The body after estimation and before mirror, delay and blending: what a take holds.
+    pub performed: Solved,
+    /// The body after every stage: what the avatar does.
+    pub shown: Solved,
+    /// The performer's measurements, which both poses are for.
+    pub proportions: Proportions,
+    /// How far seated mode has raised the body. Raise the wearer's view and controllers by as much.
+    pub lift_m: f32,
+    pub(crate) calibrating: bool,
+    /// Which list of stages `memory` is laid out for; zero before the first step.
+    pub(crate) layout: u32,
+    pub(crate) memory: Memory,
+}
+
+impl Default for PipelineState {
+    /// An average adult in a T-pose, until the first step.
+    fn default() -> PipelineState {
+        let proportions = Proportions::default();
+        let rest = Solved { pose: BodyPose::rest(&proportions), estimated: BoneMask::ALL };
+        let memory = Memory::zeroed();
+        PipelineState { performed: rest, shown: rest, proportions, lift_m: 0.0, calibrating: false, layout: 0, memory }
+    }
+}
+
+impl PipelineState {
+    /// Has the next step measure the player, who stands upright, with arms out if those are to be measured too.
+    pub fn calibrate(&mut self) {
+        self.calibrating = true;
+    }
+
+    /// The turn about the vertical from -Z to where the performer's hips face.
+    pub fn heading(&self) -> Quat {
+        heading(self.performed.pose.local[Bone::Hips])
+    }
+
+    /// The performer's eyes after validation, bridging and seated mode, so never missing.
+    pub fn eyes(&self) -> Rigid {
+        Figure::new(&self.performed.pose, &self.proportions).eyes(&self.proportions)
+    }
+
+    /// The shown body as a sample, for drawing beside the raw one.
+    pub fn shown_as_tracking(&self) -> Tracking {
+        let mut tracking = Tracking::from_pose(&self.shown.pose, &self.proportions, 0.0);
+        tracking.guessed = self.shown.estimated;
+        tracking
+    }
+
+    /// Whether the poses and proportions are those of a body, which a damaged save's may not be.
+    pub fn is_valid(&self) -> bool {
+        is_sound(&self.performed.pose)
+            && is_sound(&self.shown.pose)
+            && is_plausible(&self.proportions)
+            && self.lift_m.abs() < 10.0
+    }
+}
+
+pub(crate) fn is_sound(pose: &BodyPose) -> bool {
+    pose.hips_m.length_squared() < 1e10 && pose.local.0.iter().all(|local| (local.length_squared() - 1.0).abs() < 0.1)
+}
+
+pub(crate) fn is_plausible(proportions: &Proportions) -> bool {
+    let offsets = proportions.offsets_m.0.iter().chain([&proportions.eyes_from_head_m]);
+    offsets.map(|offset| offset.length_squared()).sum::<f32>() < 1e4 && proportions.eye_height_m() > 0.05
+}

@@ -1,0 +1,131 @@
+//! One line of a pose stream, as JSON spells it.
+
+use std::collections::BTreeMap;
+
+use echoform_assets::{Error, Result};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+use crate::{RawBody, RawController, RawHand, RawPose, RawTracking, TrackerRole, Unavailable};
+
+/// JSON writes what is not a number as `null`, and that is worth replaying too.
+type Pose = [Option<f32>; 7];
+
+macro_rules! line {
+    ($($key:ident: $type:ty,)*) => {
+        #[derive(Default, Serialize, Deserialize)]
+        pub(super) struct Line {
+            $(#[serde(default, skip_serializing_if = "Option::is_none")] $key: Option<$type>,)*
+            #[serde(flatten, skip_serializing)]
+            pub(super) unknown: BTreeMap<String, IgnoredAny>,
+        }
+
+        pub(super) const KEYS: &[&str] = &[$(stringify!($key),)*];
+    };
+}
+
+line! {
+    t: f64,
+    eye_height: f32,
+    wrist_span: f32,
+    fb_skeleton: Vec<Pose>,
+    head: Pose,
+    left_wrist: Pose,
+    right_wrist: Pose,
+    left_controller: RawController,
+    right_controller: RawController,
+    left_hand: Vec<Pose>,
+    right_hand: Vec<Pose>,
+    trackers: BTreeMap<TrackerRole, Pose>,
+    fb_body: Vec<Pose>,
+    no_body: Unavailable,
+    calibrate: bool,
+}
+
+fn written(pose: RawPose) -> Pose {
+    pose.map(|number| number.is_finite().then_some(number))
+}
+
+fn read(pose: Pose) -> RawPose {
+    pose.map(|number| number.unwrap_or(f32::NAN))
+}
+
+impl Line {
+    /// The first line of a stream: what holds for all of it.
+    pub(super) fn header(raw: &RawTracking) -> Option<Line> {
+        let Line { eye_height, wrist_span, fb_skeleton, .. } = Line::new(raw);
+        (eye_height.is_some() || wrist_span.is_some() || fb_skeleton.is_some()).then(|| Line {
+            eye_height,
+            wrist_span,
+            fb_skeleton,
+            ..Line::default()
+        })
+    }
+
+    pub(super) fn new(raw: &RawTracking) -> Line {
+        let list = |poses: &[RawPose]| (!poses.is_empty()).then(|| poses.iter().copied().map(written).collect());
+        let [left_wrist, right_wrist] = raw.wrists.map(|wrist| wrist.map(written));
+        let [left_hand, right_hand] = raw.hands.each_ref().map(|hand| list(hand.as_ref()?));
+        let [left_controller, right_controller] = raw.controllers.map(|held| {
+            held.filter(|held| held.grip.iter().all(|number| number.is_finite())).map(|held| {
+                let [trigger, squeeze] =
+                    [held.trigger, held.squeeze].map(|value| if value > 0.0 { value.min(1.0) } else { 0.0 });
+                RawController { trigger, squeeze, ..held }
+            })
+        });
+        let trackers = TrackerRole::ALL.into_iter().zip(raw.trackers);
+        let trackers: BTreeMap<_, _> = trackers.filter_map(|(role, pose)| Some((role, written(pose?)))).collect();
+        Line {
+            t: Some(raw.time_s),
+            eye_height: raw.eye_height_m,
+            wrist_span: raw.wrist_span_m,
+            fb_skeleton: list(&raw.fb_skeleton),
+            head: raw.head.map(written),
+            left_wrist,
+            right_wrist,
+            left_controller,
+            right_controller,
+            left_hand,
+            right_hand,
+            trackers: (!trackers.is_empty()).then_some(trackers),
+            fb_body: list(&raw.fb_body),
+            no_body: raw.no_body,
+            calibrate: raw.calibrate.then_some(true),
+            unknown: BTreeMap::new(),
+        }
+    }
+
+    /// The sample, and whether the line gave it a time.
+    pub(super) fn into_raw(self) -> Result<(RawTracking, bool)> {
+        let body = |key: &str, poses: Option<Vec<Pose>>| match poses {
+            None => Ok(RawBody::new()),
+            Some(poses) if [0, 70, 84].contains(&poses.len()) => Ok(poses.into_iter().map(read).collect()),
+            Some(poses) => Err(Error::new(format!("has {} poses, not 70 or 84", poses.len())).at(key)),
+        };
+        let hand = |key: &str, poses: Option<Vec<Pose>>| -> Result<Option<RawHand>> {
+            let wrong = |poses: Vec<Pose>| Error::new(format!("has {} poses, not 26", poses.len())).at(key);
+            poses.map(|poses| <[Pose; 26]>::try_from(poses).map(|poses| poses.map(read)).map_err(wrong)).transpose()
+        };
+        for (key, length_m) in [("eye_height", self.eye_height), ("wrist_span", self.wrist_span)] {
+            if let Some(length_m) = length_m.filter(|length_m| !(0.0..=3.0).contains(length_m)) {
+                return Err(Error::new(format!("is {length_m}, but must be in metres, from 0 to 3")).at(key));
+            }
+        }
+        let trackers = self.trackers.unwrap_or_default();
+        let raw = RawTracking {
+            time_s: self.t.unwrap_or_default(),
+            head: self.head.map(read),
+            wrists: [self.left_wrist.map(read), self.right_wrist.map(read)],
+            controllers: [self.left_controller, self.right_controller],
+            hands: [hand("left_hand", self.left_hand)?, hand("right_hand", self.right_hand)?],
+            trackers: TrackerRole::ALL.map(|role| trackers.get(&role).copied().map(read)),
+            fb_body: body("fb_body", self.fb_body)?,
+            fb_skeleton: body("fb_skeleton", self.fb_skeleton)?,
+            no_body: self.no_body,
+            eye_height_m: self.eye_height,
+            wrist_span_m: self.wrist_span,
+            calibrate: self.calibrate.unwrap_or_default(),
+        };
+        Ok((raw, self.t.is_some()))
+    }
+}

@@ -1,0 +1,10 @@
+//! Pose streams: raw tracking as JSON lines, so that a session can be replayed through the same conversion.
+
+mod line;
+mod reader;
+mod replay;
+mod writer;
+
+pub use reader::Reader;
+pub use replay::{Replay, solve};
+pub use writer::Writer;

@@ -1,0 +1,104 @@
+//! Plays a pose stream back as it was played live.
+
+use echoform_assets::{Result, Take, TakeFrame};
+
+use super::Reader;
+use crate::{Context, Fusion, Pipeline, PipelineState, Tracking};
+
+const STEP_HZ: f64 = 120.0;
+/// An hour, which as a take is about 400 MB.
+const MAX_SOLVED_S: f64 = 3600.0;
+/// About 18 minutes at 120 Hz, and 280 MB.
+const MAX_REPLAYED_SAMPLES: usize = 1 << 17;
+const NOTHING_TRACKED: &str = "has no sample with a head or a body in it";
+
+/// A whole pose stream, converted and ready to stand in for a headset.
+#[derive(Clone, Debug)]
+pub struct Replay {
+    /// Never empty, and from time zero.
+    samples: Vec<Tracking>,
+}
+
+impl Replay {
+    /// Converts the stream. One that is too long to hold is cut, with one of the reader's warnings.
+    pub fn new(reader: &mut Reader) -> Result<Replay> {
+        let (mut fusion, mut samples, mut start_s) = (Fusion::default(), Vec::new(), None);
+        for raw in reader.by_ref().take(MAX_REPLAYED_SAMPLES) {
+            let mut sample = fusion.convert(&raw?);
+            sample.time_s -= *start_s.get_or_insert(sample.time_s);
+            samples.push(sample);
+        }
+        if reader.next().is_some() {
+            reader.warn(format!("only the first {MAX_REPLAYED_SAMPLES} samples are played"));
+        }
+        match samples.iter().any(|sample| sample.head.is_some()) {
+            true => Ok(Replay { samples }),
+            false => Err(reader.error(NOTHING_TRACKED)),
+        }
+    }
+
+    /// The time from the first sample to the last.
+    pub fn duration_s(&self) -> f64 {
+        self.samples.last().map_or(0.0, |last| last.time_s)
+    }
+
+    /// The tracking at a time from the start. The first and last samples hold outside the stream.
+    pub fn sample(&self, time_s: f64) -> Tracking {
+        let after = self.samples.partition_point(|sample| sample.time_s < time_s).min(self.samples.len() - 1);
+        between(&self.samples[after.saturating_sub(1)], &self.samples[after], time_s)
+    }
+}
+
+fn between(before: &Tracking, after: &Tracking, time_s: f64) -> Tracking {
+    let span_s = after.time_s - before.time_s;
+    let fraction = if span_s > 0.0 { ((time_s - before.time_s) / span_s).clamp(0.0, 1.0) } else { 1.0 };
+    let mut tracking = before.lerp(after, fraction as f32);
+    tracking.time_s = time_s;
+    tracking
+}
+
+/// Solves a stream as it would be solved live: causally, in steps of 1/120 s. The take has `fps` frames a second, or
+/// by default as many as the stream has samples.
+pub fn solve(reader: &mut Reader, pipeline: &Pipeline, fps: Option<f64>) -> Result<Take> {
+    let (mut fusion, mut state) = (Fusion::default(), PipelineState::default());
+    let mut take = Take { fps: STEP_HZ, ..Take::default() };
+    let (mut start_s, mut last) = (None, None::<Tracking>);
+    let (mut intervals_s, mut has_head) = (Vec::new(), false);
+    let mut step = |take: &mut Take, tracking: &Tracking| {
+        pipeline.run(&mut state, tracking, &Context::new(1.0 / STEP_HZ as f32));
+        let (pose, estimated) = (state.performed.pose, state.performed.estimated);
+        take.proportions = state.proportions;
+        take.frames.try_reserve(1).map(|()| take.frames.push(TakeFrame { pose, estimated, ..TakeFrame::default() }))
+    };
+    let next_s = |take: &Take| take.frames.len() as f64 / STEP_HZ;
+    while let Some(raw) = reader.next() {
+        let mut sample = fusion.convert(&raw?);
+        sample.time_s -= *start_s.get_or_insert(sample.time_s);
+        if sample.time_s > MAX_SOLVED_S {
+            return Err(
+                reader.error(format!("`t` reaches {:.0} s, and the limit is an hour; it is in seconds", sample.time_s))
+            );
+        }
+        let before = last.unwrap_or(sample);
+        while next_s(&take) <= sample.time_s {
+            let tracking = between(&before, &sample, next_s(&take));
+            step(&mut take, &tracking).map_err(|_| reader.error("is too long to hold in memory"))?;
+        }
+        if sample.time_s > before.time_s && intervals_s.len() < 1000 {
+            intervals_s.push(sample.time_s - before.time_s);
+        }
+        (last, has_head) = (Some(sample), has_head || sample.head.is_some());
+    }
+    let last = last.filter(|_| has_head).ok_or_else(|| reader.error(NOTHING_TRACKED))?;
+    if next_s(&take) - last.time_s < 0.5 / STEP_HZ {
+        step(&mut take, &last).map_err(|_| reader.error("is too long to hold in memory"))?;
+    }
+    intervals_s.sort_by(f64::total_cmp);
+    let own_fps = intervals_s.get(intervals_s.len() / 2).map_or(STEP_HZ, |median_s| (1.0 / median_s).round());
+    let fps = fps.filter(|fps| *fps > 0.0).map_or(own_fps.clamp(1.0, STEP_HZ), |fps| fps.min(1000.0));
+    if fps != STEP_HZ {
+        let frames = 0..=(take.duration_s() * fps).round() as usize;
+        (take.frames, take.fps) = (frames.map(|frame| take.sample(frame as f64 / fps)).collect(), fps);
+    }
+    Ok(take)
+}

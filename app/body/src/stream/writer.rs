@@ -1,0 +1,90 @@
+//! Writes a pose stream without holding up a frame.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, SyncSender, TrySendError, sync_channel};
+use std::thread::JoinHandle;
+
+use echoform_assets::{Error, Result};
+
+use super::line::Line;
+use crate::{RawBody, RawTracking};
+
+/// About four seconds of samples may wait for a slow disk.
+const QUEUE: usize = 512;
+
+/// Writes samples on a thread of its own, flushing whenever it has caught up.
+#[derive(Debug)]
+pub struct Writer {
+    path: PathBuf,
+    queue: Option<SyncSender<RawTracking>>,
+    thread: Option<JoinHandle<io::Result<()>>>,
+    dropped: usize,
+}
+
+impl Writer {
+    /// Creates or replaces the file.
+    pub fn create(path: &Path) -> Result<Writer> {
+        let in_file = |error: io::Error| Error::from(error).in_file(path);
+        let file = File::create(path).map_err(in_file)?;
+        let (queue, samples) = sync_channel(QUEUE);
+        let thread = std::thread::Builder::new().name("pose stream".to_owned());
+        let thread = thread.spawn(move || write_all(file, &samples)).map_err(in_file)?;
+        Ok(Writer { path: path.to_owned(), queue: Some(queue), thread: Some(thread), dropped: 0 })
+    }
+
+    /// Queues a sample, without allocating or waiting. A failure is reported by [`Writer::finish`].
+    pub fn push(&mut self, raw: &RawTracking) {
+        if let Some(Err(TrySendError::Full(_))) = self.queue.as_ref().map(|queue| queue.try_send(raw.clone())) {
+            self.dropped += 1;
+        }
+    }
+
+    /// Writes what is queued and closes the file. Dropping the writer does so too, but cannot report a failure.
+    pub fn finish(mut self) -> Result<()> {
+        self.close().map_err(|error| error.in_file(&self.path))
+    }
+
+    fn close(&mut self) -> Result<()> {
+        self.queue = None;
+        if let Some(thread) = self.thread.take() {
+            thread.join().map_err(|_| Error::new("the writing thread failed"))??;
+        }
+        match self.dropped {
+            0 => Ok(()),
+            dropped => Err(Error::new(format!("the disk was too slow, and {dropped} samples are missing"))),
+        }
+    }
+}
+
+impl Drop for Writer {
+    fn drop(&mut self) {
+        let _ = self.close();
+    }
+}
+
+fn write_all(file: File, samples: &Receiver<RawTracking>) -> io::Result<()> {
+    let mut out = BufWriter::new(file);
+    let (mut skeleton, mut started) = (RawBody::new(), false);
+    while let Ok(first) = samples.recv() {
+        for mut raw in std::iter::once(first).chain(samples.try_iter()) {
+            let header = if started { None } else { Line::header(&raw) };
+            let is_new = !raw.fb_skeleton.is_empty()
+                && bytemuck::cast_slice::<_, u32>(&raw.fb_skeleton) != bytemuck::cast_slice::<_, u32>(&skeleton);
+            if is_new {
+                skeleton.clone_from(&raw.fb_skeleton);
+            }
+            if !is_new || !started {
+                raw.fb_skeleton.clear();
+            }
+            started = true;
+            for line in header.into_iter().chain([Line::new(&raw)]) {
+                serde_json::to_writer(&mut out, &line)?;
+                out.write_all(b"\n")?;
+            }
+        }
+        out.flush()?;
+    }
+    Ok(())
+}
