@@ -20,6 +20,7 @@ const FLOOR: Vec3 = Vec3::new(1.0, 0.0, 1.0);
 /// *Played* time runs from zero to [`Timeline::duration_s`]; *recorded* time is the take's own.
 pub struct Timeline<'a> {
     take: &'a Take,
+    edit: &'a Edit,
     /// Never empty.
     pieces: Vec<Piece>,
     speed: f64,
@@ -42,23 +43,27 @@ struct Piece {
 impl<'a> Timeline<'a> {
     /// Prepares `take.edit`.
     pub fn new(take: &'a Take) -> Timeline<'a> {
-        let edit = &take.edit;
+        Timeline::with_edit(take, &take.edit)
+    }
+
+    /// Prepares another edit than the take's own, such as one that is still being made.
+    pub fn with_edit(take: &'a Take, edit: &'a Edit) -> Timeline<'a> {
         let kept = edit.kept(take.duration_s());
         let (mut pieces, mut kept_s, mut shift_m) = (Vec::new(), 0.0, Vec3::ZERO);
         for (index, range) in kept.iter().enumerate() {
             let next = kept.get(index + 1);
             let join = next.map(|next| (next, CUT_BLEND_S)).or(edit.loop_blend_s.map(|blend_s| (&kept[0], blend_s)));
             let seam = join.map(|(next, blend_s)| {
-                let before = |time_s: f64| recorded(take, (range.end + time_s).max(range.start)).pose;
-                let after = |time_s: f64| recorded(take, (next.start + time_s).min(next.end)).pose;
+                let before = |time_s: f64| recorded(take, edit, (range.end + time_s).max(range.start)).pose;
+                let after = |time_s: f64| recorded(take, edit, (next.start + time_s).min(next.end)).pose;
                 Box::new(Seam::new(blend_s.max(0.0).min(range.end - range.start), before, after))
             });
             pieces.push(Piece { recorded: range.clone(), start_s: kept_s, shift_m, seam });
             kept_s += range.end - range.start;
-            shift_m += next.map_or(Vec3::ZERO, |next| spot_m(take, range.end) - spot_m(take, next.start));
+            shift_m += next.map_or(Vec3::ZERO, |next| spot_m(take, edit, range.end) - spot_m(take, edit, next.start));
         }
         let speed = edit.speed.max(*Edit::SPEED_RANGE.start()).min(*Edit::SPEED_RANGE.end());
-        let mut timeline = Timeline { take, pieces, speed, kept_s, drift_m: Vec3::ZERO };
+        let mut timeline = Timeline { take, edit, pieces, speed, kept_s, drift_m: Vec3::ZERO };
         if edit.loop_blend_s.is_some() && !edit.root_motion && !edit.in_place {
             timeline.drift_m = timeline.path_m(kept_s) - timeline.path_m(0.0);
         }
@@ -73,7 +78,7 @@ impl<'a> Timeline<'a> {
     /// The performer's measurements, mirrored if the take is.
     pub fn proportions(&self) -> Proportions {
         let Proportions { offsets_m, eyes_from_head_m } = self.take.proportions;
-        if !self.take.edit.mirror {
+        if !self.edit.mirror {
             return self.take.proportions;
         }
         let offsets_m = PerBone::from_fn(|bone| reflected(offsets_m[bone.mirrored()]));
@@ -98,18 +103,18 @@ impl<'a> Timeline<'a> {
     pub fn sample(&self, played_s: f64) -> TakeFrame {
         let kept_s = (played_s * self.speed).max(0.0).min(self.kept_s);
         let (piece, recorded_s) = self.locate(kept_s);
-        let mut frame = recorded(self.take, recorded_s);
+        let mut frame = recorded(self.take, self.edit, recorded_s);
         if let Some(seam) = &piece.seam {
             seam.apply(&mut frame.pose, piece.recorded.end - recorded_s);
         }
         frame.pose.hips_m += piece.shift_m;
-        if self.take.edit.in_place {
+        if self.edit.in_place {
             frame.pose.hips_m -= self.smooth_path_m(kept_s);
             frame.root = Rigid::IDENTITY;
         } else if self.kept_s > 0.0 {
             frame.pose.hips_m -= self.drift_m * (kept_s / self.kept_s) as f32;
         }
-        if self.take.edit.mirror { mirrored(&frame) } else { frame }
+        if self.edit.mirror { mirrored(&frame) } else { frame }
     }
 
     /// The played take at any frame rate, with nothing left to apply.
@@ -142,7 +147,7 @@ impl<'a> Timeline<'a> {
     /// The spot on the floor under the hips.
     fn path_m(&self, kept_s: f64) -> Vec3 {
         let (piece, recorded_s) = self.locate(kept_s);
-        spot_m(self.take, recorded_s) + piece.shift_m
+        spot_m(self.take, self.edit, recorded_s) + piece.shift_m
     }
 
     fn smooth_path_m(&self, kept_s: f64) -> Vec3 {
@@ -154,19 +159,19 @@ impl<'a> Timeline<'a> {
 }
 
 /// The recording at a time, with the root track folded in if the edit asks for it.
-fn recorded(take: &Take, time_s: f64) -> TakeFrame {
+fn recorded(take: &Take, edit: &Edit, time_s: f64) -> TakeFrame {
     let frame = take.sample(time_s);
-    if !take.edit.root_motion {
+    if !edit.root_motion {
         return frame;
     }
     TakeFrame { pose: frame.pose.transformed(frame.root), root: Rigid::IDENTITY, ..frame }
 }
 
 /// The spot on the floor under the hips of [`recorded`], without the cost of the rest of the pose.
-fn spot_m(take: &Take, time_s: f64) -> Vec3 {
+fn spot_m(take: &Take, edit: &Edit, time_s: f64) -> Vec3 {
     let Some((before, after, fraction)) = take.around(time_s) else { return Vec3::ZERO };
     let hips_m = before.pose.hips_m.lerp(after.pose.hips_m, fraction);
-    let root = if take.edit.root_motion { before.root.lerp(after.root, fraction) } else { Rigid::IDENTITY };
+    let root = if edit.root_motion { before.root.lerp(after.root, fraction) } else { Rigid::IDENTITY };
     root.transform_point(hips_m) * FLOOR
 }
 
