@@ -66,7 +66,7 @@ fn ideal_strafing_over_ten_hops() {
         let mut hops = 0;
         while hops < 10 {
             let velocity = run.walker.velocity().with_y(0.0);
-            let side = if run.tick % 2 == 0 { 1.0 } else { -1.0 };
+            let side = if run.tick.is_multiple_of(2) { 1.0 } else { -1.0 };
             run.input.wish = velocity.normalize().rotate_y(side * (along / velocity.length()).acos());
             run.input.jump = true;
             hops += u32::from(run.step().events.landed_mps.is_some());
