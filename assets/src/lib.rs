@@ -7,6 +7,7 @@ mod body;
 mod bone;
 pub mod builtin;
 mod clip;
+pub mod effect;
 mod error;
 pub mod export;
 mod gltf;

@@ -1,1 +1,50 @@
-//! Echoform's multiview Vulkan renderer.
+//! Echoform's multiview Vulkan renderer. It draws a list of plain things, and knows no game and no OpenXR.
+//!
+//! Open a [`Gpu`], make a [`Renderer`], load models through its [`Uploader`], and each frame fill a [`DrawList`] and
+//! draw it to a [`HeadsetTarget`], a [`WindowTarget`] or an [`OffscreenTarget`]. `examples/view.rs` is a whole program.
+//!
+//! It is built for tile GPUs. After a small shadow pass, both eyes are drawn, lit, tone mapped and resolved in one
+//! pass, from which nothing is read back. A steady frame allocates nothing and never waits for the device to be idle.
+
+// This crate is the Vulkan edge. All handles are behind the owners in `gpu`.
+#![allow(unsafe_code)]
+
+mod camera;
+mod cull;
+mod error;
+mod frame;
+mod gpu;
+mod list;
+mod model;
+mod noise;
+mod pass;
+mod pipeline;
+mod plan;
+mod program;
+mod quality;
+mod record;
+mod renderer;
+mod sun_maps;
+mod target;
+mod ui;
+mod uniforms;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// The Vulkan bindings whose types [`VulkanHooks`], [`RawHandles`] and [`HeadsetImages`] use.
+pub use ash;
+pub use camera::{Camera, Fov};
+pub use cull::Sphere;
+pub use error::{Error, Result};
+pub use gpu::{Gpu, GpuOptions, RawHandles, ValidationLog, VulkanHooks};
+pub use list::{Aura, Burst, DrawList, Emitters, Light, Look, Moment, Panel, Shapes, Sky, Source, Trails, Ui, UiVertex};
+pub use model::{GpuModel, Uploader};
+pub use quality::{Preset, Quality, Stats};
+pub use renderer::Renderer;
+pub use target::{HeadsetImages, HeadsetTarget, OffscreenTarget, WindowTarget};
+
+/// A number above zero that has not been given out before.
+fn unique() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}

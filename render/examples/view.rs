@@ -1,0 +1,85 @@
+//! Draws the built-in level, with an avatar at rest in it, to a PNG.
+//!
+//! ```text
+//! view OUT.png [eye=X,Y,Z] [target=X,Y,Z] [fov=DEGREES] [size=W,H] [level=FILE|none] [avatar=FILE|none]
+//!      [at=X,Y,Z] [turn=DEGREES] [axe=X,Y,Z] [preset=quest2|quest3|pc] [OUT2.png [eye=..] ..]
+//! ```
+//!
+//! Each further PNG starts from the settings of the one before, and shares the models.
+
+use std::collections::HashMap;
+use std::error::Error;
+use std::path::Path;
+
+use echoform_assets::{builtin, read_avatar, read_model};
+use echoform_render::{Camera, DrawList, Fov, Gpu, GpuOptions, Look, OffscreenTarget, Preset, Renderer};
+use glam::{Affine3A, Quat, Vec3};
+
+type Settings = HashMap<String, String>;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut shots: Vec<(String, Settings)> = Vec::new();
+    for argument in std::env::args().skip(1) {
+        match (argument.split_once('='), shots.last_mut()) {
+            (Some((key, value)), Some((_, settings))) => drop(settings.insert(key.into(), value.into())),
+            (_, last) => {
+                let settings = last.map(|(_, settings)| settings.clone()).unwrap_or_default();
+                shots.push((argument, settings));
+            }
+        }
+    }
+    let (_, first) = shots.first().ok_or("usage: view OUT.png [eye=X,Y,Z] [target=X,Y,Z] ...")?;
+    let setting = |key| first.get(key).map(String::as_str);
+
+    let gpu = Gpu::new(&GpuOptions::default())?;
+    let preset = match setting("preset") {
+        Some("quest2") => Preset::Quest2,
+        Some("pc") => Preset::Pc,
+        _ => Preset::Quest3,
+    };
+    let mut renderer = Renderer::new(&gpu, preset)?;
+    let uploader = renderer.uploader().clone();
+    let level = match setting("level") {
+        Some("none") => None,
+        Some(file) => Some(uploader.level(&read_model(Path::new(file))?)?),
+        None => Some(uploader.level(&builtin::level())?),
+    };
+    let avatar = match setting("avatar") {
+        Some("none") => None,
+        Some(file) => Some(read_avatar(Path::new(file))?),
+        None => Some(builtin::doll()),
+    };
+    let avatar = avatar.map(|avatar| uploader.avatar(&avatar).map(|model| (model, avatar.rig.body_from_model))).transpose()?;
+    let axe = uploader.prop(&builtin::axe())?;
+
+    let mut list = DrawList::default();
+    for (file, settings) in &shots {
+        let [width, height] = numbers(settings, "size", [960.0, 540.0])?;
+        let fov = Fov::symmetric(numbers(settings, "fov", [55.0])?[0].to_radians(), width / height);
+        let (eye, target) = (numbers(settings, "eye", [1.5, 1.6, 3.0])?, numbers(settings, "target", [0.0, 1.1, 0.0])?);
+        list.clear();
+        list.set_camera(Camera::looking_at(eye.into(), target.into(), fov));
+        if let Some(level) = &level {
+            list.add(level, Affine3A::IDENTITY, Look::default());
+        }
+        if let Some((model, body_from_model)) = &avatar {
+            let turn = Quat::from_rotation_y(numbers(settings, "turn", [180.0])?[0].to_radians());
+            let world_from_body = Affine3A::from_rotation_translation(turn, numbers(settings, "at", [0.0; 3])?.into());
+            list.add(model, world_from_body * *body_from_model, Look::default());
+        }
+        if settings.contains_key("axe") {
+            list.add(&axe, Affine3A::from_translation(Vec3::from(numbers(settings, "axe", [0.0; 3])?)), Look::default());
+        }
+        let mut target = OffscreenTarget::new(&renderer, [width as u32, height as u32])?;
+        let (picture, stats) = renderer.capture(&mut target, &list)?;
+        image::save_buffer(file, &picture.rgba, picture.width, picture.height, image::ColorType::Rgba8)?;
+        println!("{file}: {} draws, {} triangles", stats.draws, stats.triangles);
+    }
+    Ok(())
+}
+
+fn numbers<const N: usize>(settings: &Settings, key: &str, default: [f32; N]) -> Result<[f32; N], String> {
+    let Some(text) = settings.get(key) else { return Ok(default) };
+    let numbers: Option<Vec<f32>> = text.split(',').map(|number| number.parse().ok()).collect();
+    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or(format!("{key} takes {N} numbers with commas between"))
+}

@@ -1,0 +1,97 @@
+//! Copies to the GPU's own memory. Any thread can prepare one; a frame's command buffer then carries it out.
+
+use std::sync::Arc;
+
+use ash::vk;
+use gpu_allocator::MemoryLocation;
+
+use super::Gpu;
+use super::commands::{Commands, Region, Use};
+use super::memory::{Buffer, Image, ImageShape};
+use crate::Result;
+
+/// A copy that is waiting to be recorded, or to finish.
+pub(crate) struct Upload {
+    staging: Buffer,
+    pub bytes: usize,
+    to: Destination,
+}
+
+enum Destination {
+    Buffer { buffer: Arc<Buffer>, offset: usize },
+    Image { image: Arc<Image>, origin: [u32; 2], size: [u32; 2], was: Use },
+}
+
+impl Upload {
+    pub fn to_buffer(gpu: &Gpu, buffer: &Arc<Buffer>, offset: usize, bytes: &[u8]) -> Result<Upload> {
+        let to = Destination::Buffer { buffer: buffer.clone(), offset };
+        Ok(Upload { staging: Buffer::staging(gpu, bytes)?, bytes: bytes.len(), to })
+    }
+
+    /// Replaces a rectangle of a texture that has been filled before.
+    pub fn patch(gpu: &Gpu, image: &Arc<Image>, origin: [u32; 2], size: [u32; 2], rgba: &[u8]) -> Result<Upload> {
+        let to = Destination::Image { image: image.clone(), origin, size, was: Use::Sampled };
+        Ok(Upload { staging: Buffer::staging(gpu, rgba)?, bytes: rgba.len(), to })
+    }
+
+    /// Records copies, after the draws that read what they replace and before those that read the result.
+    pub fn record_all(uploads: &[Upload], commands: Commands<'_>) {
+        use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
+        if uploads.is_empty() {
+            return;
+        }
+        commands.barrier((Stage::VERTEX_SHADER | Stage::TRANSFER, Access::TRANSFER_WRITE), (Stage::TRANSFER, Access::TRANSFER_WRITE));
+        uploads.iter().for_each(|upload| upload.record(commands));
+        let reads = Access::VERTEX_ATTRIBUTE_READ | Access::INDEX_READ | Access::SHADER_READ;
+        commands.barrier((Stage::TRANSFER, Access::TRANSFER_WRITE), (Stage::VERTEX_INPUT | Stage::VERTEX_SHADER, reads));
+    }
+
+    fn record(&self, commands: Commands<'_>) {
+        match &self.to {
+            Destination::Buffer { buffer, offset } => commands.copy_buffer(&self.staging, buffer, *offset, self.bytes),
+            Destination::Image { image, origin, size, was } => {
+                commands.transition(image.raw(), *was, Use::CopyTarget);
+                commands.copy_to_image(&self.staging, Region { origin: *origin, ..Region::whole(image.raw(), *size) });
+                commands.fill_mips(image, Use::CopyTarget);
+            }
+        }
+    }
+}
+
+/// A buffer in the GPU's memory that will hold `elements` once `uploads` have run.
+pub(crate) fn buffer<T: bytemuck::Pod>(
+    gpu: &Gpu,
+    usage: vk::BufferUsageFlags,
+    elements: &[T],
+    uploads: &mut Vec<Upload>,
+) -> Result<Arc<Buffer>> {
+    let usage = usage | vk::BufferUsageFlags::TRANSFER_DST;
+    let buffer = Arc::new(Buffer::new(gpu, size_of_val(elements), usage, MemoryLocation::GpuOnly)?);
+    if !elements.is_empty() {
+        uploads.push(Upload::to_buffer(gpu, &buffer, 0, bytemuck::cast_slice(elements))?);
+    }
+    Ok(buffer)
+}
+
+/// A mipmapped texture that will hold `rgba` once `uploads` have run.
+pub(crate) fn texture(
+    gpu: &Gpu,
+    format: vk::Format,
+    size: [u32; 2],
+    rgba: &[u8],
+    uploads: &mut Vec<Upload>,
+) -> Result<Arc<Image>> {
+    check_pixels(size, rgba)?;
+    let image = Arc::new(Image::new(gpu, ImageShape::new(size, format, vk::ImageUsageFlags::SAMPLED).mipmapped())?);
+    let to = Destination::Image { image: image.clone(), origin: [0; 2], size, was: Use::Discarded };
+    uploads.push(Upload { staging: Buffer::staging(gpu, rgba)?, bytes: rgba.len(), to });
+    Ok(image)
+}
+
+pub(crate) fn check_pixels([width, height]: [u32; 2], rgba: &[u8]) -> Result<()> {
+    if rgba.len() as u128 != u128::from(width) * u128::from(height) * 4 {
+        let cause = format!("a texture of {width} by {height} pixels came with {} bytes", rgba.len());
+        return Err(crate::Error::Unsupported(cause));
+    }
+    Ok(())
+}

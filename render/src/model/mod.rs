@@ -1,0 +1,285 @@
+//! Models on the GPU.
+
+mod build;
+mod chunks;
+mod simplify;
+mod surface;
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use ash::vk;
+use echoform_assets::{Avatar, Image, Model, Wrap};
+use glam::{Affine3A, Vec3, Vec4};
+use gpu_allocator::MemoryLocation;
+
+pub(crate) use surface::{CARRIERS, SURFACE_POINTS};
+
+use crate::cull::Sphere;
+use crate::gpu::layouts::{Binding, Layouts, Sets};
+use crate::gpu::memory::{self, Buffer};
+use crate::gpu::owned::Owned;
+use crate::gpu::upload::{self, Upload};
+use crate::gpu::{Gpu, lock};
+use crate::{Result, noise, uniforms};
+
+/// How many avatars at a time can give off particles. They share one buffer, so that all particles are one draw.
+const SURFACE_SLOTS: u32 = 24;
+
+/// What a model is for, which decides how it is prepared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Level,
+    Prop,
+    Avatar,
+}
+
+/// How a material's alpha is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Coverage {
+    Opaque,
+    Cut,
+    Blend,
+}
+
+/// All that must be the same for triangles to share a draw. Other properties of a material are looked up by vertex.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Style {
+    pub coverage: Coverage,
+    pub two_sided: bool,
+    pub casts_shadow: bool,
+    pub base_image: Option<usize>,
+    pub emissive_image: Option<usize>,
+}
+
+/// Triangles that can be drawn together.
+pub(crate) struct Batch {
+    pub style: Style,
+    pub kind: BatchKind,
+}
+
+pub(crate) enum BatchKind {
+    /// Still triangles in model space, in neighbourhoods that follow each other in the index buffer.
+    Merged { chunks: Vec<(Range<u32>, Sphere)> },
+    /// One mesh at many still nodes, which start at `first_node`.
+    Instanced { indices: Range<u32>, first_node: u32, instances: Vec<Sphere>, bounds: Sphere },
+    /// Triangles that follow joints: whole, as the wearer sees them, and simplified.
+    Posed { whole: Range<u32>, worn: Range<u32>, coarse: Range<u32> },
+    /// A flat, still mesh, with a rectangle round it.
+    Mirror { indices: Range<u32>, corners: [Vec3; 4] },
+}
+
+/// A node that vertices follow.
+#[derive(Clone, Copy)]
+pub(crate) struct Joint {
+    pub node: usize,
+    pub node_from_bind: Affine3A,
+    pub model_from_node_at_rest: Affine3A,
+    /// Round the vertices that it pulls, in bind space.
+    pub reach: Sphere,
+}
+
+/// A model that is ready to draw. Clones share it, and it is freed once no clone and no frame needs it.
+#[derive(Clone)]
+pub struct GpuModel(pub(crate) Arc<Loaded>);
+
+pub(crate) struct Loaded {
+    pub role: Role,
+    /// Differs between all models, and rises with each.
+    pub id: u64,
+    pub batches: Vec<Batch>,
+    pub joints: Vec<Joint>,
+    /// Round all that is still, in model space.
+    pub still_bounds: Option<Sphere>,
+    pub vertices: Arc<Buffer>,
+    pub influences: Arc<Buffer>,
+    pub indices: Arc<Buffer>,
+    pub index_type: vk::IndexType,
+    /// One for each batch.
+    pub sets: Sets,
+    pub surface: Option<Surface>,
+    pub uploads: Mutex<Vec<Upload>>,
+    pub uploader: Uploader,
+    _tables: [Arc<Buffer>; 2],
+    _textures: Vec<Option<Arc<memory::Image>>>,
+}
+
+/// An avatar's share of the points that particles start from.
+pub(crate) struct Surface {
+    pub first_point: u32,
+    /// The joints that trails remember.
+    pub carriers: Vec<usize>,
+}
+
+impl Drop for Loaded {
+    fn drop(&mut self) {
+        if let Some(surface) = &self.surface {
+            lock(&self.uploader.0.free_surfaces).push(surface.first_point);
+        }
+    }
+}
+
+impl std::fmt::Debug for GpuModel {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "GpuModel({:?} {})", self.0.role, self.0.id)
+    }
+}
+
+/// Prepares models for one [`Renderer`](crate::Renderer), on any thread and without touching the queue. Their
+/// bytes reach the GPU with the first frame that draws them, or a little at a time through
+/// [`Renderer::stream`](crate::Renderer::stream).
+#[derive(Clone)]
+pub struct Uploader(pub(crate) Arc<Library>);
+
+/// What all of a renderer's models share.
+pub(crate) struct Library {
+    pub gpu: Gpu,
+    pub layouts: Layouts,
+    pub surface_points: Arc<Buffer>,
+    pub noise: Arc<memory::Image>,
+    white: Arc<memory::Image>,
+    samplers: Mutex<Vec<((bool, [Wrap; 2]), Owned<vk::Sampler>)>>,
+    free_surfaces: Mutex<Vec<u32>>,
+}
+
+impl Uploader {
+    pub(crate) fn new(gpu: &Gpu, uploads: &mut Vec<Upload>) -> Result<Uploader> {
+        let size = (SURFACE_SLOTS * SURFACE_POINTS) as usize * size_of::<uniforms::SurfacePoint>();
+        let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::TRANSFER_DST;
+        Ok(Uploader(Arc::new(Library {
+            gpu: gpu.clone(),
+            layouts: Layouts::new(gpu)?,
+            surface_points: Arc::new(Buffer::new(gpu, size, usage, MemoryLocation::GpuOnly)?),
+            noise: upload::texture(gpu, vk::Format::R8G8B8A8_UNORM, [noise::SIDE; 2], &noise::pixels(), uploads)?,
+            white: upload::texture(gpu, vk::Format::R8G8B8A8_SRGB, [1, 1], &[255; 4], uploads)?,
+            samplers: Mutex::default(),
+            free_surfaces: Mutex::new((0..SURFACE_SLOTS).rev().map(|slot| slot * SURFACE_POINTS).collect()),
+        })))
+    }
+
+    /// A place. Its animated nodes can be posed; the rest is merged, instanced and shadowed once.
+    ///
+    /// These `extras` of a node pass to its children: `visible`, `mirror`, `shadow` and `backfaces`.
+    pub fn level(&self, model: &Model) -> Result<GpuModel> {
+        self.load(model, Role::Level, &[])
+    }
+
+    /// A thing that moves as a whole.
+    pub fn prop(&self, model: &Model) -> Result<GpuModel> {
+        self.load(model, Role::Prop, &[])
+    }
+
+    /// A character: every mesh follows its nodes, the wearer can be spared the head, and the skin gives off particles.
+    pub fn avatar(&self, avatar: &Avatar) -> Result<GpuModel> {
+        self.load(&avatar.model, Role::Avatar, &avatar.head_nodes())
+    }
+
+    /// A character of any shape, with no head to hide.
+    pub fn creature(&self, model: &Model) -> Result<GpuModel> {
+        self.load(model, Role::Avatar, &[])
+    }
+
+    fn load(&self, model: &Model, role: Role, head_nodes: &[bool]) -> Result<GpuModel> {
+        use vk::BufferUsageFlags as Usage;
+        let Library { gpu, layouts, white, .. } = &*self.0;
+        let built = build::build(model, role, head_nodes)?;
+        let mut uploads = Vec::new();
+
+        let mut textures = vec![None; model.images.len()];
+        for index in built.batches.iter().flat_map(|batch| [batch.style.base_image, batch.style.emissive_image]).flatten() {
+            if textures[index].is_none() {
+                let Image { width, height, rgba, .. } = &model.images[index];
+                textures[index] = Some(upload::texture(gpu, vk::Format::R8G8B8A8_SRGB, [*width, *height], rgba, &mut uploads)?);
+            }
+        }
+        let materials = upload::buffer(gpu, Usage::STORAGE_BUFFER, &built.materials, &mut uploads)?;
+        let nodes = upload::buffer(gpu, Usage::STORAGE_BUFFER, &built.nodes, &mut uploads)?;
+        let sets = layouts.batch_sets(built.batches.len())?;
+        for (index, Batch { style, .. }) in built.batches.iter().enumerate() {
+            let texture = |image: Option<usize>| image.and_then(|image| textures[image].as_deref()).unwrap_or(white);
+            let sampled = style.base_image.or(style.emissive_image).map(|image| &model.images[image]);
+            let (nearest, wrap) = sampled.map_or_else(Default::default, |image| (image.nearest, image.wrap));
+            let bindings = [
+                Binding::Texture(texture(style.base_image)),
+                Binding::Sampler(self.sampler(nearest, wrap)?),
+                Binding::Texture(texture(style.emissive_image)),
+                Binding::Storage(&materials),
+                Binding::Storage(&nodes),
+            ];
+            sets.write(index, &bindings);
+        }
+
+        let (indices, index_type) = if built.vertices.len() <= usize::from(u16::MAX) {
+            let short: Vec<u16> = built.indices.iter().map(|&index| index as u16).collect();
+            (upload::buffer(gpu, Usage::INDEX_BUFFER, &short, &mut uploads)?, vk::IndexType::UINT16)
+        } else {
+            (upload::buffer(gpu, Usage::INDEX_BUFFER, &built.indices, &mut uploads)?, vk::IndexType::UINT32)
+        };
+        let vertices = upload::buffer(gpu, Usage::VERTEX_BUFFER, &built.vertices, &mut uploads)?;
+        let influences = upload::buffer(gpu, Usage::VERTEX_BUFFER, &built.influences, &mut uploads)?;
+        let surface = if role == Role::Avatar { self.surface(model, &built, &mut uploads)? } else { None };
+
+        Ok(GpuModel(Arc::new(Loaded {
+            role,
+            id: crate::unique(),
+            batches: built.batches,
+            joints: built.joints,
+            still_bounds: built.still_bounds,
+            vertices,
+            influences,
+            indices,
+            index_type,
+            sets,
+            surface,
+            uploads: Mutex::new(uploads),
+            uploader: self.clone(),
+            _tables: [materials, nodes],
+            _textures: textures,
+        })))
+    }
+
+    fn surface(&self, model: &Model, built: &build::Built, uploads: &mut Vec<Upload>) -> Result<Option<Surface>> {
+        let Some((points, carriers)) = surface::scatter(model, built) else { return Ok(None) };
+        let Some(first_point) = lock(&self.0.free_surfaces).pop() else {
+            tracing::warn!("over {SURFACE_SLOTS} avatars are loaded, so this one gives off no particles");
+            return Ok(None);
+        };
+        let offset = first_point as usize * size_of::<uniforms::SurfacePoint>();
+        let upload = Upload::to_buffer(&self.0.gpu, &self.0.surface_points, offset, bytemuck::cast_slice(&points));
+        uploads.push(upload.inspect_err(|_| lock(&self.0.free_surfaces).push(first_point))?);
+        Ok(Some(Surface { first_point, carriers }))
+    }
+
+    /// A trilinear sampler that lives as long as this.
+    pub(crate) fn sampler(&self, nearest: bool, wrap: [Wrap; 2]) -> Result<vk::Sampler> {
+        let mut samplers = lock(&self.0.samplers);
+        if let Some((_, sampler)) = samplers.iter().find(|(key, _)| *key == (nearest, wrap)) {
+            return Ok(sampler.raw);
+        }
+        let [across, down] = wrap.map(|wrap| match wrap {
+            Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
+            Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
+            Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
+        });
+        let gpu = &self.0.gpu;
+        let info = vk::SamplerCreateInfo::default()
+            .mag_filter(if nearest { vk::Filter::NEAREST } else { vk::Filter::LINEAR })
+            .min_filter(vk::Filter::LINEAR)
+            .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
+            .max_lod(vk::LOD_CLAMP_NONE)
+            .address_mode_u(across)
+            .address_mode_v(down)
+            // On the CPU, anisotropic filtering would take most of the frame.
+            .anisotropy_enable(gpu.abilities().anisotropy && !nearest && !gpu.is_software())
+            .max_anisotropy(if gpu.is_discrete() { 16.0 } else { 4.0 });
+        let sampler = gpu.create(&info)?;
+        let raw = sampler.raw;
+        samplers.push(((nearest, wrap), sampler));
+        Ok(raw)
+    }
+}
+
+/// The plane through `point` with this unit normal.
+pub(crate) fn plane_through(point: Vec3, normal: Vec3) -> Vec4 {
+    normal.extend(-normal.dot(point))
+}

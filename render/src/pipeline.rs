@@ -1,0 +1,212 @@
+//! Render passes with their pipelines, and the cache that makes the next start quicker.
+
+use std::ffi::CStr;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use ash::vk;
+
+use crate::gpu::lock;
+use crate::gpu::owned::Owned;
+use crate::pass::{PassKind, SAMPLES};
+use crate::program::{Output, Program, Recipe, Shader, Stencil, Vertices};
+use crate::uniforms::{Influences, Instance, Shape, Vertex};
+use crate::{Error, Result, UiVertex, Uploader};
+
+/// The binding of the buffer that steps once an instance.
+pub(crate) const INSTANCE_BINDING: u32 = 1;
+pub(crate) const INFLUENCE_BINDING: u32 = 2;
+
+/// Makes each kind of pass once.
+pub(crate) struct Passes {
+    uploader: Uploader,
+    cache: Arc<Owned<vk::PipelineCache>>,
+    made: Mutex<Vec<Arc<Pass>>>,
+}
+
+pub(crate) struct Pass {
+    pub raw: Owned<vk::RenderPass>,
+    kind: PassKind,
+    pipelines: Vec<(Program, OnceLock<Owned<vk::Pipeline>>)>,
+    cache: Arc<Owned<vk::PipelineCache>>,
+    uploader: Uploader,
+}
+
+impl Passes {
+    /// `saved` is ignored unless it came whole from [`Passes::save`]: drivers trust what is behind their header.
+    pub fn new(uploader: &Uploader, saved: &[u8]) -> Result<Passes> {
+        let intact = saved.split_first_chunk().filter(|(sum, data)| u32::from_le_bytes(**sum) == crc32fast::hash(data));
+        let mut info = vk::PipelineCacheCreateInfo::default();
+        if let Some((_, data)) = intact.filter(|(_, data)| !data.is_empty()) {
+            info = info.initial_data(data);
+        }
+        Ok(Passes { uploader: uploader.clone(), cache: Arc::new(uploader.0.gpu.create(&info)?), made: Mutex::default() })
+    }
+
+    pub fn save(&self) -> Result<Vec<u8>> {
+        // SAFETY: the cache is live, and synchronises itself.
+        let data = unsafe { self.cache.gpu().device().get_pipeline_cache_data(self.cache.raw) }?;
+        Ok([&crc32fast::hash(&data).to_le_bytes(), data.as_slice()].concat())
+    }
+
+    pub fn get(&self, kind: PassKind) -> Result<Arc<Pass>> {
+        let mut made = lock(&self.made);
+        if let Some(pass) = made.iter().find(|pass| pass.kind == kind) {
+            return Ok(pass.clone());
+        }
+        let gpu = self.cache.gpu();
+        let pass = Arc::new(Pass {
+            raw: kind.create(gpu)?,
+            kind,
+            pipelines: Program::all_in(kind).into_iter().map(|program| (program, OnceLock::new())).collect(),
+            cache: self.cache.clone(),
+            uploader: self.uploader.clone(),
+        });
+        // A software driver compiles at the first draw whatever is done here, so it would only start later.
+        if !gpu.is_software() {
+            pass.build_all()?;
+        }
+        made.push(pass.clone());
+        Ok(pass)
+    }
+}
+
+impl Pass {
+    /// Builds every pipeline now, so that none is built in the middle of play.
+    pub fn build_all(&self) -> Result<()> {
+        let build = |some: &[(Program, _)]| some.iter().try_for_each(|(program, _)| self.pipeline(*program).map(drop));
+        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(4);
+        std::thread::scope(|scope| {
+            let shares = self.pipelines.chunks(self.pipelines.len().div_ceil(threads));
+            let workers: Vec<_> = shares.map(|share| scope.spawn(move || build(share))).collect();
+            workers.into_iter().try_for_each(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
+    }
+
+    pub fn pipeline(&self, program: Program) -> Result<vk::Pipeline> {
+        let found = self.pipelines.iter().find(|(known, _)| *known == program);
+        let (_, cell) = found.ok_or_else(|| Error::Vulkan(format!("{:?} has no pipeline for {program:?}", self.kind)))?;
+        if let Some(pipeline) = cell.get() {
+            return Ok(pipeline.raw);
+        }
+        let pipeline = self.build(&program.recipe(self.kind))?;
+        Ok(cell.get_or_init(|| pipeline).raw)
+    }
+
+    fn build(&self, recipe: &Recipe) -> Result<Owned<vk::Pipeline>> {
+        let gpu = self.raw.gpu();
+        let (mut modules, mut stages) = (Vec::new(), Vec::new());
+        let shaders = [(vk::ShaderStageFlags::VERTEX, Some(recipe.vertex)), (vk::ShaderStageFlags::FRAGMENT, recipe.fragment)];
+        for (stage, shader) in shaders {
+            let Some(Shader { name, code }) = shader else { continue };
+            let words: Vec<u32> = code.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+            let module = gpu.create(&vk::ShaderModuleCreateInfo::default().code(&words))?;
+            let name = CStr::from_bytes_until_nul(name.as_bytes()).unwrap_or_default();
+            stages.push(vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module.raw).name(name));
+            modules.push(module);
+        }
+
+        let (bindings, attributes) = vertex_layout(recipe.vertices);
+        let input = vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(&bindings)
+            .vertex_attribute_descriptions(&attributes);
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+        let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+        let dynamic = [vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR];
+        let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
+        let raster = vk::PipelineRasterizationStateCreateInfo::default()
+            .cull_mode(recipe.cull)
+            .front_face(vk::FrontFace::COUNTER_CLOCKWISE)
+            .line_width(1.0)
+            .depth_bias_enable(self.kind == PassKind::Shadow)
+            .depth_bias_constant_factor(-2.0)
+            .depth_bias_slope_factor(-1.0);
+        let is_scene = matches!(self.kind, PassKind::Scene { .. });
+        let multisample = vk::PipelineMultisampleStateCreateInfo::default()
+            .rasterization_samples(if is_scene { SAMPLES } else { vk::SampleCountFlags::TYPE_1 })
+            .alpha_to_coverage_enable(recipe.output == Output::Coverage);
+        let depth = depth_state(recipe);
+        let blends = [blend_state(recipe.output, is_scene)];
+        let blend = vk::PipelineColorBlendStateCreateInfo::default()
+            .attachments(if self.kind == PassKind::Shadow { &[] } else { &blends });
+        let info = vk::GraphicsPipelineCreateInfo::default()
+            .stages(&stages)
+            .vertex_input_state(&input)
+            .input_assembly_state(&assembly)
+            .viewport_state(&viewport)
+            .dynamic_state(&dynamic)
+            .rasterization_state(&raster)
+            .multisample_state(&multisample)
+            .depth_stencil_state(&depth)
+            .color_blend_state(&blend)
+            .layout(self.uploader.0.layouts.pipeline.raw)
+            .render_pass(self.raw.raw);
+        // SAFETY: all that `info` points to is alive until this returns.
+        let created = unsafe { gpu.device().create_graphics_pipelines(self.cache.raw, &[info], None) };
+        Ok(Owned::adopt(gpu, created.map_err(|(_, error)| error)?[0]))
+    }
+}
+
+fn depth_state(recipe: &Recipe) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
+    let (compare, pass) = match recipe.stencil {
+        Stencil::Mark => (vk::CompareOp::ALWAYS, vk::StencilOp::REPLACE),
+        Stencil::WhereMarked | Stencil::Ignore => (vk::CompareOp::EQUAL, vk::StencilOp::KEEP),
+    };
+    let stencil = vk::StencilOpState::default().compare_op(compare).pass_op(pass).reference(1).compare_mask(1).write_mask(1);
+    vk::PipelineDepthStencilStateCreateInfo::default()
+        .depth_test_enable(recipe.depth_test.is_some())
+        .depth_compare_op(recipe.depth_test.unwrap_or_default())
+        .depth_write_enable(recipe.depth_write)
+        .stencil_test_enable(recipe.stencil != Stencil::Ignore)
+        .front(stencil)
+        .back(stencil)
+}
+
+fn blend_state(output: Output, is_scene: bool) -> vk::PipelineColorBlendAttachmentState {
+    use vk::ColorComponentFlags as Channels;
+    let channels = match output {
+        Output::None => Channels::empty(),
+        // The scene's alpha stays at one, whatever coverage is passed in it.
+        Output::Coverage if is_scene => Channels::R | Channels::G | Channels::B,
+        _ => Channels::RGBA,
+    };
+    vk::PipelineColorBlendAttachmentState::default()
+        .color_write_mask(channels)
+        .blend_enable(output == Output::Premultiplied)
+        .src_color_blend_factor(vk::BlendFactor::ONE)
+        .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+        .src_alpha_blend_factor(vk::BlendFactor::ONE)
+        .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+}
+
+fn vertex_layout(vertices: Vertices) -> (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>) {
+    use vk::{Format as F, VertexInputRate as Rate};
+    // For each binding in turn: its rate, its stride, and each attribute's format and size.
+    let mesh: [(Rate, usize, &[(F, u32)]); 3] = [
+        (
+            Rate::VERTEX,
+            size_of::<Vertex>(),
+            &[(F::R32G32B32_SFLOAT, 12), (F::R16G16_SNORM, 4), (F::R32G32_SFLOAT, 8), (F::R8G8B8A8_UNORM, 4), (F::R32_UINT, 4)],
+        ),
+        (Rate::INSTANCE, size_of::<Instance>(), &[(F::R32G32_UINT, 8)]),
+        (Rate::VERTEX, size_of::<Influences>(), &[(F::R16G16B16A16_UINT, 8), (F::R8G8B8A8_UNORM, 4)]),
+    ];
+    let streams: &[(Rate, usize, &[(F, u32)])] = match vertices {
+        Vertices::None => &[],
+        Vertices::Still => &mesh[..2],
+        Vertices::Posed => &mesh,
+        Vertices::Shapes => &[(Rate::INSTANCE, size_of::<Shape>(), &[(F::R32G32B32A32_SFLOAT, 16); 4])],
+        Vertices::Ui => {
+            &[(Rate::VERTEX, size_of::<UiVertex>(), &[(F::R32G32_SFLOAT, 8), (F::R32G32_SFLOAT, 8), (F::R8G8B8A8_UNORM, 4)])]
+        }
+    };
+    let (mut bindings, mut attributes) = (Vec::new(), Vec::new());
+    for (binding, &(input_rate, stride, formats)) in (0..).zip(streams) {
+        bindings.push(vk::VertexInputBindingDescription { binding, stride: stride as u32, input_rate });
+        let mut offset = 0;
+        for &(format, size) in formats {
+            attributes.push(vk::VertexInputAttributeDescription { location: attributes.len() as u32, binding, format, offset });
+            offset += size;
+        }
+    }
+    (bindings, attributes)
+}

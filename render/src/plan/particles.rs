@@ -1,0 +1,189 @@
+//! Lists the emitters of a frame, each with the numbers of the particles that could be alive. The cost is by
+//! emitter: the CPU never sees a particle.
+
+use std::f32::consts::TAU;
+use std::ops::RangeInclusive;
+
+use echoform_assets::effect::{Layer, Shape};
+use glam::{Vec3, Vec4};
+
+use crate::cull::Sphere;
+use crate::uniforms::Emitter;
+use crate::{DrawList, Quality};
+
+/// An emitter is thinned by drawing only the first few of each this many particles, so those that stay do not change.
+const GROUP: u32 = 16;
+/// Beyond this distance, refinement could not be seen.
+const REFINED_WITHIN_M: f32 = 12.0;
+
+// The shader's sources.
+const BURST: u32 = 0;
+const POINT_TRAIL: u32 = 1;
+const BODY_TRAIL: u32 = 2;
+const AURA: u32 = 3;
+
+pub(crate) struct Particles {
+    pub emitters: Vec<Emitter>,
+    pub count: u32,
+    /// For each emitter, how many particles it has unthinned and the share that is worth drawing.
+    demands: Vec<(u32, f32)>,
+}
+
+/// What all the layers of one use of an effect share.
+struct Origin {
+    base: Emitter,
+    tint: Vec3,
+    scale: f32,
+    strength: f32,
+    distance_m: f32,
+}
+
+impl Particles {
+    pub fn new() -> Particles {
+        Particles { emitters: Vec::with_capacity(1024), count: 0, demands: Vec::with_capacity(1024) }
+    }
+
+    pub fn plan(&mut self, list: &DrawList, quality: &Quality, head: Vec3, in_view: impl Fn(Sphere) -> bool) {
+        self.emitters.clear();
+        self.demands.clear();
+        let origin = |base, tint, bounds: Sphere| {
+            Origin { base, tint, scale: 1.0, strength: 1.0, distance_m: bounds.center.distance(head) - bounds.radius_m }
+        };
+        let reaches_view = |bounds: Sphere, layer: &Layer, scale: f32| {
+            in_view(Sphere { radius_m: bounds.radius_m + travel_m(layer) * scale, ..bounds })
+        };
+
+        for (index, item) in list.items.iter().enumerate() {
+            let (Some(aura), Some(surface)) = (item.look.aura, &item.model.0.surface) else { continue };
+            let (track, first_point) = (item.first_joint, surface.first_point);
+            let base = Emitter { source: AURA, seed: index as u32, track, first_point, ..Emitter::default() };
+            let origin = Origin { strength: aura.strength, ..origin(base, aura.tint, item.posed_bounds) };
+            for (index, layer) in (0..).zip(list.effects.layers(aura.effect)) {
+                if reaches_view(item.posed_bounds, layer, 1.0) {
+                    self.add_steady(&origin, index, layer, quality, list.time_s, 0.0..=f32::MAX);
+                }
+            }
+        }
+        for (index, track) in list.trails.tracks.iter().enumerate() {
+            let Some(track) = track else { continue };
+            let Some((ages_s, ends)) = list.trails.span(index, track) else { continue };
+            let surface = track.model.as_ref().and_then(|model| model.0.surface.as_ref());
+            let (source, first_point) = surface.map_or((POINT_TRAIL, 0), |surface| (BODY_TRAIL, surface.first_point));
+            let base = Emitter { source, seed: track.source.id, track: index as u32, first_point, ..Emitter::default() };
+            // The way between the ends is not known here, so this allows for a wide detour and a body's size.
+            let bounds = Sphere { center: ends[0], radius_m: 1.5 * ends[0].distance(ends[1]) + 3.0 };
+            let origin = origin(base, track.source.tint, bounds);
+            for (index, layer) in (0..).zip(list.effects.layers(track.source.effect)) {
+                if reaches_view(bounds, layer, 1.0) {
+                    self.add_steady(&origin, index, layer, quality, list.time_s, ages_s.clone());
+                }
+            }
+        }
+        for burst in &list.bursts {
+            let (position, direction) = (burst.position.extend(0.0), burst.direction.extend(0.0));
+            let base = Emitter { source: BURST, seed: burst.seed, position, direction, ..Emitter::default() };
+            let bounds = Sphere { center: burst.position, radius_m: 0.0 };
+            let origin = Origin { scale: burst.scale, ..origin(base, burst.tint, bounds) };
+            for (index, layer) in (0..).zip(list.effects.layers(burst.effect)) {
+                let alive = (0.0..layer.burst_s + layer.life_s[1]).contains(&burst.age_s);
+                if layer.burst > 0 && alive && reaches_view(bounds, layer, burst.scale) {
+                    let count = (layer.burst as f32 * density(layer, quality)).ceil();
+                    self.add(&origin, index, layer, quality, Births { first: 0, count: count as u32, age_s: burst.age_s, interval_s: layer.burst_s / count });
+                }
+            }
+        }
+        self.share_out(quality.max_particles);
+    }
+
+    /// Particle number n is born at n over the rate, whenever the emitter began.
+    fn add_steady(&mut self, origin: &Origin, index: u32, layer: &Layer, quality: &Quality, time_s: f64, ages_s: RangeInclusive<f32>) {
+        let rate = f64::from(layer.rate * density(layer, quality));
+        let (youngest_s, oldest_s) = (*ages_s.start(), ages_s.end().min(layer.life_s[1]));
+        if rate <= 0.0 || youngest_s >= oldest_s {
+            return;
+        }
+        let number_at = |age_s: f32| ((time_s - f64::from(age_s)) * rate).floor();
+        let first = (number_at(oldest_s) / f64::from(GROUP)).floor() * f64::from(GROUP);
+        let births = Births {
+            first: first as i64 as u32,
+            count: (number_at(youngest_s) - first + 1.0) as u32,
+            age_s: (time_s - first / rate) as f32,
+            interval_s: rate.recip() as f32,
+        };
+        self.add(origin, index, layer, quality, births);
+    }
+
+    fn add(&mut self, origin: &Origin, index: u32, layer: &Layer, quality: &Quality, births: Births) {
+        let density = density(layer, quality);
+        let worth = (REFINED_WITHIN_M / origin.distance_m.max(REFINED_WITHIN_M)).powi(2).max(1.0 / density);
+        self.demands.push((births.count, if layer.refine { worth.min(1.0) } else { 1.0 }));
+
+        // Finer particles give about the same light between them.
+        let fineness = density.powf(-0.3);
+        let tint = Vec3::ONE.lerp(origin.tint, layer.tinted).extend((density * fineness * fineness).powf(-0.5));
+        let (mut colors, mut sizes) = ([Vec4::ZERO; 4], [0.0; 4]);
+        colors.iter_mut().zip(&layer.color).for_each(|(key, color)| *key = *color * tint);
+        sizes.iter_mut().zip(&layer.size_m).for_each(|(key, size_m)| *key = size_m * fineness);
+        let last_key = |keys: usize| keys.clamp(1, 4) as f32 - 1.0;
+        let ([slow, fast], at_rest) = layer.by_speed.map_or(([0.0, 1.0], 1.0), |by| (by.mps, by.at_rest));
+        let base = origin.base;
+        self.emitters.push(Emitter {
+            seed: (base.seed.wrapping_mul(8) + index).wrapping_mul(0x9e37_79b1),
+            first_number: births.first,
+            shape: match layer.shape {
+                Shape::Sphere(_) => 1,
+                Shape::Disc(_) => 2,
+                Shape::Ring(_) => 3,
+                Shape::Line(_) => 4,
+                _ => 0,
+            },
+            position: base.position.truncate().extend(births.age_s),
+            direction: base.direction.truncate().extend(births.interval_s),
+            ranges: Vec4::new(layer.life_s[0], layer.life_s[1], layer.speed_mps[0], layer.speed_mps[1]),
+            launch: Vec4::new(layer.shape.size_m(), layer.spread_deg.to_radians().cos(), layer.outward_mps, layer.inherit),
+            // The shader divides by the drag, and this little of it cannot be seen.
+            forces: Vec4::new(layer.drag_per_s.max(0.05), layer.gravity_mps2, layer.turbulence_mps, TAU / 2.0 / layer.eddy_m),
+            by_speed: Vec4::new(slow, fast.max(slow + 0.01), at_rest, origin.strength),
+            style: Vec4::new(layer.size_variation, layer.stretch_s, 1.0 - layer.additive, origin.scale),
+            options: Vec4::new(layer.follow.into(), layer.reverse.into(), last_key(layer.color.len()), last_key(layer.size_m.len())),
+            sizes,
+            colors,
+            ..base
+        });
+    }
+
+    /// Thins all emitters alike until they fit in `budget`.
+    fn share_out(&mut self, budget: u32) {
+        let demand: f32 = self.demands.iter().map(|&(count, worth)| count as f32 * worth).sum();
+        let share = (budget as f32 / demand).min(1.0);
+        self.count = 0;
+        for (emitter, &(count, worth)) in self.emitters.iter_mut().zip(&self.demands) {
+            emitter.kept = ((GROUP as f32 * worth * share) as u32).clamp(1, GROUP);
+            emitter.first_particle = self.count;
+            let drawn = count / GROUP * emitter.kept + (count % GROUP).min(emitter.kept);
+            self.count = self.count.saturating_add(drawn).min(budget);
+        }
+    }
+}
+
+/// A run of particles, born at even intervals.
+struct Births {
+    first: u32,
+    count: u32,
+    /// Of the first.
+    age_s: f32,
+    interval_s: f32,
+}
+
+fn density(layer: &Layer, quality: &Quality) -> f32 {
+    if layer.refine { quality.particle_density.max(0.01) } else { 1.0 }
+}
+
+/// The furthest that a particle can show from where it was born, apart from any velocity that it inherits.
+fn travel_m(layer: &Layer) -> f32 {
+    let life_s = layer.life_s[1];
+    let coast_s = life_s.min(1.0 / layer.drag_per_s);
+    let speed_mps = layer.speed_mps[0].abs().max(layer.speed_mps[1].abs()) + layer.outward_mps.abs();
+    let size_m = layer.size_m.iter().copied().fold(0.0, f32::max);
+    layer.shape.size_m() + size_m + (speed_mps + layer.gravity_mps2.abs() * life_s) * coast_s + 2.0 * layer.turbulence_mps * life_s
+}

@@ -1,0 +1,118 @@
+//! How much work a frame may be, and how much it was.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Gpu;
+
+/// A class of hardware.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Preset {
+    /// Quest 2 and Quest Pro.
+    Quest2,
+    /// Quest 3 and 3S, and a PC's integrated GPU.
+    Quest3,
+    /// A discrete GPU.
+    Pc,
+}
+
+impl Preset {
+    /// From the lightest to the heaviest.
+    pub const ALL: [Preset; 3] = [Preset::Quest2, Preset::Quest3, Preset::Pc];
+
+    /// The preset that suits a GPU.
+    pub fn for_gpu(gpu: &Gpu) -> Preset {
+        if gpu.is_discrete() {
+            Preset::Pc
+        } else if gpu.is_software() || gpu.name().contains("650") {
+            // Quest 2 and Pro have an Adreno 650.
+            Preset::Quest2
+        } else {
+            Preset::Quest3
+        }
+    }
+
+    /// What to call it in a menu.
+    pub fn label(self) -> &'static str {
+        match self {
+            Preset::Quest2 => "Quest 2",
+            Preset::Quest3 => "Quest 3",
+            Preset::Pc => "PC",
+        }
+    }
+}
+
+/// The figures behind a [`Preset`], which can be adjusted one by one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Quality {
+    /// The most particles in a frame. Beyond it, every effect thins out alike.
+    pub max_particles: u32,
+    /// How many times as many particles the layers marked `refine` get, each smaller and fainter.
+    pub particle_density: f32,
+    /// The side of the shadow map of things that move, which is drawn every frame.
+    pub moving_shadow_px: u32,
+    /// The side of the scenery's shadow map, which is drawn only when the viewer has gone far.
+    pub still_shadow_px: u32,
+    /// How far from the viewer the scenery's shadows reach.
+    pub still_shadow_reach_m: f32,
+    /// Whether shadows take four filtered samples or one.
+    pub wide_shadow_filter: bool,
+    /// Characters further away than this are drawn with their simplified mesh.
+    pub detail_distance_m: f32,
+}
+
+impl From<Preset> for Quality {
+    fn from(preset: Preset) -> Quality {
+        let quest2 = Quality {
+            max_particles: 50_000,
+            particle_density: 1.0,
+            moving_shadow_px: 1024,
+            still_shadow_px: 2048,
+            still_shadow_reach_m: 48.0,
+            wide_shadow_filter: false,
+            detail_distance_m: 6.0,
+        };
+        match preset {
+            Preset::Quest2 => quest2,
+            Preset::Quest3 => Quality {
+                max_particles: 100_000,
+                particle_density: 2.0,
+                wide_shadow_filter: true,
+                detail_distance_m: 9.0,
+                ..quest2
+            },
+            Preset::Pc => Quality {
+                max_particles: 1_000_000,
+                particle_density: 8.0,
+                moving_shadow_px: 2048,
+                still_shadow_px: 4096,
+                still_shadow_reach_m: 80.0,
+                wide_shadow_filter: true,
+                detail_distance_m: 25.0,
+            },
+        }
+    }
+}
+
+/// What one frame drew, in all its passes. A draw to both eyes counts once.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Draw calls.
+    pub draws: u32,
+    /// Triangles, with one for each particle.
+    pub triangles: u64,
+    /// Particles, not counting their reflections.
+    pub particles: u32,
+    /// The most instances in any one draw of a mesh.
+    pub largest_instancing: u32,
+    /// Whether a mirror was in view.
+    pub mirror: bool,
+    /// The GPU's time for the latest frame that has finished, where the driver measures it.
+    pub gpu_ms: Option<f32>,
+    /// How long the call waited for the GPU or the display before it could begin.
+    pub wait_ms: f32,
+    /// How long it then took to cull, record and submit.
+    pub cpu_ms: f32,
+}

@@ -1,0 +1,198 @@
+//! Records a planned frame: two shadow maps, the panel's texture, then the scene in one pass.
+
+use ash::vk;
+use glam::{Vec2, Vec3, Vec4};
+
+use crate::frame::{Frame, UiBuffers};
+use crate::gpu::commands::{Commands, Use};
+use crate::gpu::memory::Buffer;
+use crate::pipeline::{INFLUENCE_BINDING, INSTANCE_BINDING, Pass};
+use crate::plan::{MeshDraw, Mirror, Plan};
+use crate::program::Program;
+use crate::sun_maps::{SunMap, SunMaps};
+use crate::target::Canvas;
+use crate::ui::{UiTexture, UiTextures};
+use crate::uniforms::{self, EYES, MOVING_SHADOW_VIEW, REFLECTED_EYES, STILL_SHADOW_VIEW};
+use crate::{DrawList, Result, Shapes, Stats, Ui};
+
+pub(crate) struct Recorder<'a> {
+    pub commands: Commands<'a>,
+    pub layout: vk::PipelineLayout,
+    pub frame: &'a Frame,
+    pub list: &'a DrawList,
+    pub plan: &'a Plan,
+    pub ui_textures: &'a UiTextures,
+    pub stats: Stats,
+    pub bound: vk::Pipeline,
+}
+
+impl Recorder<'_> {
+    pub fn all(&mut self, maps: &SunMaps, panel_pass: &Pass, canvas: &Canvas, image: usize) -> Result<()> {
+        let Recorder { commands, list, plan, .. } = *self;
+        commands.bind_set(self.layout, 0, self.frame.set.raw[0]);
+        commands.bind_vertices(INSTANCE_BINDING, &self.frame.instances);
+        if plan.redraws_still_shadows {
+            self.shadows(&maps.pass, &maps.still, STILL_SHADOW_VIEW, &plan.still_shadows)?;
+        }
+        self.shadows(&maps.pass, &maps.moving, MOVING_SHADOW_VIEW, &plan.moving_shadows)?;
+        let panel = self.ui_textures.panel.as_ref().filter(|_| !list.panel.ui.is_empty());
+        if let Some(texture) = panel {
+            self.panel_texture(panel_pass, texture)?;
+        }
+
+        let pass = &*canvas.pass;
+        commands.begin_pass(pass.raw.raw, canvas.framebuffer(image), canvas.size, 1.0);
+        self.push(EYES, []);
+        self.meshes(pass, plan.direct.iter().filter(|draw| draw.is_solid()))?;
+        if let Some(mirror) = &plan.mirror {
+            self.mirror(pass, mirror, canvas.size)?;
+        }
+        self.sky_and_see_through(pass, &plan.direct, false)?;
+        if list.fade.w > 0.0 || list.vignette > 0.0 {
+            self.plain(pass, Program::Veil, 3, 1)?;
+        }
+        if let Some(texture) = panel {
+            self.panel(pass, texture)?;
+        }
+        self.shapes(pass, Program::ShapesOnTop, &list.on_top, &self.frame.shapes_on_top)?;
+        self.ui(pass, &list.overlay, &self.frame.overlay, canvas.size)?;
+        commands.end_pass();
+        Ok(())
+    }
+
+    fn shadows(&mut self, pass: &Pass, map: &SunMap, view: u32, draws: &[MeshDraw]) -> Result<()> {
+        self.commands.begin_pass(pass.raw.raw, map.framebuffer.raw, map.image.shape.size, 0.0);
+        self.push(view, []);
+        self.meshes(pass, draws.iter())?;
+        self.commands.end_pass();
+        Ok(())
+    }
+
+    /// Opens a hole in the depth buffer where the mirror shows, draws the reflected world in it, and closes it again.
+    fn mirror(&mut self, pass: &Pass, mirror: &Mirror, size: [u32; 2]) -> Result<()> {
+        let glass = |recorder: &mut Self, program| {
+            recorder.bind(pass, program)?;
+            recorder.bind_batch(mirror.item, mirror.batch);
+            recorder.indexed(mirror.indices.clone(), mirror.instance..mirror.instance + 1);
+            Result::<()>::Ok(())
+        };
+        glass(self, Program::MirrorMark)?;
+        self.commands.set_viewport(size, 0.0);
+        glass(self, Program::MirrorOpen)?;
+        self.commands.set_viewport(size, 1.0);
+
+        let draws = &self.plan.reflected;
+        self.push(REFLECTED_EYES, []);
+        self.meshes(pass, draws.iter().filter(|draw| draw.is_solid()))?;
+        self.sky_and_see_through(pass, draws, true)?;
+
+        self.push(EYES, [Vec4::X * mirror.clouding]);
+        glass(self, Program::MirrorGlass)
+    }
+
+    fn sky_and_see_through(&mut self, pass: &Pass, draws: &[MeshDraw], reflected: bool) -> Result<()> {
+        self.plain(pass, Program::Sky { reflected }, 3, 1)?;
+        self.meshes(pass, draws.iter().filter(|draw| !draw.is_solid() && !draw.is_ghost()))?;
+        self.shapes(pass, Program::Shapes { reflected }, &self.list.shapes, &self.frame.shapes)?;
+        self.plain(pass, Program::Particles { reflected }, self.plan.particles.count * 3, 1)?;
+        self.meshes(pass, draws.iter().filter(|draw| draw.is_ghost()))
+    }
+
+    fn meshes<'d>(&mut self, pass: &Pass, draws: impl Iterator<Item = &'d MeshDraw>) -> Result<()> {
+        let mut bound = None;
+        for draw in draws {
+            self.bind(pass, draw.program)?;
+            if bound.replace((draw.item, draw.batch)) != Some((draw.item, draw.batch)) {
+                self.bind_batch(draw.item, draw.batch);
+            }
+            self.stats.largest_instancing = self.stats.largest_instancing.max(draw.instances.len() as u32);
+            self.indexed(draw.indices.clone(), draw.instances.clone());
+        }
+        Ok(())
+    }
+
+    fn bind_batch(&self, item: usize, batch: usize) {
+        let model = &self.list.items[item].model.0;
+        self.commands.bind_set(self.layout, 1, model.sets.raw[batch]);
+        self.commands.bind_vertices(0, &model.vertices);
+        self.commands.bind_vertices(INFLUENCE_BINDING, &model.influences);
+        self.commands.bind_indices(&model.indices, model.index_type);
+    }
+
+    fn shapes(&mut self, pass: &Pass, program: Program, shapes: &Shapes, buffer: &Buffer) -> Result<()> {
+        self.commands.bind_vertices(0, buffer);
+        self.plain(pass, program, 6, shapes.0.len() as u32)
+    }
+
+    fn panel_texture(&mut self, pass: &Pass, texture: &UiTexture) -> Result<()> {
+        let Some((framebuffer, _)) = &texture.target else { return Ok(()) };
+        let size = texture.image.shape.size;
+        self.commands.begin_pass(pass.raw.raw, framebuffer.raw, size, 0.0);
+        self.ui(pass, &self.list.panel.ui, &self.frame.panel, size)?;
+        self.commands.end_pass();
+        self.commands.fill_mips(&texture.image, Use::Attachment);
+        Ok(())
+    }
+
+    fn panel(&mut self, pass: &Pass, texture: &UiTexture) -> Result<()> {
+        let (pose, size_m) = (self.list.panel.world_from_panel, self.list.panel.size_m);
+        let (across, down) = (pose.rotation * Vec3::X * size_m.x, pose.rotation * Vec3::NEG_Y * size_m.y);
+        self.push(EYES, [(pose.position - (across + down) / 2.0).extend(1.0), across.extend(0.0), down.extend(0.0)]);
+        self.commands.bind_set(self.layout, 1, texture.set.raw[0]);
+        self.plain(pass, Program::Panel, 6, 1)
+    }
+
+    fn ui(&mut self, pass: &Pass, ui: &Ui, buffers: &UiBuffers, size_px: [u32; 2]) -> Result<()> {
+        if ui.is_empty() {
+            return Ok(());
+        }
+        self.bind(pass, Program::Ui)?;
+        self.push(EYES, [(2.0 / ui.size_points).extend(0.0).extend(0.0)]);
+        self.commands.bind_vertices(0, &buffers.vertices);
+        self.commands.bind_indices(&buffers.indices, vk::IndexType::UINT32);
+        let size_px = glam::UVec2::from(size_px);
+        for batch in &ui.batches {
+            let pixel = |point: Vec2| (point / ui.size_points * size_px.as_vec2()).round().as_uvec2().min(size_px);
+            let [low, high] = batch.clip.map(pixel);
+            if let Some(texture) = self.ui_textures.get(batch.texture).filter(|_| low.cmplt(high).all()) {
+                self.commands.set_scissor(low.into(), (high - low).into());
+                self.commands.bind_set(self.layout, 1, texture.set.raw[0]);
+                self.indexed(batch.indices.clone(), 0..1);
+            }
+        }
+        Ok(())
+    }
+
+    fn push<const N: usize>(&self, first_view: u32, values: [Vec4; N]) {
+        let mut constants = uniforms::Draw { first_view, ..Default::default() };
+        constants.values[..N].copy_from_slice(&values);
+        self.commands.push(self.layout, &constants);
+    }
+
+    fn bind(&mut self, pass: &Pass, program: Program) -> Result<()> {
+        let pipeline = pass.pipeline(program)?;
+        if std::mem::replace(&mut self.bound, pipeline) != pipeline {
+            self.commands.bind_pipeline(pipeline);
+        }
+        Ok(())
+    }
+
+    fn plain(&mut self, pass: &Pass, program: Program, vertices: u32, instances: u32) -> Result<()> {
+        if vertices > 0 && instances > 0 {
+            self.bind(pass, program)?;
+            self.commands.draw(vertices, 0..instances);
+            self.count(vertices as usize, instances as usize);
+        }
+        Ok(())
+    }
+
+    fn indexed(&mut self, indices: std::ops::Range<u32>, instances: std::ops::Range<u32>) {
+        self.count(indices.len(), instances.len());
+        self.commands.draw_indexed(indices, instances);
+    }
+
+    fn count(&mut self, vertices: usize, instances: usize) {
+        self.stats.draws += 1;
+        self.stats.triangles += (vertices / 3 * instances) as u64;
+    }
+}

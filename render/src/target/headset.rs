@@ -1,0 +1,99 @@
+//! Drawing straight into a headset runtime's swapchain.
+
+use std::time::Instant;
+
+use ash::vk;
+
+use super::{Canvas, WindowTarget};
+use crate::gpu::commands::{Region, Use};
+use crate::gpu::memory::ImageShape;
+use crate::renderer::Destination;
+use crate::{DrawList, Error, Gpu, Renderer, Result, Stats};
+
+/// The images of an OpenXR swapchain.
+#[derive(Clone, Copy, Debug)]
+pub struct HeadsetImages<'a> {
+    /// One of [`HeadsetTarget::FORMATS`].
+    pub format: vk::Format,
+    /// The width and height of one eye.
+    pub size: [u32; 2],
+    /// Colour attachments with two layers and one sample. To be shown in a window too, they must be transfer sources.
+    pub images: &'a [vk::Image],
+    /// For fixed foveation, a two-layer fragment density map for each image; otherwise none.
+    pub density_maps: &'a [vk::Image],
+}
+
+/// A headset's swapchain. Each image is left in `COLOR_ATTACHMENT_OPTIMAL`, as OpenXR asks.
+pub struct HeadsetTarget {
+    canvas: Canvas,
+    images: Vec<vk::Image>,
+    gpu: Gpu,
+}
+
+impl HeadsetTarget {
+    /// The formats that can be drawn to, best first. A runtime would take any that is not sRGB for linear.
+    pub const FORMATS: [vk::Format; 2] = [vk::Format::R8G8B8A8_SRGB, vk::Format::B8G8R8A8_SRGB];
+
+    /// Prepares to draw into a swapchain, building every pipeline that it will need.
+    ///
+    /// # Safety
+    ///
+    /// The images are as [`HeadsetImages`] describes, belong to the renderer's device, and outlive this.
+    pub unsafe fn new(renderer: &Renderer, swapchain: &HeadsetImages<'_>) -> Result<HeadsetTarget> {
+        let HeadsetImages { format, size, images, density_maps } = *swapchain;
+        if !HeadsetTarget::FORMATS.contains(&format) {
+            return Err(Error::Unsupported(format!("a headset's swapchain must be 8-bit sRGB, not {format:?}")));
+        }
+        if !density_maps.is_empty() && (density_maps.len() != images.len() || !renderer.gpu().supports_foveation()) {
+            return Err(Error::Unsupported("foveation needs a GPU that supports it, and a map for each image".into()));
+        }
+        let shape = ImageShape { layers: 2, ..ImageShape::new(size, format, vk::ImageUsageFlags::COLOR_ATTACHMENT) };
+        let canvas = Canvas::new(renderer, shape, images, density_maps)?;
+        Ok(HeadsetTarget { canvas, images: images.to_vec(), gpu: renderer.gpu().clone() })
+    }
+}
+
+impl Drop for HeadsetTarget {
+    fn drop(&mut self) {
+        let _ = self.gpu.wait_idle();
+    }
+}
+
+impl Renderer {
+    /// Draws both eyes into the image that the runtime has handed over. The middle of the left eye is also copied to
+    /// `desktop`, if that has an image free: the headset never waits for a monitor. A desktop window that fails is
+    /// logged and left alone from then on.
+    pub fn draw_to_headset(
+        &mut self,
+        target: &mut HeadsetTarget,
+        image: usize,
+        list: &DrawList,
+        mut desktop: Option<&mut WindowTarget>,
+    ) -> Result<Stats> {
+        let began = Instant::now();
+        let no_image = || Error::Unsupported(format!("the headset's swapchain has no image {image}"));
+        let eyes = *target.images.get(image).ok_or_else(no_image)?;
+        let acquired = self.next_frame(list, &target.gpu)?;
+        let copy = desktop.as_mut().and_then(|window| window.acquire_copy(self, acquired));
+
+        let to = Destination { canvas: &target.canvas, image, window: copy.map(|copy| copy.sync), began };
+        let stats = self.draw(list, to, |commands| {
+            let Some(copy) = copy else { return };
+            commands.transition(eyes, Use::Attachment, Use::CopySource);
+            commands.transition(copy.image, Use::Discarded, Use::CopyTarget);
+            commands.blit(middle(eyes, target.canvas.size, copy.size), Region::whole(copy.image, copy.size));
+            commands.transition(copy.image, Use::CopyTarget, Use::Presented);
+            commands.transition(eyes, Use::CopySource, Use::Attachment);
+        })?;
+        if let (Some(window), Some(copy)) = (desktop, copy) {
+            window.present_copy(copy);
+        }
+        Ok(stats)
+    }
+}
+
+/// The largest centred part of an image that has the window's shape.
+fn middle(image: vk::Image, [width, height]: [u32; 2], [window_width, window_height]: [u32; 2]) -> Region {
+    let size = [width.min(height * window_width / window_height).max(1), height.min(width * window_height / window_width).max(1)];
+    Region { image, mip: 0, origin: [(width - size[0]) / 2, (height - size[1]) / 2], size }
+}

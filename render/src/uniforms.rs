@@ -1,0 +1,163 @@
+//! The structures that the shaders read, field for field. The shaders say what each spare `w` holds.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Mat4, Vec3, Vec4};
+
+pub(crate) const MAX_LIGHTS: usize = 4;
+
+/// Where each pass finds its views in [`Frame::views`].
+pub(crate) const EYES: u32 = 0;
+pub(crate) const REFLECTED_EYES: u32 = 2;
+pub(crate) const MOVING_SHADOW_VIEW: u32 = 4;
+pub(crate) const STILL_SHADOW_VIEW: u32 = 5;
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct View {
+    pub clip_from_world: Mat4,
+    pub eye: Vec4,
+    pub ahead: Vec4,
+    pub across: Vec4,
+    pub down: Vec4,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct Frame {
+    pub views: [View; 6],
+    pub toward_sun: Vec4,
+    pub sun_color: Vec4,
+    pub zenith: Vec4,
+    pub horizon: Vec4,
+    pub sunset: Vec4,
+    pub haze: Vec4,
+    pub shadow_texels: Vec4,
+    pub shadow_focus: Vec4,
+    pub fade: Vec4,
+    pub gaze: Vec4,
+    pub lights: [[Vec4; 2]; MAX_LIGHTS],
+    pub light_count: u32,
+    pub wide_shadow_filter: u32,
+    pub emitter_count: u32,
+    pub newest_trail_slot: u32,
+    pub time_s: f32,
+    pub newest_trail_age_s: f32,
+    pub cloud_drift: f32,
+    pub unused: f32,
+}
+
+/// The push constants.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct Draw {
+    pub values: [Vec4; 3],
+    pub first_view: u32,
+    pub unused: [u32; 3],
+}
+
+/// The three rows of an affine transform.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub(crate) struct Rows(pub [Vec4; 3]);
+
+impl From<Affine3A> for Rows {
+    fn from(affine: Affine3A) -> Rows {
+        let rows = Mat4::from(affine).transpose();
+        Rows([rows.x_axis, rows.y_axis, rows.z_axis])
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct Object {
+    pub world_from_model: Rows,
+    pub tint: Vec4,
+    pub glow: Vec4,
+    pub clip: Vec4,
+    pub dissolve: Vec4,
+    pub first_joint: u32,
+    pub unused: [u32; 3],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct Material {
+    pub base_color: Vec4,
+    pub emissive: Vec4,
+    pub shade: Vec4,
+    pub mode: Vec4,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct Vertex {
+    pub position: Vec3,
+    pub normal: [i16; 2],
+    pub uv: [f32; 2],
+    pub color: [u8; 4],
+    pub material: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub(crate) struct Influences {
+    pub joints: [u16; 4],
+    /// They sum to 255, and the first is the largest.
+    pub weights: [u8; 4],
+}
+
+/// One instance of a mesh.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct Instance {
+    pub node: u32,
+    pub object: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct SurfacePoint {
+    pub position: Vec3,
+    pub normal: [i16; 2],
+    pub influences: Influences,
+    pub carrier: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct Emitter {
+    pub first_particle: u32,
+    pub seed: u32,
+    pub source: u32,
+    pub track: u32,
+    pub first_point: u32,
+    pub first_number: u32,
+    pub kept: u32,
+    pub shape: u32,
+    pub position: Vec4,
+    pub direction: Vec4,
+    pub ranges: Vec4,
+    pub launch: Vec4,
+    pub forces: Vec4,
+    pub by_speed: Vec4,
+    pub style: Vec4,
+    pub options: Vec4,
+    pub sizes: [f32; 4],
+    pub colors: [Vec4; 4],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct Shape {
+    pub a: Vec4,
+    pub b: Vec4,
+    pub color: Vec4,
+    pub band: Vec4,
+}
+
+/// Folds a direction onto an octahedron, in two 16-bit numbers.
+pub(crate) fn fold_normal(normal: Vec3) -> [i16; 2] {
+    let n = normal / normal.abs().element_sum().max(f32::MIN_POSITIVE);
+    let folded = if n.z >= 0.0 { [n.x, n.y] } else { [(1.0 - n.y.abs()).copysign(n.x), (1.0 - n.x.abs()).copysign(n.y)] };
+    folded.map(|value| (value * 32767.0).round() as i16)
+}
