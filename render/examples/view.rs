@@ -49,7 +49,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         Some(file) => Some(read_avatar(Path::new(file))?),
         None => Some(builtin::doll()),
     };
-    let avatar = avatar.map(|avatar| uploader.avatar(&avatar).map(|model| (model, avatar.rig.body_from_model))).transpose()?;
+    let avatar =
+        avatar.map(|avatar| uploader.avatar(&avatar).map(|model| (model, avatar.rig.body_from_model))).transpose()?;
     let axe = uploader.prop(&builtin::axe())?;
 
     let mut list = DrawList::default();
@@ -68,7 +69,11 @@ fn main() -> Result<(), Box<dyn Error>> {
             list.add(model, world_from_body * *body_from_model, Look::default());
         }
         if settings.contains_key("axe") {
-            list.add(&axe, Affine3A::from_translation(Vec3::from(numbers(settings, "axe", [0.0; 3])?)), Look::default());
+            list.add(
+                &axe,
+                Affine3A::from_translation(Vec3::from(numbers(settings, "axe", [0.0; 3])?)),
+                Look::default(),
+            );
         }
         let mut target = OffscreenTarget::new(&renderer, [width as u32, height as u32])?;
         let (picture, stats) = renderer.capture(&mut target, &list)?;

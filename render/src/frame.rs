@@ -69,7 +69,12 @@ impl Frame {
         let queries = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(QUERIES);
         // Sized so that no ordinary scene makes them grow.
         let buffer = |kilobytes: usize, usage| Buffer::mapped(gpu, kilobytes << 10, usage);
-        let ui = || Ok::<_, crate::Error>(UiBuffers { vertices: buffer(256, Usage::VERTEX_BUFFER)?, indices: buffer(128, Usage::INDEX_BUFFER)? });
+        let ui = || {
+            Ok::<_, crate::Error>(UiBuffers {
+                vertices: buffer(256, Usage::VERTEX_BUFFER)?,
+                indices: buffer(128, Usage::INDEX_BUFFER)?,
+            })
+        };
         Ok(Frame {
             // SAFETY: the pool is new, and frees the buffer with itself.
             commands: unsafe { gpu.device().allocate_command_buffers(&commands) }?[0],
@@ -120,7 +125,9 @@ impl Frame {
         let read = |query| {
             let mut ticks = [0u64];
             // SAFETY: the query is in the pool, and its frame has finished.
-            let result = unsafe { gpu.device().get_query_pool_results(pool.raw, query, &mut ticks, vk::QueryResultFlags::TYPE_64) };
+            let result = unsafe {
+                gpu.device().get_query_pool_results(pool.raw, query, &mut ticks, vk::QueryResultFlags::TYPE_64)
+            };
             result.ok().map(|()| ticks[0])
         };
         let ticks = read(END_QUERY)?.wrapping_sub(read(0)?) & u64::MAX >> (64 - gpu.abilities().timestamp_bits);
@@ -194,7 +201,12 @@ impl Frame {
         // SAFETY: the buffer was begun, the fence is unsignalled, and the lock gives this thread the queue.
         unsafe {
             if let Some(pool) = &self.timestamps {
-                gpu.device().cmd_write_timestamp(self.commands, vk::PipelineStageFlags::BOTTOM_OF_PIPE, pool.raw, END_QUERY);
+                gpu.device().cmd_write_timestamp(
+                    self.commands,
+                    vk::PipelineStageFlags::BOTTOM_OF_PIPE,
+                    pool.raw,
+                    END_QUERY,
+                );
             }
             gpu.device().end_command_buffer(self.commands)?;
             gpu.device().queue_submit(*gpu.queue(), &[info], self.fence.raw)?;

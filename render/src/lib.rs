@@ -37,7 +37,9 @@ pub use camera::{Camera, Fov};
 pub use cull::Sphere;
 pub use error::{Error, Result};
 pub use gpu::{Gpu, GpuOptions, RawHandles, ValidationLog, VulkanHooks};
-pub use list::{Aura, Burst, DrawList, Emitters, Light, Look, Moment, Panel, Shapes, Sky, Source, Trails, Ui, UiVertex};
+pub use list::{
+    Aura, Burst, DrawList, Emitters, Light, Look, Moment, Panel, Shapes, Sky, Source, Trails, Ui, UiVertex,
+};
 pub use model::{GpuModel, Uploader};
 pub use quality::{Preset, Quality, Stats};
 pub use renderer::Renderer;

@@ -4,11 +4,13 @@ pub(crate) const SIDE: u32 = 128;
 
 /// RGBA pixels with unrelated fractal noise in red and in green.
 pub(crate) fn pixels() -> Vec<u8> {
-    let channel = |x, y, seed, coarsest| {
-        let octaves = (0..4).map(|octave| (value(x, y, coarsest << octave, seed + octave) - 0.5) * 0.55f32.powi(octave as i32));
+    let channel = |x, y, seed: u32, coarsest: u32| {
+        let octaves = (0..4u32)
+            .map(|octave| (value(x, y, coarsest << octave, seed + octave) - 0.5) * 0.55f32.powi(octave as i32));
         ((0.5 + 0.72 * octaves.sum::<f32>()) * 255.0) as u8
     };
-    let pixel = |index: u32| [channel(index % SIDE, index / SIDE, 0, 4), channel(index % SIDE, index / SIDE, 9, 8), 0, 255];
+    let pixel =
+        |index: u32| [channel(index % SIDE, index / SIDE, 0, 4), channel(index % SIDE, index / SIDE, 9, 8), 0, 255];
     (0..SIDE * SIDE).flat_map(pixel).collect()
 }
 

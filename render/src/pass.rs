@@ -3,9 +3,9 @@
 use ash::vk;
 use vk::{AccessFlags as Access, ImageLayout as Layout, PipelineStageFlags as Stage};
 
+use crate::Result;
 use crate::gpu::Gpu;
 use crate::gpu::owned::Owned;
-use crate::Result;
 
 pub(crate) const SAMPLES: vk::SampleCountFlags = vk::SampleCountFlags::TYPE_4;
 pub(crate) const SHADOW_FORMAT: vk::Format = vk::Format::D16_UNORM;
@@ -48,7 +48,9 @@ impl PassKind {
             }
             PassKind::Scene { format, views, foveated } => {
                 // The multisampled attachments never leave the tile: only their resolved colour is stored.
-                let transient = |format, layout| cleared(format, layout).samples(SAMPLES).store_op(vk::AttachmentStoreOp::DONT_CARE);
+                let transient = |format, layout| {
+                    cleared(format, layout).samples(SAMPLES).store_op(vk::AttachmentStoreOp::DONT_CARE)
+                };
                 let density = Layout::FRAGMENT_DENSITY_MAP_OPTIMAL_EXT;
                 let attachments = [
                     transient(format, Layout::COLOR_ATTACHMENT_OPTIMAL),
@@ -62,11 +64,13 @@ impl PassKind {
                 ];
                 let depth = reference(1, Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL);
                 let resolved = [reference(2, Layout::COLOR_ATTACHMENT_OPTIMAL)];
-                let subpasses = [subpass.color_attachments(&color).resolve_attachments(&resolved).depth_stencil_attachment(&depth)];
+                let subpasses =
+                    [subpass.color_attachments(&color).resolve_attachments(&resolved).depth_stencil_attachment(&depth)];
                 let masks = [(1 << views) - 1];
-                let mut multiview = vk::RenderPassMultiviewCreateInfo::default().view_masks(&masks).correlation_masks(&masks);
-                let mut foveation =
-                    vk::RenderPassFragmentDensityMapCreateInfoEXT::default().fragment_density_map_attachment(reference(3, density));
+                let mut multiview =
+                    vk::RenderPassMultiviewCreateInfo::default().view_masks(&masks).correlation_masks(&masks);
+                let mut foveation = vk::RenderPassFragmentDensityMapCreateInfoEXT::default()
+                    .fragment_density_map_attachment(reference(3, density));
                 let mut info = info.attachments(&attachments[..if foveated { 4 } else { 3 }]).subpasses(&subpasses);
                 if views > 1 {
                     info = info.push_next(&mut multiview);

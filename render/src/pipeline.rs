@@ -39,7 +39,11 @@ impl Passes {
         if let Some((_, data)) = intact.filter(|(_, data)| !data.is_empty()) {
             info = info.initial_data(data);
         }
-        Ok(Passes { uploader: uploader.clone(), cache: Arc::new(uploader.0.gpu.create(&info)?), made: Mutex::default() })
+        Ok(Passes {
+            uploader: uploader.clone(),
+            cache: Arc::new(uploader.0.gpu.create(&info)?),
+            made: Mutex::default(),
+        })
     }
 
     pub fn save(&self) -> Result<Vec<u8>> {
@@ -78,13 +82,16 @@ impl Pass {
         std::thread::scope(|scope| {
             let shares = self.pipelines.chunks(self.pipelines.len().div_ceil(threads));
             let workers: Vec<_> = shares.map(|share| scope.spawn(move || build(share))).collect();
-            workers.into_iter().try_for_each(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            workers
+                .into_iter()
+                .try_for_each(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         })
     }
 
     pub fn pipeline(&self, program: Program) -> Result<vk::Pipeline> {
         let found = self.pipelines.iter().find(|(known, _)| *known == program);
-        let (_, cell) = found.ok_or_else(|| Error::Vulkan(format!("{:?} has no pipeline for {program:?}", self.kind)))?;
+        let (_, cell) =
+            found.ok_or_else(|| Error::Vulkan(format!("{:?} has no pipeline for {program:?}", self.kind)))?;
         if let Some(pipeline) = cell.get() {
             return Ok(pipeline.raw);
         }
@@ -95,7 +102,8 @@ impl Pass {
     fn build(&self, recipe: &Recipe) -> Result<Owned<vk::Pipeline>> {
         let gpu = self.raw.gpu();
         let (mut modules, mut stages) = (Vec::new(), Vec::new());
-        let shaders = [(vk::ShaderStageFlags::VERTEX, Some(recipe.vertex)), (vk::ShaderStageFlags::FRAGMENT, recipe.fragment)];
+        let shaders =
+            [(vk::ShaderStageFlags::VERTEX, Some(recipe.vertex)), (vk::ShaderStageFlags::FRAGMENT, recipe.fragment)];
         for (stage, shader) in shaders {
             let Some(Shader { name, code }) = shader else { continue };
             let words: Vec<u32> = code.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
@@ -109,7 +117,8 @@ impl Pass {
         let input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&bindings)
             .vertex_attribute_descriptions(&attributes);
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+        let assembly =
+            vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let dynamic = [vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR];
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
@@ -126,8 +135,11 @@ impl Pass {
             .alpha_to_coverage_enable(recipe.output == Output::Coverage);
         let depth = depth_state(recipe);
         let blends = [blend_state(recipe.output, is_scene)];
-        let blend = vk::PipelineColorBlendStateCreateInfo::default()
-            .attachments(if self.kind == PassKind::Shadow { &[] } else { &blends });
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(if self.kind == PassKind::Shadow {
+            &[]
+        } else {
+            &blends
+        });
         let info = vk::GraphicsPipelineCreateInfo::default()
             .stages(&stages)
             .vertex_input_state(&input)
@@ -151,7 +163,8 @@ fn depth_state(recipe: &Recipe) -> vk::PipelineDepthStencilStateCreateInfo<'stat
         Stencil::Mark => (vk::CompareOp::ALWAYS, vk::StencilOp::REPLACE),
         Stencil::WhereMarked | Stencil::Ignore => (vk::CompareOp::EQUAL, vk::StencilOp::KEEP),
     };
-    let stencil = vk::StencilOpState::default().compare_op(compare).pass_op(pass).reference(1).compare_mask(1).write_mask(1);
+    let stencil =
+        vk::StencilOpState::default().compare_op(compare).pass_op(pass).reference(1).compare_mask(1).write_mask(1);
     vk::PipelineDepthStencilStateCreateInfo::default()
         .depth_test_enable(recipe.depth_test.is_some())
         .depth_compare_op(recipe.depth_test.unwrap_or_default())
@@ -178,14 +191,22 @@ fn blend_state(output: Output, is_scene: bool) -> vk::PipelineColorBlendAttachme
         .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
 }
 
-fn vertex_layout(vertices: Vertices) -> (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>) {
+fn vertex_layout(
+    vertices: Vertices,
+) -> (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>) {
     use vk::{Format as F, VertexInputRate as Rate};
     // For each binding in turn: its rate, its stride, and each attribute's format and size.
     let mesh: [(Rate, usize, &[(F, u32)]); 3] = [
         (
             Rate::VERTEX,
             size_of::<Vertex>(),
-            &[(F::R32G32B32_SFLOAT, 12), (F::R16G16_SNORM, 4), (F::R32G32_SFLOAT, 8), (F::R8G8B8A8_UNORM, 4), (F::R32_UINT, 4)],
+            &[
+                (F::R32G32B32_SFLOAT, 12),
+                (F::R16G16_SNORM, 4),
+                (F::R32G32_SFLOAT, 8),
+                (F::R8G8B8A8_UNORM, 4),
+                (F::R32_UINT, 4),
+            ],
         ),
         (Rate::INSTANCE, size_of::<Instance>(), &[(F::R32G32_UINT, 8)]),
         (Rate::VERTEX, size_of::<Influences>(), &[(F::R16G16B16A16_UINT, 8), (F::R8G8B8A8_UNORM, 4)]),
@@ -195,16 +216,23 @@ fn vertex_layout(vertices: Vertices) -> (Vec<vk::VertexInputBindingDescription>,
         Vertices::Still => &mesh[..2],
         Vertices::Posed => &mesh,
         Vertices::Shapes => &[(Rate::INSTANCE, size_of::<Shape>(), &[(F::R32G32B32A32_SFLOAT, 16); 4])],
-        Vertices::Ui => {
-            &[(Rate::VERTEX, size_of::<UiVertex>(), &[(F::R32G32_SFLOAT, 8), (F::R32G32_SFLOAT, 8), (F::R8G8B8A8_UNORM, 4)])]
-        }
+        Vertices::Ui => &[(
+            Rate::VERTEX,
+            size_of::<UiVertex>(),
+            &[(F::R32G32_SFLOAT, 8), (F::R32G32_SFLOAT, 8), (F::R8G8B8A8_UNORM, 4)],
+        )],
     };
     let (mut bindings, mut attributes) = (Vec::new(), Vec::new());
     for (binding, &(input_rate, stride, formats)) in (0..).zip(streams) {
         bindings.push(vk::VertexInputBindingDescription { binding, stride: stride as u32, input_rate });
         let mut offset = 0;
         for &(format, size) in formats {
-            attributes.push(vk::VertexInputAttributeDescription { location: attributes.len() as u32, binding, format, offset });
+            attributes.push(vk::VertexInputAttributeDescription {
+                location: attributes.len() as u32,
+                binding,
+                format,
+                offset,
+            });
             offset += size;
         }
     }

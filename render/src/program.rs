@@ -34,10 +34,21 @@ pub(crate) enum Fill {
 /// One pipeline of a pass. `reflected` ones draw only where the mirror shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Program {
-    Mesh { fill: Fill, posed: bool, two_sided: bool, reflected: bool },
-    Sky { reflected: bool },
-    Particles { reflected: bool },
-    Shapes { reflected: bool },
+    Mesh {
+        fill: Fill,
+        posed: bool,
+        two_sided: bool,
+        reflected: bool,
+    },
+    Sky {
+        reflected: bool,
+    },
+    Particles {
+        reflected: bool,
+    },
+    Shapes {
+        reflected: bool,
+    },
     /// Marks the stencil where the mirror is not hidden.
     MirrorMark,
     /// Pushes the depth there back to infinity.
@@ -92,7 +103,9 @@ impl Program {
     pub fn all_in(pass: PassKind) -> Vec<Program> {
         let meshes = |fills: &'static [Fill], sides: &'static [bool], reflected| {
             let fills = fills.iter().flat_map(|&fill| [(fill, false), (fill, true)]);
-            fills.flat_map(move |(fill, posed)| sides.iter().map(move |&two_sided| Program::Mesh { fill, posed, two_sided, reflected }))
+            fills.flat_map(move |(fill, posed)| {
+                sides.iter().map(move |&two_sided| Program::Mesh { fill, posed, two_sided, reflected })
+            })
         };
         match pass {
             PassKind::Shadow => meshes(&[Fill::Depth, Fill::CutDepth], &[true], false).collect(),
@@ -102,7 +115,11 @@ impl Program {
                 let mut all = vec![MirrorMark, MirrorOpen, MirrorGlass, Veil, Panel, ShapesOnTop, Ui];
                 for reflected in [false, true] {
                     all.extend([Sky { reflected }, Particles { reflected }, Shapes { reflected }]);
-                    all.extend(meshes(&[Fill::Opaque, Fill::Cut, Fill::Blend, Fill::CutDepth], &[false, true], reflected));
+                    all.extend(meshes(
+                        &[Fill::Opaque, Fill::Cut, Fill::Blend, Fill::CutDepth],
+                        &[false, true],
+                        reflected,
+                    ));
                 }
                 all
             }
@@ -121,8 +138,10 @@ impl Program {
             stencil: Stencil::Ignore,
             output: Output::Premultiplied,
         };
-        let in_world = |reflected, recipe| {
-            Recipe { depth_test: nearer, stencil: if reflected { Stencil::WhereMarked } else { Stencil::Ignore }, ..recipe }
+        let in_world = |reflected, recipe| Recipe {
+            depth_test: nearer,
+            stencil: if reflected { Stencil::WhereMarked } else { Stencil::Ignore },
+            ..recipe
         };
         let (still, sky) = (shader!("still_vertex"), shader!("sky_vertex"));
         let shapes = over_all(shader!("shape_vertex"), shader!("shape_fragment"), Vertices::Shapes);
@@ -153,26 +172,37 @@ impl Program {
                     (false, false) => vk::CullModeFlags::BACK,
                     (false, true) => vk::CullModeFlags::FRONT,
                 };
-                in_world(reflected, Recipe { vertex, fragment, vertices, cull, depth_write: fill != Fill::Blend, output, ..glass })
+                in_world(
+                    reflected,
+                    Recipe { vertex, fragment, vertices, cull, depth_write: fill != Fill::Blend, output, ..glass },
+                )
             }
-            Program::Sky { reflected } => {
-                in_world(reflected, Recipe { output: Output::Replace, ..over_all(sky, shader!("sky_fragment"), Vertices::None) })
-            }
+            Program::Sky { reflected } => in_world(
+                reflected,
+                Recipe { output: Output::Replace, ..over_all(sky, shader!("sky_fragment"), Vertices::None) },
+            ),
             Program::Particles { reflected } => {
                 in_world(reflected, over_all(shader!("particle_vertex"), shader!("particle_fragment"), Vertices::None))
             }
             Program::Shapes { reflected } => in_world(reflected, shapes),
-            Program::MirrorMark => {
-                Recipe { fragment: None, depth_test: nearer, depth_write: false, stencil: Stencil::Mark, output: Output::None, ..glass }
-            }
+            Program::MirrorMark => Recipe {
+                fragment: None,
+                depth_test: nearer,
+                depth_write: false,
+                stencil: Stencil::Mark,
+                output: Output::None,
+                ..glass
+            },
             Program::MirrorOpen => Recipe { fragment: None, output: Output::None, ..glass },
             Program::MirrorGlass => glass,
             Program::Veil => over_all(sky, shader!("veil_fragment"), Vertices::None),
             Program::Panel => over_all(shader!("panel_vertex"), overlay, Vertices::None),
             Program::ShapesOnTop => shapes,
-            Program::Ui => {
-                over_all(shader!("ui_vertex"), if pass == PassKind::Panel { shader!("ui_fragment") } else { overlay }, Vertices::Ui)
-            }
+            Program::Ui => over_all(
+                shader!("ui_vertex"),
+                if pass == PassKind::Panel { shader!("ui_fragment") } else { overlay },
+                Vertices::Ui,
+            ),
         }
     }
 }

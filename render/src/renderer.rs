@@ -137,7 +137,9 @@ impl Renderer {
     /// Waits until the next frame is free, and returns the semaphore that a window's image may signal for it.
     pub(crate) fn next_frame(&mut self, list: &DrawList, target: &Gpu) -> Result<vk::Semaphore> {
         let trailed = list.trails.tracks.iter().flatten().filter_map(|track| track.model.as_ref());
-        if !target.is(self.gpu()) || !list.items.iter().map(|item| &item.model).chain(trailed).all(|model| self.owns(model)) {
+        if !target.is(self.gpu())
+            || !list.items.iter().map(|item| &item.model).chain(trailed).all(|model| self.owns(model))
+        {
             return Err(Error::Unsupported("a model or a target was made for another renderer".into()));
         }
         self.gpu_ms = self.frames[0].reclaim()?.or(self.gpu_ms);
@@ -145,7 +147,12 @@ impl Renderer {
     }
 
     /// Draws the frame that [`Renderer::next_frame`] freed. `after` records what the target does with the image.
-    pub(crate) fn draw(&mut self, list: &DrawList, to: Destination<'_>, after: impl FnOnce(Commands<'_>)) -> Result<Stats> {
+    pub(crate) fn draw(
+        &mut self,
+        list: &DrawList,
+        to: Destination<'_>,
+        after: impl FnOnce(Commands<'_>),
+    ) -> Result<Stats> {
         let started = Instant::now();
         self.plan.make(list, &self.quality, to.canvas.views, to.canvas.size[1]);
         if !list.panel.ui.is_empty() {

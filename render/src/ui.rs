@@ -57,12 +57,16 @@ impl UiTextures {
         upload::check_pixels(size, rgba)?;
         let gpu = &uploader.0.gpu;
         let fits = |texture: &&Arc<UiTexture>| match origin {
-            Some(origin) => (0..2).all(|axis| origin[axis].saturating_add(size[axis]) <= texture.image.shape.size[axis]),
+            Some(origin) => {
+                (0..2).all(|axis| origin[axis].saturating_add(size[axis]) <= texture.image.shape.size[axis])
+            }
             None => size == texture.image.shape.size,
         };
         match (self.get(id).filter(fits), origin) {
             (Some(_), _) if rgba.is_empty() => {}
-            (Some(texture), _) => uploads.push(Upload::patch(gpu, &texture.image, origin.unwrap_or_default(), size, rgba)?),
+            (Some(texture), _) => {
+                uploads.push(Upload::patch(gpu, &texture.image, origin.unwrap_or_default(), size, rgba)?)
+            }
             (None, Some(_)) => return Err(Error::Unsupported(format!("a patch lies outside interface texture {id}"))),
             (None, None) => {
                 let texture = UiTexture::new(uploader, upload::texture(gpu, UI_FORMAT, size, rgba, uploads)?)?;
@@ -79,12 +83,15 @@ impl UiTextures {
 
     /// Makes the panel's texture the size that it asks for.
     pub fn fit_panel(&mut self, uploader: &Uploader, pass: &Pass, panel: &Panel) -> Result<()> {
-        let size = (panel.ui.size_points * panel.pixels_per_point).to_array().map(|side| (side.min(MAX_PANEL_PX).round() as u32).max(1));
+        let size = (panel.ui.size_points * panel.pixels_per_point)
+            .to_array()
+            .map(|side| (side.min(MAX_PANEL_PX).round() as u32).max(1));
         if self.panel.as_ref().is_some_and(|texture| texture.image.shape.size == size) {
             return Ok(());
         }
         let gpu = &uploader.0.gpu;
-        let shape = ImageShape::new(size, UI_FORMAT, vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::SAMPLED);
+        let shape =
+            ImageShape::new(size, UI_FORMAT, vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::SAMPLED);
         // The panel is read from near by, so three levels keep its text from sparkling.
         let image = Image::new(gpu, ImageShape { mips: shape.mipmapped().mips.min(3), ..shape.mipmapped() })?;
         let view = shape.view_of(gpu, image.raw())?;

@@ -158,6 +158,7 @@ pub(crate) struct Shape {
 /// Folds a direction onto an octahedron, in two 16-bit numbers.
 pub(crate) fn fold_normal(normal: Vec3) -> [i16; 2] {
     let n = normal / normal.abs().element_sum().max(f32::MIN_POSITIVE);
-    let folded = if n.z >= 0.0 { [n.x, n.y] } else { [(1.0 - n.y.abs()).copysign(n.x), (1.0 - n.x.abs()).copysign(n.y)] };
+    let folded =
+        if n.z >= 0.0 { [n.x, n.y] } else { [(1.0 - n.y.abs()).copysign(n.x), (1.0 - n.x.abs()).copysign(n.y)] };
     folded.map(|value| (value * 32767.0).round() as i16)
 }

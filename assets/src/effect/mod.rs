@@ -228,7 +228,9 @@ impl Layer {
                 return Err(Error::new(format!("{value} is outside {least} to {most}")).at(key));
             }
         }
-        for (key, [low, high]) in [("life_s", self.life_s), ("speed_mps", self.speed_mps), ("by_speed.mps", by_speed.mps)] {
+        for (key, [low, high]) in
+            [("life_s", self.life_s), ("speed_mps", self.speed_mps), ("by_speed.mps", by_speed.mps)]
+        {
             if low > high {
                 return Err(Error::new(format!("the lower end comes first: [{high}, {low}]")).at(key));
             }

@@ -104,10 +104,16 @@ impl Commands<'_> {
     }
 
     /// Makes one kind of access wait for another, in all memory.
-    pub fn barrier(self, earlier: (vk::PipelineStageFlags, vk::AccessFlags), later: (vk::PipelineStageFlags, vk::AccessFlags)) {
+    pub fn barrier(
+        self,
+        earlier: (vk::PipelineStageFlags, vk::AccessFlags),
+        later: (vk::PipelineStageFlags, vk::AccessFlags),
+    ) {
         let barrier = vk::MemoryBarrier::default().src_access_mask(earlier.1).dst_access_mask(later.1);
         // SAFETY: see the type.
-        unsafe { self.device.cmd_pipeline_barrier(self.raw, earlier.0, later.0, Default::default(), &[barrier], &[], &[]) }
+        unsafe {
+            self.device.cmd_pipeline_barrier(self.raw, earlier.0, later.0, Default::default(), &[barrier], &[], &[])
+        }
     }
 
     pub fn copy_buffer(self, from: &Buffer, to: &Buffer, to_offset: usize, size: usize) {
@@ -138,12 +144,15 @@ impl Commands<'_> {
             .dst_offsets(to.corners());
         let (source, target) = (vk::ImageLayout::TRANSFER_SRC_OPTIMAL, vk::ImageLayout::TRANSFER_DST_OPTIMAL);
         // SAFETY: see the type.
-        unsafe { self.device.cmd_blit_image(self.raw, from.image, source, to.image, target, &[blit], vk::Filter::LINEAR) }
+        unsafe {
+            self.device.cmd_blit_image(self.raw, from.image, source, to.image, target, &[blit], vk::Filter::LINEAR)
+        }
     }
 
     /// Fills each mip level from the one above, given the use of the first, and leaves them all ready to sample.
     pub fn fill_mips(self, image: &Image, first: Use) {
-        let level = |mip| Region { mip, ..Region::whole(image.raw(), image.shape.size.map(|side| (side >> mip).max(1))) };
+        let level =
+            |mip| Region { mip, ..Region::whole(image.raw(), image.shape.size.map(|side| (side >> mip).max(1))) };
         self.transition(image.raw(), first, Use::CopySource);
         for mip in 1..image.shape.mips {
             self.transition_mips(image.raw(), mip..mip + 1, Use::Discarded, Use::CopyTarget);
@@ -219,7 +228,9 @@ impl Commands<'_> {
     pub fn draw_indexed(self, indices: std::ops::Range<u32>, instances: std::ops::Range<u32>) {
         let (index_count, instance_count) = (indices.len() as u32, instances.len() as u32);
         // SAFETY: see the type. Indices are checked against their vertices before they reach a buffer.
-        unsafe { self.device.cmd_draw_indexed(self.raw, index_count, instance_count, indices.start, 0, instances.start) }
+        unsafe {
+            self.device.cmd_draw_indexed(self.raw, index_count, instance_count, indices.start, 0, instances.start)
+        }
     }
 }
 

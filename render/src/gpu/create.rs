@@ -22,11 +22,7 @@ const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 /// will destroy.
 pub unsafe trait VulkanHooks {
     /// `xrCreateVulkanInstanceKHR`.
-    fn create_instance(
-        &self,
-        entry: &ash::Entry,
-        info: &vk::InstanceCreateInfo<'_>,
-    ) -> Result<vk::Instance, String>;
+    fn create_instance(&self, entry: &ash::Entry, info: &vk::InstanceCreateInfo<'_>) -> Result<vk::Instance, String>;
 
     /// `xrGetVulkanGraphicsDevice2KHR`.
     fn physical_device(&self, instance: vk::Instance) -> Result<vk::PhysicalDevice, String>;
@@ -228,8 +224,10 @@ fn create_device(
         .fragment_density_map(true)
         .fragment_density_map_non_subsampled_images(true);
     let mut extensions = Vec::new();
-    let mut info =
-        vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_features(&features).push_next(&mut multiview);
+    let mut info = vk::DeviceCreateInfo::default()
+        .queue_create_infos(&queues)
+        .enabled_features(&features)
+        .push_next(&mut multiview);
     if abilities.presents {
         extensions.push(khr::swapchain::NAME.as_ptr());
     }

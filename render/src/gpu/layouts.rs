@@ -70,7 +70,8 @@ impl Layouts {
         let (frame, batch) = (set_layout(&FRAME)?, set_layout(&BATCH)?);
         let sets = [frame.raw, batch.raw];
         let constants = [vk::PushConstantRange::default().stage_flags(both).size(size_of::<uniforms::Draw>() as u32)];
-        let pipeline = gpu.create(&vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&constants))?;
+        let pipeline =
+            gpu.create(&vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&constants))?;
         Ok(Layouts { pipeline, frame, batch })
     }
 
@@ -86,7 +87,8 @@ impl Layouts {
 impl Sets {
     fn new(layout: &Owned<vk::DescriptorSetLayout>, types: &[Type], count: usize) -> Result<Sets> {
         let gpu = layout.gpu();
-        let sizes: Vec<_> = types.iter().map(|&ty| vk::DescriptorPoolSize { ty, descriptor_count: count as u32 }).collect();
+        let sizes: Vec<_> =
+            types.iter().map(|&ty| vk::DescriptorPoolSize { ty, descriptor_count: count as u32 }).collect();
         let pool = gpu.create(&vk::DescriptorPoolCreateInfo::default().max_sets(count as u32).pool_sizes(&sizes))?;
         let layouts = vec![layout.raw; count];
         let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool.raw).set_layouts(&layouts);
@@ -97,7 +99,8 @@ impl Sets {
     /// Points the first bindings of one set at resources. No frame in flight may be using the set.
     pub fn write(&self, set: usize, bindings: &[Binding<'_>]) {
         for (index, binding) in (0..).zip(bindings) {
-            let whole = |buffer: &Buffer| vk::DescriptorBufferInfo::default().buffer(buffer.raw()).range(vk::WHOLE_SIZE);
+            let whole =
+                |buffer: &Buffer| vk::DescriptorBufferInfo::default().buffer(buffer.raw()).range(vk::WHOLE_SIZE);
             let (mut buffers, mut images) = ([Default::default()], [vk::DescriptorImageInfo::default()]);
             let write = vk::WriteDescriptorSet::default().dst_set(self.raw[set]).dst_binding(index);
             let write = match *binding {
@@ -110,7 +113,8 @@ impl Sets {
                     write.descriptor_type(Type::STORAGE_BUFFER).buffer_info(&buffers)
                 }
                 Binding::Texture(image) => {
-                    images[0] = images[0].image_view(image.view.raw).image_layout(vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
+                    images[0] =
+                        images[0].image_view(image.view.raw).image_layout(vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
                     write.descriptor_type(Type::SAMPLED_IMAGE).image_info(&images)
                 }
                 Binding::Sampler(sampler) => {

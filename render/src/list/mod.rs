@@ -230,7 +230,8 @@ impl DrawList {
             (low, high) = (low.min(reach.center - reach.radius_m), high.max(reach.center + reach.radius_m));
             Rows::from(world_from_bind)
         }));
-        let posed_bounds = Sphere { center: low * 0.5 + high * 0.5, radius_m: (high - low).max(Vec3::ZERO).length() / 2.0 };
+        let posed_bounds =
+            Sphere { center: low * 0.5 + high * 0.5, radius_m: (high - low).max(Vec3::ZERO).length() / 2.0 };
         self.items.push(Item { model: model.clone(), world_from_model, look, first_joint, posed_bounds });
     }
 }
@@ -257,7 +258,12 @@ impl Shapes {
 
     /// A patch that fades toward its edge, such as the shade under someone's feet.
     pub fn blot(&mut self, center: Vec3, normal: Vec3, radius_m: f32, color: Vec4) {
-        self.0.push(Shape { a: center.extend(radius_m), b: normal.normalize_or_zero().extend(2.0), color, band: Vec4::ZERO });
+        self.0.push(Shape {
+            a: center.extend(radius_m),
+            b: normal.normalize_or_zero().extend(2.0),
+            color,
+            band: Vec4::ZERO,
+        });
     }
 
     /// A halo that adds light and faces the eye.

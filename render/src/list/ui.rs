@@ -50,7 +50,13 @@ impl Ui {
 
     /// Adds a mesh that shows between the two corners of `clip`, in points. `texture` is an id given to
     /// [`Renderer::set_ui_texture`](crate::Renderer::set_ui_texture). Triangles with an index out of range are left out.
-    pub fn add(&mut self, texture: u64, clip: [Vec2; 2], vertices: impl IntoIterator<Item = UiVertex>, indices: &[u32]) {
+    pub fn add(
+        &mut self,
+        texture: u64,
+        clip: [Vec2; 2],
+        vertices: impl IntoIterator<Item = UiVertex>,
+        indices: &[u32],
+    ) {
         let (first_vertex, first_index) = (self.vertices.len() as u32, self.indices.len() as u32);
         self.vertices.extend(vertices);
         let count = self.vertices.len() as u32 - first_vertex;

@@ -67,7 +67,8 @@ struct Builder<'a> {
 
 pub(super) fn build(model: &Model, role: Role, head_nodes: &[bool]) -> Result<Built> {
     // After the model's own materials come the default one and a mirror's.
-    let silver = Material { base_color: Vec4::new(0.75, 0.85, 0.9, 1.0), metallic: 1.0, roughness: 0.1, ..Default::default() };
+    let silver =
+        Material { base_color: Vec4::new(0.75, 0.85, 0.9, 1.0), metallic: 1.0, roughness: 0.1, ..Default::default() };
     let spare = [Material::default(), silver];
     let materials: Vec<&Material> = model.materials.iter().chain(&spare).collect();
 
@@ -80,7 +81,8 @@ pub(super) fn build(model: &Model, role: Role, head_nodes: &[bool]) -> Result<Bu
             if primitive.indices.iter().any(|&vertex| vertex as usize >= primitive.positions.len()) {
                 return Err(Error::Unsupported(format!("mesh {mesh} has an index past its last vertex")));
             }
-            let material = if mirror { materials.len() - 1 } else { primitive.material.unwrap_or(model.materials.len()) };
+            let material =
+                if mirror { materials.len() - 1 } else { primitive.material.unwrap_or(model.materials.len()) };
             let part = Part { node, primitive, style: style_of(materials[material], flags), material: material as u32 };
             match primitive.indices.len() {
                 0..3 => {}
@@ -176,7 +178,8 @@ impl Builder<'_> {
                 position: transform.transform_point3(position),
                 normal: fold_normal(cofactors * normals.get(index).copied().unwrap_or(Vec3::Y)),
                 uv: uvs.get(index).unwrap_or(&Vec2::ZERO).to_array(),
-                color: [color.x.sqrt(), color.y.sqrt(), color.z.sqrt(), color.w].map(|value| (value * 255.0 + 0.5) as u8),
+                color: [color.x.sqrt(), color.y.sqrt(), color.z.sqrt(), color.w]
+                    .map(|value| (value * 255.0 + 0.5) as u8),
                 material: part.material,
             }
         }));
@@ -207,7 +210,8 @@ impl Builder<'_> {
 
     fn influences(&mut self, part: Part<'_>, vertex: usize) -> Result<Influences> {
         let skin = self.model.nodes[part.node].skin;
-        let (Some(_), Some(joints), Some(weights)) = (skin, part.primitive.joints.get(vertex), part.primitive.weights.get(vertex))
+        let (Some(_), Some(joints), Some(weights)) =
+            (skin, part.primitive.joints.get(vertex), part.primitive.weights.get(vertex))
         else {
             return Ok(Influences { joints: [self.joint(None, part.node)?; 4], weights: [255, 0, 0, 0] });
         };
@@ -215,7 +219,8 @@ impl Builder<'_> {
         order.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
         let lesser = [1, 2, 3].map(|rank| (weights[order[rank]] * 255.0).round().clamp(0.0, 127.0) as u8);
         // The largest takes up the rounding, since weights that miss one would pull toward the world's origin.
-        let weights = [lesser.iter().fold(255, |left: u8, &weight| left.saturating_sub(weight)), lesser[0], lesser[1], lesser[2]];
+        let weights =
+            [lesser.iter().fold(255, |left: u8, &weight| left.saturating_sub(weight)), lesser[0], lesser[1], lesser[2]];
         let mut influences = Influences { joints: [0; 4], weights };
         for (rank, joint) in influences.joints.iter_mut().enumerate() {
             *joint = self.joint(skin, joints[order[if weights[rank] > 0 { rank } else { 0 }]].into())?;
@@ -237,7 +242,8 @@ impl Builder<'_> {
             let of_head = |&vertex: &u32| {
                 let Influences { joints, weights } = self.out.influences[vertex as usize];
                 let is_head = |joint: u16| head_nodes.get(self.out.joints[usize::from(joint)].node) == Some(&true);
-                (0..4).filter(|&rank| is_head(joints[rank])).map(|rank| u32::from(weights[rank])).sum::<u32>() > HEAD_WEIGHT
+                (0..4).filter(|&rank| is_head(joints[rank])).map(|rank| u32::from(weights[rank])).sum::<u32>()
+                    > HEAD_WEIGHT
             };
             let group = groups.entry(part.style).or_default();
             for triangle in triangles {
@@ -289,7 +295,8 @@ impl Builder<'_> {
         }
         for (style, triangles) in merged {
             let groups = chunks::group(&triangles, &self.out.vertices);
-            let chunks: Vec<_> = groups.iter().map(|(triangles, bounds)| (self.add_indices(triangles), *bounds)).collect();
+            let chunks: Vec<_> =
+                groups.iter().map(|(triangles, bounds)| (self.add_indices(triangles), *bounds)).collect();
             self.include(Sphere::around(chunks.iter().map(|chunk| chunk.1)));
             self.out.batches.push(Batch { style, kind: BatchKind::Merged { chunks } });
         }

@@ -16,7 +16,8 @@ const MIN_TRIANGLES: usize = 2000;
 pub(super) fn group(triangles: &[[u32; 3]], vertices: &[Vertex]) -> Vec<(Vec<[u32; 3]>, Sphere)> {
     let position = |&vertex: &u32| vertices[vertex as usize].position;
     let middle = |triangle: &[u32; 3]| triangle.iter().map(position).sum::<Vec3>() / 3.0;
-    let (low, high) = triangles.iter().map(middle).fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
+    let (low, high) =
+        triangles.iter().map(middle).fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
     let cell_m = if triangles.len() < MIN_TRIANGLES { f32::MAX } else { (high - low).max_element() / CELLS as f32 };
 
     let mut cells: BTreeMap<u32, Vec<[u32; 3]>> = BTreeMap::new();

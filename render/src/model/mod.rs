@@ -186,10 +186,13 @@ impl Uploader {
         let mut uploads = Vec::new();
 
         let mut textures = vec![None; model.images.len()];
-        for index in built.batches.iter().flat_map(|batch| [batch.style.base_image, batch.style.emissive_image]).flatten() {
+        for index in
+            built.batches.iter().flat_map(|batch| [batch.style.base_image, batch.style.emissive_image]).flatten()
+        {
             if textures[index].is_none() {
                 let Image { width, height, rgba, .. } = &model.images[index];
-                textures[index] = Some(upload::texture(gpu, vk::Format::R8G8B8A8_SRGB, [*width, *height], rgba, &mut uploads)?);
+                textures[index] =
+                    Some(upload::texture(gpu, vk::Format::R8G8B8A8_SRGB, [*width, *height], rgba, &mut uploads)?);
             }
         }
         let materials = upload::buffer(gpu, Usage::STORAGE_BUFFER, &built.materials, &mut uploads)?;

@@ -27,11 +27,17 @@ pub(super) fn simplify(
     let points: Vec<Vec3> = used.iter().map(|&vertex| positions[vertex as usize] - middle).collect();
     let joints: Vec<u16> = used.iter().map(|&vertex| joint_of(vertex as usize)).collect();
 
-    let mut mesh = Mesh { quadrics: vec![Mat4::ZERO; points.len()], pinned: open_vertices(&triangles, points.len()), points, joints };
+    let mut mesh = Mesh {
+        quadrics: vec![Mat4::ZERO; points.len()],
+        pinned: open_vertices(&triangles, points.len()),
+        points,
+        joints,
+    };
     for &triangle in &triangles {
         let area = mesh.area(triangle);
         let plane = super::plane_through(mesh.points[triangle[0] as usize], area.normalize_or_zero());
-        let quadric = Mat4::from_cols(plane * plane.x, plane * plane.y, plane * plane.z, plane * plane.w) * area.length();
+        let quadric =
+            Mat4::from_cols(plane * plane.x, plane * plane.y, plane * plane.z, plane * plane.w) * area.length();
         triangle.iter().for_each(|&vertex| mesh.quadrics[vertex as usize] += quadric);
     }
     for _ in 0..MAX_ROUNDS {
@@ -53,7 +59,8 @@ fn edges([a, b, c]: Triangle) -> [(u32, u32); 3] {
 
 /// Which vertices lie on a border or a texture seam: there, an edge has a triangle on one side only.
 fn open_vertices(triangles: &[Triangle], count: usize) -> Vec<bool> {
-    let mut all: Vec<_> = triangles.iter().flat_map(|&triangle| edges(triangle)).map(|(a, b)| (a.min(b), a.max(b))).collect();
+    let mut all: Vec<_> =
+        triangles.iter().flat_map(|&triangle| edges(triangle)).map(|(a, b)| (a.min(b), a.max(b))).collect();
     all.sort_unstable();
     let mut open = vec![false; count];
     for same in all.chunk_by(|a, b| a == b).filter(|same| same.len() != 2) {
@@ -111,8 +118,10 @@ impl Mesh {
         for &from in &order[..order.len().div_ceil(2)] {
             let (to, fan) = (best[from].1, &fans[starts[from]..starts[from + 1]]);
             let turns_over = |&triangle: &Triangle| {
-                let moved = triangle.map(|vertex| if vertex as usize == from { to } else { replacement[vertex as usize] });
-                !is_degenerate(moved) && self.area(triangle).normalize_or_zero().dot(self.area(moved).normalize_or_zero()) < 0.3
+                let moved =
+                    triangle.map(|vertex| if vertex as usize == from { to } else { replacement[vertex as usize] });
+                !is_degenerate(moved)
+                    && self.area(triangle).normalize_or_zero().dot(self.area(moved).normalize_or_zero()) < 0.3
             };
             if wanted == 0 || touched[from] || touched[to as usize] || fan.iter().any(turns_over) {
                 continue;
@@ -153,7 +162,11 @@ mod tests {
 
         let coarse = simplify(&fine, &points, |_| 0, fine.len() / 4);
         let volume = |triangles: &[Triangle]| -> f32 {
-            triangles.iter().map(|triangle| triangle.map(|vertex| points[vertex as usize])).map(|[a, b, c]| a.dot(b.cross(c))).sum()
+            triangles
+                .iter()
+                .map(|triangle| triangle.map(|vertex| points[vertex as usize]))
+                .map(|[a, b, c]| a.dot(b.cross(c)))
+                .sum()
         };
         assert!(coarse.len() <= fine.len() / 4, "{} of {} are left", coarse.len(), fine.len());
         assert!((volume(&coarse) / volume(&fine) - 1.0).abs() < 0.05);

@@ -31,7 +31,8 @@ pub(super) fn scatter(model: &Model, built: &Built) -> Option<(Vec<SurfacePoint>
 
     let point = |number: u32| {
         // Multiples of irrational numbers fill a range evenly wherever they start and stop.
-        let [along, u, v] = [0.618_033_988_749_9, 0.754_877_666_246_7, 0.569_840_290_998].map(|step| (f64::from(number) * step).fract());
+        let [along, u, v] = [0.618_033_988_749_9, 0.754_877_666_246_7, 0.569_840_290_998]
+            .map(|step| (f64::from(number) * step).fract());
         let triangle = running_areas[running_areas.partition_point(|&(area, _)| area < along * total)].1;
         let (u, v) = if u + v > 1.0 { (1.0 - u, 1.0 - v) } else { (u, v) };
         let shares = Vec3::new(u as f32, v as f32, (1.0 - u - v) as f32);
@@ -56,7 +57,8 @@ pub(super) fn scatter(model: &Model, built: &Built) -> Option<(Vec<SurfacePoint>
         let mut lineage = std::iter::successors(Some(built.joints[joint].node), |&node| model.nodes[node].parent);
         let skin = built.joint_skins[joint];
         let stands_in = |carrier: usize| carrier == joint || skin.is_some() && built.joint_skins[carrier] == skin;
-        let found = lineage.find_map(|node| carriers.iter().position(|&c| built.joints[c].node == node && stands_in(c)));
+        let found =
+            lineage.find_map(|node| carriers.iter().position(|&c| built.joints[c].node == node && stands_in(c)));
         found.unwrap_or(CARRIERS) as u32
     };
     let joint_carriers: Vec<u32> = (0..built.joints.len()).map(carrier_of).collect();

@@ -90,7 +90,8 @@ pub(crate) struct Meshes {
 
 impl Meshes {
     pub fn new() -> Meshes {
-        let (instances, sorted, runs) = (Vec::with_capacity(1 << 14), Vec::with_capacity(256), Vec::with_capacity(1024));
+        let (instances, sorted, runs) =
+            (Vec::with_capacity(1 << 14), Vec::with_capacity(256), Vec::with_capacity(1024));
         Meshes { instances, sorted, runs, head: Vec3::ZERO, detail_distance_m: 0.0 }
     }
 
@@ -163,7 +164,13 @@ impl Meshes {
     }
 
     /// Adds the instances of a batch that may show, and leaves the ranges of its indices to draw in `runs`.
-    fn cull<'a>(&mut self, batch: &Batch, detail: Detail, items: impl Iterator<Item = (usize, &'a Item)>, volume: &Volume) {
+    fn cull<'a>(
+        &mut self,
+        batch: &Batch,
+        detail: Detail,
+        items: impl Iterator<Item = (usize, &'a Item)>,
+        volume: &Volume,
+    ) {
         self.runs.clear();
         match &batch.kind {
             BatchKind::Merged { .. } => {}
@@ -174,7 +181,8 @@ impl Meshes {
         }
         for (index, item) in items {
             let scale = largest_scale(&item.world_from_model);
-            let in_view = |bounds: Sphere| volume.admits(bounds) && item.look.clip.is_none_or(|clip| clip.touches(bounds));
+            let in_view =
+                |bounds: Sphere| volume.admits(bounds) && item.look.clip.is_none_or(|clip| clip.touches(bounds));
             let shows = |in_model: &Sphere| in_view(in_model.scaled(&item.world_from_model, scale));
             let shown = match &batch.kind {
                 BatchKind::Posed { .. } => in_view(item.posed_bounds),

@@ -46,8 +46,12 @@ impl Particles {
     pub fn plan(&mut self, list: &DrawList, quality: &Quality, head: Vec3, in_view: impl Fn(Sphere) -> bool) {
         self.emitters.clear();
         self.demands.clear();
-        let origin = |base, tint, bounds: Sphere| {
-            Origin { base, tint, scale: 1.0, strength: 1.0, distance_m: bounds.center.distance(head) - bounds.radius_m }
+        let origin = |base, tint, bounds: Sphere| Origin {
+            base,
+            tint,
+            scale: 1.0,
+            strength: 1.0,
+            distance_m: bounds.center.distance(head) - bounds.radius_m,
         };
         let reaches_view = |bounds: Sphere, layer: &Layer, scale: f32| {
             in_view(Sphere { radius_m: bounds.radius_m + travel_m(layer) * scale, ..bounds })
@@ -69,7 +73,8 @@ impl Particles {
             let Some((ages_s, ends)) = list.trails.span(index, track) else { continue };
             let surface = track.model.as_ref().and_then(|model| model.0.surface.as_ref());
             let (source, first_point) = surface.map_or((POINT_TRAIL, 0), |surface| (BODY_TRAIL, surface.first_point));
-            let base = Emitter { source, seed: track.source.id, track: index as u32, first_point, ..Emitter::default() };
+            let base =
+                Emitter { source, seed: track.source.id, track: index as u32, first_point, ..Emitter::default() };
             // The way between the ends is not known here, so this allows for a wide detour and a body's size.
             let bounds = Sphere { center: ends[0], radius_m: 1.5 * ends[0].distance(ends[1]) + 3.0 };
             let origin = origin(base, track.source.tint, bounds);
@@ -88,7 +93,13 @@ impl Particles {
                 let alive = (0.0..layer.burst_s + layer.life_s[1]).contains(&burst.age_s);
                 if layer.burst > 0 && alive && reaches_view(bounds, layer, burst.scale) {
                     let count = (layer.burst as f32 * density(layer, quality)).ceil();
-                    self.add(&origin, index, layer, quality, Births { first: 0, count: count as u32, age_s: burst.age_s, interval_s: layer.burst_s / count });
+                    self.add(
+                        &origin,
+                        index,
+                        layer,
+                        quality,
+                        Births { first: 0, count: count as u32, age_s: burst.age_s, interval_s: layer.burst_s / count },
+                    );
                 }
             }
         }
@@ -96,7 +107,15 @@ impl Particles {
     }
 
     /// Particle number n is born at n over the rate, whenever the emitter began.
-    fn add_steady(&mut self, origin: &Origin, index: u32, layer: &Layer, quality: &Quality, time_s: f64, ages_s: RangeInclusive<f32>) {
+    fn add_steady(
+        &mut self,
+        origin: &Origin,
+        index: u32,
+        layer: &Layer,
+        quality: &Quality,
+        time_s: f64,
+        ages_s: RangeInclusive<f32>,
+    ) {
         let rate = f64::from(layer.rate * density(layer, quality));
         let (youngest_s, oldest_s) = (*ages_s.start(), ages_s.end().min(layer.life_s[1]));
         if rate <= 0.0 || youngest_s >= oldest_s {
@@ -140,12 +159,27 @@ impl Particles {
             position: base.position.truncate().extend(births.age_s),
             direction: base.direction.truncate().extend(births.interval_s),
             ranges: Vec4::new(layer.life_s[0], layer.life_s[1], layer.speed_mps[0], layer.speed_mps[1]),
-            launch: Vec4::new(layer.shape.size_m(), layer.spread_deg.to_radians().cos(), layer.outward_mps, layer.inherit),
+            launch: Vec4::new(
+                layer.shape.size_m(),
+                layer.spread_deg.to_radians().cos(),
+                layer.outward_mps,
+                layer.inherit,
+            ),
             // The shader divides by the drag, and this little of it cannot be seen.
-            forces: Vec4::new(layer.drag_per_s.max(0.05), layer.gravity_mps2, layer.turbulence_mps, TAU / 2.0 / layer.eddy_m),
+            forces: Vec4::new(
+                layer.drag_per_s.max(0.05),
+                layer.gravity_mps2,
+                layer.turbulence_mps,
+                TAU / 2.0 / layer.eddy_m,
+            ),
             by_speed: Vec4::new(slow, fast.max(slow + 0.01), at_rest, origin.strength),
             style: Vec4::new(layer.size_variation, layer.stretch_s, 1.0 - layer.additive, origin.scale),
-            options: Vec4::new(layer.follow.into(), layer.reverse.into(), last_key(layer.color.len()), last_key(layer.size_m.len())),
+            options: Vec4::new(
+                layer.follow.into(),
+                layer.reverse.into(),
+                last_key(layer.color.len()),
+                last_key(layer.size_m.len()),
+            ),
             sizes,
             colors,
             ..base
@@ -185,5 +219,8 @@ fn travel_m(layer: &Layer) -> f32 {
     let coast_s = life_s.min(1.0 / layer.drag_per_s);
     let speed_mps = layer.speed_mps[0].abs().max(layer.speed_mps[1].abs()) + layer.outward_mps.abs();
     let size_m = layer.size_m.iter().copied().fold(0.0, f32::max);
-    layer.shape.size_m() + size_m + (speed_mps + layer.gravity_mps2.abs() * life_s) * coast_s + 2.0 * layer.turbulence_mps * life_s
+    layer.shape.size_m()
+        + size_m
+        + (speed_mps + layer.gravity_mps2.abs() * life_s) * coast_s
+        + 2.0 * layer.turbulence_mps * life_s
 }

@@ -94,6 +94,9 @@ impl Renderer {
 
 /// The largest centred part of an image that has the window's shape.
 fn middle(image: vk::Image, [width, height]: [u32; 2], [window_width, window_height]: [u32; 2]) -> Region {
-    let size = [width.min(height * window_width / window_height).max(1), height.min(width * window_height / window_width).max(1)];
+    let size = [
+        width.min(height * window_width / window_height).max(1),
+        height.min(width * window_height / window_width).max(1),
+    ];
     Region { image, mip: 0, origin: [(width - size[0]) / 2, (height - size[1]) / 2], size }
 }

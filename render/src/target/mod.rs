@@ -35,7 +35,15 @@ impl Canvas {
         let kind = PassKind::Scene { format: shape.format, views: shape.layers, foveated: !density_maps.is_empty() };
         let pass = renderer.passes.get(kind)?;
         let transient = |format, usage| {
-            Image::new(gpu, ImageShape { format, usage: vk::ImageUsageFlags::TRANSIENT_ATTACHMENT | usage, samples: SAMPLES, ..shape })
+            Image::new(
+                gpu,
+                ImageShape {
+                    format,
+                    usage: vk::ImageUsageFlags::TRANSIENT_ATTACHMENT | usage,
+                    samples: SAMPLES,
+                    ..shape
+                },
+            )
         };
         let color = transient(shape.format, vk::ImageUsageFlags::COLOR_ATTACHMENT)?;
         let depth = transient(gpu.abilities().depth_format, vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT)?;

@@ -64,16 +64,21 @@ impl Renderer {
     }
 
     /// Draws a frame and waits for its sRGB pixels. Two views are side by side, the left eye's on the left.
-    pub fn capture(&mut self, target: &mut OffscreenTarget, list: &DrawList) -> Result<(echoform_assets::Image, Stats)> {
+    pub fn capture(
+        &mut self,
+        target: &mut OffscreenTarget,
+        list: &DrawList,
+    ) -> Result<(echoform_assets::Image, Stats)> {
         let began = Instant::now();
         self.next_frame(list, &target.gpu)?;
-        let stats = self.draw(list, Destination { canvas: &target.canvas, image: 0, window: None, began }, |commands| {
-            commands.transition(target.image.raw(), Use::Attachment, Use::CopySource);
-            let copy = (vk::PipelineStageFlags::TRANSFER, vk::AccessFlags::TRANSFER_WRITE);
-            commands.barrier(copy, copy);
-            commands.copy_from_image(&target.image, &target.pixels);
-            commands.barrier(copy, (vk::PipelineStageFlags::HOST, vk::AccessFlags::HOST_READ));
-        })?;
+        let stats =
+            self.draw(list, Destination { canvas: &target.canvas, image: 0, window: None, began }, |commands| {
+                commands.transition(target.image.raw(), Use::Attachment, Use::CopySource);
+                let copy = (vk::PipelineStageFlags::TRANSFER, vk::AccessFlags::TRANSFER_WRITE);
+                commands.barrier(copy, copy);
+                commands.copy_from_image(&target.image, &target.pixels);
+                commands.barrier(copy, (vk::PipelineStageFlags::HOST, vk::AccessFlags::HOST_READ));
+            })?;
         target.gpu.wait_idle()?;
 
         let ([width, height], views) = (target.canvas.size, target.canvas.views);

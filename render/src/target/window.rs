@@ -16,7 +16,8 @@ use crate::{DrawList, Error, Gpu, Renderer, Result, Stats};
 
 /// A hidden window may never free an image, and must not freeze the program.
 const ACQUIRE_TIMEOUT_NS: u64 = 250_000_000;
-const FORMATS: [vk::Format; 3] = [vk::Format::B8G8R8A8_SRGB, vk::Format::R8G8B8A8_SRGB, vk::Format::A8B8G8R8_SRGB_PACK32];
+const FORMATS: [vk::Format; 3] =
+    [vk::Format::B8G8R8A8_SRGB, vk::Format::R8G8B8A8_SRGB, vk::Format::A8B8G8R8_SRGB_PACK32];
 
 /// A window's surface and swapchain. It keeps the window alive.
 pub struct WindowTarget {
@@ -65,7 +66,9 @@ impl WindowTarget {
             return Err(Error::SurfaceLost);
         };
         // SAFETY: the handles stay valid while the window lives, and the target holds it.
-        let surface = unsafe { ash_window::create_surface(gpu.entry(), gpu.instance(), display.as_raw(), handle.as_raw(), None) }?;
+        let surface = unsafe {
+            ash_window::create_surface(gpu.entry(), gpu.instance(), display.as_raw(), handle.as_raw(), None)
+        }?;
         let target = WindowTarget {
             swapchain: None,
             surface,
@@ -79,7 +82,9 @@ impl WindowTarget {
         };
         let raw = gpu.raw();
         // SAFETY: the GPU and the surface are of one instance.
-        let supported = unsafe { target.surfaces.get_physical_device_surface_support(raw.physical_device, raw.queue_family, surface) }?;
+        let supported = unsafe {
+            target.surfaces.get_physical_device_surface_support(raw.physical_device, raw.queue_family, surface)
+        }?;
         if supported { Ok(target) } else { Err(cannot_present()) }
     }
 
@@ -140,7 +145,8 @@ impl WindowTarget {
     fn present(&mut self, image: Acquired) -> Result<()> {
         let Some(swapchain) = &self.swapchain else { return Ok(()) };
         let (rendered, swapchains, indices) = ([image.sync.rendered], [swapchain.raw], [image.index]);
-        let info = vk::PresentInfoKHR::default().wait_semaphores(&rendered).swapchains(&swapchains).image_indices(&indices);
+        let info =
+            vk::PresentInfoKHR::default().wait_semaphores(&rendered).swapchains(&swapchains).image_indices(&indices);
         // SAFETY: the image was acquired, the semaphore's signal is submitted, and the lock gives this thread the queue.
         match unsafe { self.swapchains.queue_present(*self.gpu.queue(), &info) } {
             Ok(false) => {}
@@ -173,7 +179,8 @@ impl WindowTarget {
             return Ok(());
         }
         let color_space = vk::ColorSpaceKHR::SRGB_NONLINEAR;
-        let format = FORMATS.into_iter().find(|&format| formats.contains(&vk::SurfaceFormatKHR { format, color_space }));
+        let format =
+            FORMATS.into_iter().find(|&format| formats.contains(&vk::SurfaceFormatKHR { format, color_space }));
         let format = format.ok_or_else(|| Error::Unsupported("the display offers no 8-bit sRGB format".into()))?;
         let usage = if drawn { vk::ImageUsageFlags::COLOR_ATTACHMENT } else { vk::ImageUsageFlags::TRANSFER_DST };
         if !limits.supported_usage_flags.contains(usage) {
@@ -199,14 +206,16 @@ impl WindowTarget {
             .clipped(true);
         // SAFETY: the surface has no other swapchain, and `info` keeps within its limits.
         let raw = unsafe { self.swapchains.create_swapchain(&info, None) }?;
-        let swapchain = self.swapchain.insert(Swapchain { raw, canvas: None, size, images: Vec::new(), rendered: Vec::new() });
+        let swapchain =
+            self.swapchain.insert(Swapchain { raw, canvas: None, size, images: Vec::new(), rendered: Vec::new() });
         // SAFETY: the swapchain is live.
         swapchain.images = unsafe { self.swapchains.get_swapchain_images(raw) }?;
         for _ in &swapchain.images {
             swapchain.rendered.push(self.gpu.create(&vk::SemaphoreCreateInfo::default())?);
         }
         if drawn {
-            swapchain.canvas = Some(Canvas::new(renderer, ImageShape::new(size, format, usage), &swapchain.images, &[])?);
+            swapchain.canvas =
+                Some(Canvas::new(renderer, ImageShape::new(size, format, usage), &swapchain.images, &[])?);
         }
         self.stale = false;
         Ok(())
@@ -239,9 +248,12 @@ impl Renderer {
         let began = Instant::now();
         let signal = self.next_frame(list, &window.gpu)?;
         let Some(acquired) = window.acquire(self, signal, true)? else { return Ok(None) };
-        let Some(canvas) = window.swapchain.as_ref().and_then(|swapchain| swapchain.canvas.as_ref()) else { return Ok(None) };
+        let Some(canvas) = window.swapchain.as_ref().and_then(|swapchain| swapchain.canvas.as_ref()) else {
+            return Ok(None);
+        };
         let to = Destination { canvas, image: acquired.index as usize, window: Some(acquired.sync), began };
-        let stats = self.draw(list, to, |commands| commands.transition(acquired.image, Use::Attachment, Use::Presented))?;
+        let stats =
+            self.draw(list, to, |commands| commands.transition(acquired.image, Use::Attachment, Use::Presented))?;
         window.present(acquired)?;
         Ok(Some(stats))
     }
