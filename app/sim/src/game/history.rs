@@ -1,0 +1,83 @@
+//! The last ten seconds of states, in a ring that is allocated once.
+
+use echoform_body::Solved;
+
+use crate::{STEP_HZ, State};
+
+/// How far back play can be rewound.
+pub const HISTORY_TICKS: usize = 10 * STEP_HZ as usize;
+/// How far back a processing stage can look from any state that can be rewound to.
+pub(crate) const LOOK_BACK_TICKS: usize = 2 * STEP_HZ as usize;
+
+/// States of consecutive ticks. After a rewind, those past the one shown are its old future.
+pub(crate) struct History {
+    states: Vec<State>,
+    oldest_tick: u64,
+    newest_tick: u64,
+    /// Reaches further back than `states`, so that a delayed body replays the same from the oldest of them.
+    performed: Vec<Solved>,
+    oldest_performed_tick: u64,
+}
+
+impl History {
+    pub fn new(state: &State) -> History {
+        let mut history = History {
+            states: vec![state.clone(); HISTORY_TICKS + 1],
+            oldest_tick: 0,
+            newest_tick: 0,
+            performed: vec![Solved::default(); HISTORY_TICKS + 1 + LOOK_BACK_TICKS],
+            oldest_performed_tick: 0,
+        };
+        history.restart(state, &[]);
+        history
+    }
+
+    /// Forgets everything but `state` and the poses that were performed just before it, oldest first.
+    pub fn restart(&mut self, state: &State, performed_before: &[Solved]) {
+        (self.oldest_tick, self.oldest_performed_tick) = (state.tick(), state.tick());
+        for (tick, pose) in (0..state.tick()).rev().zip(performed_before.iter().rev()).take(LOOK_BACK_TICKS) {
+            let slot = slot(tick, self.performed.len());
+            (self.performed[slot], self.oldest_performed_tick) = (*pose, tick);
+        }
+        self.push(state);
+    }
+
+    /// Makes `state` the newest, dropping any old future.
+    pub fn push(&mut self, state: &State) {
+        let (tick, state_count, pose_count) = (state.tick(), self.states.len(), self.performed.len());
+        self.states[slot(tick, state_count)].clone_from(state);
+        self.performed[slot(tick, pose_count)] = state.player().body().performed;
+        self.newest_tick = tick;
+        self.oldest_tick = self.oldest_tick.max((tick + 1).saturating_sub(state_count as u64));
+        self.oldest_performed_tick = self.oldest_performed_tick.max((tick + 1).saturating_sub(pose_count as u64));
+    }
+
+    pub fn ticks(&self) -> std::ops::RangeInclusive<u64> {
+        self.oldest_tick..=self.newest_tick
+    }
+
+    pub fn get(&self, tick: u64) -> Option<&State> {
+        self.ticks().contains(&tick).then(|| &self.states[slot(tick, self.states.len())])
+    }
+
+    pub fn states(&self) -> impl Iterator<Item = &State> {
+        self.ticks().filter_map(|tick| self.get(tick))
+    }
+
+    /// What was performed `ago_s` before the step that follows `tick`, or as long before as is known.
+    pub fn performed(&self, tick: u64, ago_s: f32) -> Solved {
+        let ago_ticks = ((ago_s * STEP_HZ as f32).round() as u64).clamp(1, LOOK_BACK_TICKS as u64);
+        let wanted_tick = (tick + 1).saturating_sub(ago_ticks).max(self.oldest_performed_tick);
+        self.performed[slot(wanted_tick, self.performed.len())]
+    }
+
+    /// What [`History::restart`] needs to go on from `tick`.
+    pub fn performed_before(&self, tick: u64) -> Vec<Solved> {
+        let first_tick = tick.saturating_sub(LOOK_BACK_TICKS as u64).max(self.oldest_performed_tick);
+        (first_tick..tick).map(|tick| self.performed[slot(tick, self.performed.len())]).collect()
+    }
+}
+
+fn slot(tick: u64, slot_count: usize) -> usize {
+    (tick % slot_count as u64) as usize
+}

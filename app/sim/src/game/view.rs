@@ -1,0 +1,158 @@
+//! What to draw between steps: the wearer's place and live body, and everyone's poses. None of it affects the state.
+
+use echoform_assets::{Joints, Rigid, Side};
+use echoform_body::{Context, PipelineState, Tracking};
+use glam::Vec3;
+
+use super::Game;
+use crate::enemy::Routines;
+use crate::world::Animator;
+use crate::{Action, Enemy, Event, EventKind, Figure, Playback, STEP_S, State, TeleportArc, World};
+
+/// How long the view takes to come back after the wearer has been put somewhere else.
+const FADE_S: f32 = 0.35;
+/// More than this in one tick is a snap turn or a teleport, which must not be smeared over a frame.
+const SNAP_RAD: f32 = 0.1;
+const SNAP_M: f32 = 3.0;
+
+/// The person in the headset, who stays where they are while time stops or runs backwards.
+pub(super) struct Viewer {
+    /// The tick that play stopped at, and where the stage was then.
+    away: Option<(u64, Rigid)>,
+    /// A scratch copy of the player's body, run with the newest tracking.
+    body: PipelineState,
+    fade: f32,
+}
+
+impl Viewer {
+    pub fn new(state: &State) -> Viewer {
+        Viewer { away: None, body: state.player.body.clone(), fade: 0.0 }
+    }
+
+    /// The same, coming in through a fade.
+    pub fn arriving(state: &State) -> Viewer {
+        Viewer { fade: 1.0, ..Viewer::new(state) }
+    }
+
+    pub fn leave(&mut self, state: &State, world: &World) {
+        self.away
+            .get_or_insert_with(|| (state.tick, state.player.walker.world_from_stage(&world.level.at(state.tick))));
+    }
+
+    /// Tells whether play goes on from another tick than it stopped at.
+    pub fn come_back(&mut self, tick: u64) -> bool {
+        self.away.take().is_some_and(|(left_tick, _)| left_tick != tick)
+    }
+
+    pub fn tick(&mut self, events: &[Event]) {
+        let strength = |event: &Event| match event.kind {
+            EventKind::Return | EventKind::Respawn => 1.0,
+            EventKind::Teleport => 0.5,
+            _ => 0.0,
+        };
+        self.fade = events.iter().map(strength).fold(self.fade - STEP_S / FADE_S, f32::max).max(0.0);
+    }
+}
+
+impl Game {
+    /// Runs the body's stages on the newest sample, so that the wearer feels no latency, even while time is stopped.
+    ///
+    /// Call it once a frame, after the frame's steps. `since_step_s` is the time from the last step to the sample,
+    /// and `since_frame_s` from the last frame's sample.
+    pub fn track_live(&mut self, tracking: &Tracking, since_step_s: f32, since_frame_s: f32) {
+        if self.viewer.away.is_some() {
+            return self.world.pipeline.run(&mut self.viewer.body, tracking, &Context::new(since_frame_s));
+        }
+        self.viewer.body.clone_from(&self.state.player.body);
+        if since_step_s > 0.0 {
+            let past = |ago_s| Some(self.history.performed(self.state.tick, ago_s));
+            self.world.pipeline.run(&mut self.viewer.body, tracking, &self.state.player.context(since_step_s, &past));
+        }
+    }
+
+    /// The wearer's own body in their stage, as of [`Game::track_live`].
+    pub fn live_body(&self) -> &PipelineState {
+        &self.viewer.body
+    }
+
+    /// The player as others see them: live while playing, and else as in the state that is shown.
+    pub fn player_figure(&self, fraction: f32) -> Figure {
+        match self.viewer.away {
+            None => self.state.player.figure_of(&self.viewer.body, self.world_from_stage(fraction)),
+            Some(_) => self.state.player.figure(&self.world.level.at(self.state.tick)),
+        }
+    }
+
+    /// Whether the state that is shown is not the one that the wearer left, so that they watch a double.
+    pub fn is_out_of_body(&self) -> bool {
+        self.viewer.away.is_some_and(|(left_tick, _)| left_tick != self.state.tick)
+    }
+
+    /// The state to interpolate from, toward [`Game::state`]: the one before it, or itself unless playing.
+    pub fn previous_state(&self) -> &State {
+        let tick = self.state.tick.checked_sub(1).filter(|&tick| tick > 0 && self.viewer.away.is_none());
+        tick.and_then(|tick| self.history.get(tick)).unwrap_or(&self.state)
+    }
+
+    /// The tick to draw platforms and particles at, `fraction` of a step after the last one.
+    pub fn shown_tick(&self, fraction: f32) -> f64 {
+        let (from, to) = (self.previous_state().tick as f64, self.state.tick as f64);
+        from + (to - from) * f64::from(fraction)
+    }
+
+    /// The player's stage in the state that is shown.
+    pub fn world_from_stage(&self, fraction: f32) -> Rigid {
+        let [from, to] = [self.previous_state(), &self.state]
+            .map(|state| state.player.walker.world_from_stage(&self.world.level.at(state.tick)));
+        let was_moved = (self.state.recent_events().iter().rev().take_while(|event| event.tick + 1 >= self.state.tick))
+            .any(|event| matches!(event.kind, EventKind::Teleport | EventKind::Respawn));
+        let snaps = from.rotation.angle_between(to.rotation) > SNAP_RAD || from.position.distance(to.position) > SNAP_M;
+        if snaps || was_moved { to } else { from.lerp(to, fraction) }
+    }
+
+    /// The stage that the wearer's own body is drawn in. It stays still while time is stopped or rewound.
+    pub fn world_from_wearer(&self, fraction: f32) -> Rigid {
+        self.viewer.away.map_or_else(|| self.world_from_stage(fraction), |(_, world_from_stage)| world_from_stage)
+    }
+
+    /// What puts a tracked head or controller in the world: [`Game::world_from_wearer`], raised by seated mode.
+    pub fn world_from_viewer(&self, fraction: f32) -> Rigid {
+        let world_from_stage = self.world_from_wearer(fraction);
+        Rigid::new(world_from_stage.position + Vec3::Y * self.viewer.body.lift_m, world_from_stage.rotation)
+    }
+
+    /// How much of a first-person view to black out: for a head in a wall, a teleport, or the return from a rewind.
+    pub fn fade(&self) -> f32 {
+        let in_wall = if self.viewer.away.is_some() { 0.0 } else { self.state.player.walker.head_fade() };
+        self.viewer.fade.max(in_wall)
+    }
+
+    /// Where the player would teleport to, while they hold that button.
+    pub fn teleport_arc(&self) -> Option<TeleportArc> {
+        let collision = self.world.level.at(self.state.tick);
+        (self.controls.held(Action::Teleport) && self.playback == Playback::Playing)
+            .then(|| self.state.player.teleport_arc(self.controls.aim, &self.world.tuning, &collision))
+    }
+
+    /// Where a hand of any body holds a weapon, in the space of `joints`.
+    pub fn grip(&self, joints: &Joints, side: Side) -> Rigid {
+        self.animator.cues.grip(&self.world.graph, joints, side)
+    }
+
+    /// Poses an enemy of one of this game's states.
+    pub fn enemy_figure(&self, state: &State, enemy: &Enemy, poser: &mut Poser) -> Figure {
+        poser.pose(state, enemy, &self.world, &self.routines)
+    }
+}
+
+/// Room to pose enemies in. Keep one from frame to frame, and posing allocates nothing.
+#[derive(Default)]
+pub struct Poser(Option<Animator>);
+
+impl Poser {
+    pub(super) fn pose(&mut self, state: &State, enemy: &Enemy, world: &World, routines: &Routines) -> Figure {
+        self.0.take_if(|animator| !std::sync::Arc::ptr_eq(&animator.graph, &world.graph));
+        let animator = self.0.get_or_insert_with(|| Animator::new(&world.graph));
+        enemy.figure(&world.level.at(state.tick), animator, routines)
+    }
+}

@@ -1,0 +1,146 @@
+//! The player: a capsule, a tracked body in its stage, and the animation that fills in for the body.
+
+mod perform;
+mod presence;
+mod travel;
+
+use echoform_anim::GraphState;
+use echoform_assets::{BodyPose, Rigid, TakeFrame};
+use echoform_body::{PipelineState, Tracking};
+use glam::{Quat, Vec3};
+pub(crate) use presence::{Met, Presence};
+use serde::{Deserialize, Serialize};
+
+use crate::axe::Swing;
+use crate::cues::Cue;
+use crate::step::Step;
+use crate::{EventKind, Flight, Level, STEP_S, Walker, World};
+
+/// Every character's health when unhurt.
+pub(crate) const FULL_HEALTH: f32 = 100.0;
+const HEALING_DELAY_S: f32 = 4.0;
+const HEALING_PER_S: f32 = 15.0;
+
+/// The player's part of the state. The body is held in the stage, and the stage on a platform.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Player {
+    pub(crate) walker: Walker,
+    /// Where stick movement has carried the stage, as a take's root track needs it.
+    travel: Rigid,
+    flight: Option<Flight>,
+    /// How the body last lay in flight, kept so that it can ease upright afterwards.
+    world_from_flyer: Quat,
+    airborne_s: f32,
+    raw: Tracking,
+    pub(crate) body: PipelineState,
+    pub(crate) graph: GraphState,
+    /// The graph's pose at this tick.
+    animation: BodyPose,
+    weights: Weights,
+    /// How long ago the animated throw began, while it lasts.
+    throw_s: Option<f32>,
+    pub(crate) swings: [Swing; 2],
+    health: f32,
+    unhurt_s: f32,
+}
+
+/// How far parts of the tracked body give way to the animation, each from 0 to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Weights {
+    legs: f32,
+    upper_body: f32,
+    flight: f32,
+}
+
+impl Player {
+    pub(crate) fn new(world: &World) -> Player {
+        let body = PipelineState::default();
+        Player {
+            walker: Walker::new(world.level.spawn(), &world.tuning),
+            travel: Rigid::IDENTITY,
+            flight: None,
+            world_from_flyer: Quat::IDENTITY,
+            airborne_s: 0.0,
+            raw: Tracking::default(),
+            animation: body.shown.pose,
+            body,
+            graph: world.graph.start(),
+            weights: Weights::default(),
+            throw_s: None,
+            swings: Default::default(),
+            health: FULL_HEALTH,
+            unhurt_s: HEALING_DELAY_S,
+        }
+    }
+
+    /// The capsule, and the stage that goes with it.
+    pub fn walker(&self) -> &Walker {
+        &self.walker
+    }
+
+    /// The tracking as it came in, without its time.
+    pub fn raw(&self) -> &Tracking {
+        &self.raw
+    }
+
+    /// The body after the processing stages.
+    pub fn body(&self) -> &PipelineState {
+        &self.body
+    }
+
+    /// The animation graph's running state.
+    pub fn graph(&self) -> &GraphState {
+        &self.graph
+    }
+
+    /// The flight in progress, from its wind-up on.
+    pub fn flight(&self) -> Option<&Flight> {
+        self.flight.as_ref()
+    }
+
+    /// From 1 when unhurt down to 0.
+    pub fn health(&self) -> f32 {
+        self.health / FULL_HEALTH
+    }
+
+    /// How long ago the player was last hurt, counted up to a few seconds.
+    pub fn unhurt_s(&self) -> f32 {
+        self.unhurt_s
+    }
+
+    /// This tick of a take whose first tick was `first`'s.
+    pub(crate) fn take_frame(&self, first_travel: Rigid) -> TakeFrame {
+        let performed = &self.body.performed;
+        TakeFrame { pose: performed.pose, root: first_travel.inverse() * self.travel, estimated: performed.estimated }
+    }
+
+    pub(crate) fn stick_travel(&self) -> Rigid {
+        self.travel
+    }
+
+    pub(crate) fn hurt(&mut self, damage: f32, at_m: Vec3, direction: Vec3, step: &mut Step) {
+        self.health -= damage;
+        self.unhurt_s = 0.0;
+        if self.throw_s.is_none() {
+            step.animator.trigger(&mut self.graph, Cue::Hit);
+        }
+        step.emit(EventKind::PlayerHit, at_m).toward(direction);
+    }
+
+    /// Heals a little. Tells whether the health had run out, in which case it is all restored.
+    pub(crate) fn recover(&mut self) -> bool {
+        let defeated = self.health <= 0.0;
+        self.unhurt_s = (self.unhurt_s + STEP_S).min(HEALING_DELAY_S);
+        if self.unhurt_s >= HEALING_DELAY_S {
+            self.health = (self.health + HEALING_PER_S * STEP_S).min(FULL_HEALTH);
+        }
+        if defeated {
+            self.health = FULL_HEALTH;
+        }
+        defeated
+    }
+
+    pub(crate) fn is_valid(&self, level: &Level) -> bool {
+        self.walker.is_valid(level) && self.body.is_valid() && self.travel.is_finite() && self.health.is_finite()
+    }
+}

@@ -1,0 +1,88 @@
+//! What the game is played in and with. None of it changes in a step.
+
+use std::sync::Arc;
+
+use echoform_anim::{Graph, GraphState, Scratch};
+use echoform_assets::{BodyPose, Error, Result};
+use echoform_body::Pipeline;
+use glam::Vec3;
+
+use crate::cues::{Cue, Cues, Fired};
+use crate::{Level, STEP_S, Tuning, Weapon};
+
+/// The level and the rules. It is cheap to clone.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct World {
+    /// What there is to stand on and run into.
+    pub level: Arc<Level>,
+    /// How characters move.
+    pub tuning: Tuning,
+    /// What happens to tracking on its way to the avatar.
+    pub pipeline: Pipeline,
+    /// What animates every character. It runs on the humanoid skeleton.
+    pub graph: Arc<Graph>,
+    /// The player starts with the first.
+    pub weapons: Arc<[Weapon]>,
+}
+
+impl World {
+    /// A level with the built-in rules.
+    pub fn new(level: impl Into<Arc<Level>>) -> World {
+        World {
+            level: level.into(),
+            tuning: Tuning::default(),
+            pipeline: Pipeline::default(),
+            graph: Arc::new(echoform_anim::builtin::character_graph()),
+            weapons: Weapon::parse_list(Weapon::BUILT_IN_JSON).expect("the built-in weapons are valid").into(),
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        if !self.graph.is_humanoid() {
+            return Err(Error::new("the game's animation graph must run on the humanoid skeleton"));
+        }
+        self.tuning.check()?;
+        Weapon::check_list(&self.weapons)
+    }
+
+    /// An index past the end, as in a save made with other weapons, is the first.
+    pub(crate) fn weapon(&self, index: u8) -> &Weapon {
+        self.weapons.get(usize::from(index)).unwrap_or(&self.weapons[0])
+    }
+}
+
+/// A world's graph with the room to run it, which all characters share.
+pub(crate) struct Animator {
+    pub graph: Arc<Graph>,
+    pub cues: Cues,
+    scratch: Scratch,
+}
+
+impl Animator {
+    pub fn new(graph: &Arc<Graph>) -> Animator {
+        Animator { graph: graph.clone(), cues: Cues::new(graph), scratch: graph.scratch() }
+    }
+
+    /// Tells whether the graph has such a transition and took it.
+    pub fn trigger<const ROOM: usize>(&self, state: &mut GraphState<ROOM>, cue: Cue) -> bool {
+        self.cues.key(cue).is_some_and(|key| self.graph.trigger(state, key))
+    }
+
+    /// `velocity_mps` and `look`, a direction, are in the character's frame.
+    pub fn advance<const ROOM: usize>(
+        &mut self,
+        state: &mut GraphState<ROOM>,
+        velocity_mps: Vec3,
+        look: Vec3,
+    ) -> Fired {
+        let mut fired = Fired::default();
+        self.cues.set_parameters(state, velocity_mps, look);
+        self.graph.advance(state, STEP_S, None, &mut self.scratch, |event| self.cues.note(event, &mut fired));
+        fired
+    }
+
+    pub fn pose<const ROOM: usize>(&mut self, state: &GraphState<ROOM>) -> BodyPose {
+        self.graph.evaluate(state, None, &mut self.scratch).to_body()
+    }
+}
