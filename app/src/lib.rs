@@ -1,4 +1,56 @@
 //! Your tracked body drives any avatar: rewind it, keep it, fight it, and open it in Blender.
+//!
+//! This is the program as a library, so that the Quest's entry point and a game with its own processing stages can
+//! start it. The reusable parts are `echoform-anim`, `echoform-body`, `echoform-sim` and `echoform-xr`.
 
+mod app;
+mod cli;
 pub mod convert;
-pub mod recorder;
+mod headless;
+mod home;
+mod motion;
+mod notices;
+mod play;
+mod recorder;
+mod script;
+mod settings;
+mod trace;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use cli::{Cli, Job};
+use echoform_body::Registry;
+
+/// Runs the command line. `stages` are the processing stages that a pipeline's JSON may name.
+///
+/// The status is 0, 1 for a failure and 2 for a usage error.
+pub fn main(stages: &Registry) -> ExitCode {
+    let cli = Cli::parse();
+    let level = std::env::var("ECHOFORM_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(tracing::Level::INFO);
+    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(level);
+    // A program that embeds this one may have a log of its own already.
+    let _ = log.without_time().with_target(false).with_level(false).try_init();
+    let done = match cli.job {
+        None => play::run(&cli.play, stages),
+        Some(Job::Play(args)) => play::run(&args, stages),
+        Some(Job::Convert(args)) => convert::run(&args),
+        Some(Job::Completions { shell }) => print_completions(shell),
+    };
+    match done.map_err(anyhow::Error::downcast::<clap::Error>) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Ok(usage)) => usage.exit(),
+        Err(Err(error)) => {
+            // With nowhere to report to, the status still tells.
+            let _ = writeln!(std::io::stderr(), "echoform: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "echoform", &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
+}

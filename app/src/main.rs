@@ -1,1 +1,5 @@
-fn main() {}
+//! The `echoform` program.
+
+fn main() -> std::process::ExitCode {
+    echoform::main(&echoform_body::Registry::default())
+}

@@ -1,0 +1,138 @@
+//! The data folder, where settings, takes, saves, avatars and exports live.
+
+use std::path::{Path, PathBuf};
+
+use echoform_assets::{Error, Result};
+
+/// A folder inside the data folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shelf {
+    Avatars,
+    Takes,
+    Saves,
+    Exports,
+}
+
+impl Shelf {
+    fn folder_name(self) -> &'static str {
+        match self {
+            Shelf::Avatars => "avatars",
+            Shelf::Takes => "takes",
+            Shelf::Saves => "saves",
+            Shelf::Exports => "exports",
+        }
+    }
+
+    fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Shelf::Avatars => &["glb", "gltf", "vrm"],
+            Shelf::Takes => &["take", "bvh", "vrma"],
+            Shelf::Saves => &["save"],
+            Shelf::Exports => &["glb", "bvh", "vrma"],
+        }
+    }
+}
+
+/// A file's extension in lower case.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// What to call a file in a menu or a notice.
+pub(crate) fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The data folder. Nothing is created until something is written.
+#[derive(Clone, Debug)]
+pub(crate) struct Home {
+    root: PathBuf,
+}
+
+impl Home {
+    /// `given`, else `ECHOFORM_HOME`, else the platform's data folder.
+    pub fn find(given: Option<PathBuf>) -> Home {
+        let from_environment = std::env::var_os("ECHOFORM_HOME").filter(|root| !root.is_empty()).map(PathBuf::from);
+        Home {
+            root: given.or(from_environment).unwrap_or_else(|| dirs::data_dir().unwrap_or_default().join("echoform")),
+        }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn folder(&self, shelf: Shelf) -> PathBuf {
+        self.root.join(shelf.folder_name())
+    }
+
+    /// Where a file of this name goes, with its folder made. Whatever the name, the path is on the shelf.
+    pub fn path_for(&self, shelf: Shelf, name: &str, extension: &str) -> Result<PathBuf> {
+        let folder = self.folder(shelf);
+        std::fs::create_dir_all(&folder).map_err(|error| Error::from(error).in_file(&folder))?;
+        Ok(folder.join(format!("{}.{extension}", plain_name(name))))
+    }
+
+    /// As [`Home::path_for`], with the lowest number after the name that no file has yet.
+    pub fn numbered_path_for(&self, shelf: Shelf, name: &str, extension: &str) -> Result<PathBuf> {
+        let name = plain_name(name);
+        for number in 1..100_000 {
+            let path = self.path_for(shelf, &format!("{name}-{number:03}"), extension)?;
+            // Claimed at once, because two threads may be looking for a name at the same time.
+            match std::fs::File::create_new(&path) {
+                Ok(_) => return Ok(path),
+                Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {}
+                Err(error) => return Err(Error::from(error).in_file(path)),
+            }
+        }
+        Err(Error::new("there is no free name left").in_file(self.folder(shelf)))
+    }
+
+    /// The files on a shelf, newest first.
+    pub fn list(&self, shelf: Shelf) -> Vec<PathBuf> {
+        let entries = std::fs::read_dir(self.folder(shelf)).into_iter().flatten().flatten();
+        let mut files: Vec<_> = entries
+            .filter(|entry| shelf.extensions().contains(&extension(&entry.path()).as_str()))
+            .filter_map(|entry| {
+                Some((std::fs::metadata(entry.path()).ok().filter(|file| file.len() > 0)?, entry.path()))
+            })
+            .map(|(file, path)| (file.modified().ok(), path))
+            .collect();
+        files.sort_by(|a, b| b.cmp(a));
+        files.into_iter().map(|(_, path)| path).collect()
+    }
+}
+
+/// A name that is one ordinary file name on every platform.
+fn plain_name(name: &str) -> String {
+    let kept = |c: char| if c.is_alphanumeric() || " -_()".contains(c) { c } else { '_' };
+    let name: String = name.trim().chars().take(56).map(kept).collect();
+    let unnumbered = name.trim_end_matches(|c: char| c.is_ascii_digit()).to_lowercase();
+    let is_windows_device = ["con", "prn", "aux", "nul", "com", "lpt"].contains(&unnumbered.as_str());
+    if name.is_empty() || is_windows_device { format!("_{name}") } else { name }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_name_leaves_its_shelf() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::find(Some(folder.path().to_owned()));
+        for name in ["../../up", "/root", "..", "", r"C:\up", "a/b", "NUL", "nul\0", "tâke ü"] {
+            let path = home.path_for(Shelf::Takes, name, "take").unwrap();
+            assert_eq!(path.parent(), Some(home.folder(Shelf::Takes).as_path()), "{name}");
+        }
+        assert_eq!(plain_name("tâke ü"), "tâke ü");
+        assert_eq!(plain_name("COM1"), "_COM1");
+    }
+
+    #[test]
+    fn a_numbered_name_is_never_given_twice() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::find(Some(folder.path().to_owned()));
+        let names = [(); 2].map(|()| stem(&home.numbered_path_for(Shelf::Takes, "take", "take").unwrap()));
+        assert_eq!(names, ["take-001", "take-002"]);
+    }
+}
