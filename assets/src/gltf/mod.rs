@@ -11,8 +11,7 @@ mod mesh;
 mod meshopt;
 mod scene;
 mod schema;
-#[cfg(test)]
-mod tests;
+
 mod texture;
 mod vrm;
 

@@ -75,21 +75,29 @@ fn rig(name: String, mut model: Model, overrides: &Overrides) -> Result<Avatar> 
     let hips = standing.position(Bone::Hips).unwrap_or_default();
     let floor = hips.with_y(measure::floor_y(&model, &tree, standing, 0.0));
     let mut offsets_m = t_pose::offsets(stance, &turns);
-    offsets_m[Bone::Hips] = hips - floor;
+    t_pose::stand(&mut offsets_m, &map, hips.y - floor.y);
     let measured = Proportions { offsets_m, eyes_from_head_m: measure::eyes_from_head(&model, &tree, standing) };
     let eye_height = measured.eye_height_m();
     let unit_m = overrides.eye_height_m.map_or(measure::unit_m(eye_height), |height_m| height_m / eye_height);
     let body_from_model = Affine3A::from_scale_rotation_translation(Vec3::splat(unit_m), upright, -floor * unit_m);
 
     let proportions = measured.scaled(unit_m);
-    let is_sound = unit_m > 0.0
-        && body_from_model.inverse().is_finite()
-        && proportions.offsets_m.0.iter().all(|offset| offset.length() < 100.0)
-        && t_pose.iter().all(|local| local.to_affine().is_finite());
-    if !is_sound {
-        return Err(Error::new("not a humanoid: its joints do not make a body that can stand"));
+    check_proportions(&proportions)?;
+    if !body_from_model.inverse().is_finite() || !t_pose.iter().all(|local| local.to_affine().is_finite()) {
+        return Err(Error::new("one of its joints is scaled to nothing"));
     }
     Ok(Avatar { name, model, rig: Rig { nodes: map, body_from_model, t_pose, proportions, found_by } })
+}
+
+/// Refuses a body whose eyes are underground, or that has a joint far from the rest.
+pub(crate) fn check_proportions(proportions: &Proportions) -> Result<()> {
+    let height_m = proportions.eye_height_m();
+    let stands = height_m > 0.01;
+    match proportions.offsets_m.iter().find(|(_, offset)| !(0.0..5.0 * height_m).contains(&offset.length())) {
+        _ if !stands => Err(Error::new("not a humanoid: its head is not above its feet")),
+        Some((bone, _)) => Err(Error::new(format!("not a humanoid: its {} is far from its body", bone.name()))),
+        None => Ok(()),
+    }
 }
 
 /// Refuses a skeleton with a limb of no length, which has no direction to follow.

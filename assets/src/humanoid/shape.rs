@@ -61,7 +61,8 @@ impl Chains {
             roots.truncate(MOST_BRANCHES);
             for (at, &a) in roots.iter().enumerate() {
                 for &b in &roots[at + 1..] {
-                    let least_ratio = if self.size[a] == self.size[b] { 0.88 } else { 0.98 };
+                    let is_alike = 4 * self.size[a].abs_diff(self.size[b]) < self.size[a];
+                    let least_ratio = if is_alike { 0.88 } else { 0.98 };
                     let offset = (tree.distance(fork, a) - tree.distance(fork, b)).abs();
                     if self.reach[b] > least_ratio * self.reach[a] && offset < 0.04 * self.reach[a] {
                         pairs.push(Pair { fork, roots: [a, b], reach: self.reach[b] });
@@ -128,15 +129,22 @@ fn three_joints(tree: &Tree, chains: &Chains, chain: &[usize], twin: &[usize], s
         let length = upper + lower;
         let own_spread = 0.5 * tree.distance(chain[i], twin[i.min(twin.len() - 1)]) / length;
         let skipped = (k - i - 2) as f32;
+        // A twist joint lies on its bone; a joint where the chain turns is a real one.
+        let detour = chain[i..=k].windows(2).map(|link| tree.distance(link[0], link[1])).sum::<f32>() / length - 1.0;
         let past_the_hand = chain[..k].iter().skip(j).any(|&node| fingers(node) >= 3);
         (upper / lower).ln().abs()
             + 0.3 * (own_spread.max(0.01) / spread).ln().abs()
-            + 2.0 * (0.8 - length / chains.reach[chain[0]]).max(0.0)
+            + 2.0 * (0.7 - length / chains.reach[chain[0]]).max(0.0)
+            + 1.5 * (tree.distance(chain[0], chain[i]) / length - 1.5 * spread - 0.1).max(0.0)
             + 0.15 * skipped
+            + 15.0 * detour
             + if past_the_hand { 1.0 } else { 0.0 }
             - if fingers(chain[k]) >= 3 { 0.5 } else { 0.0 }
     };
-    least(triples, cost).map(|triple| triple.map(|at| chain[at]))
+    let [i, j, k] = least(triples, cost)?;
+    // Of a wrist and then a palm, the first is the joint.
+    let is_wrist = |&at: &usize| tree.distance(chain[at], chain[k]) < 0.2 * tree.distance(chain[j], chain[k]);
+    Some([i, j, (j + 1..k).find(is_wrist).unwrap_or(k)].map(|at| chain[at]))
 }
 
 /// Whether `map` has its left on the right: by any side in the names, else the toes, else the knees, else as glTF faces.

@@ -26,6 +26,9 @@ const MOST_HINGE_TWIST_RAD: f32 = 1.05;
 /// How far a bone's own axes may be from the body's in a mean pose, and still be taken to be the same.
 const MOST_MEAN_LEAN_RAD: f32 = 0.5;
 
+/// Knuckles are never spread quite evenly, so a hand that points this well is left as it is.
+const STRAIGHT_HAND_RAD: f32 = 0.005;
+
 const TRUNK: [Bone; 6] = [Bone::Hips, Bone::Spine, Bone::Chest, Bone::UpperChest, Bone::Neck, Bone::Head];
 
 /// For each bone, the rotation that takes it from the reference pose to the T-pose in body space.
@@ -105,7 +108,11 @@ impl Solver<'_> {
         let forearm = self.stance.between(Bone::LeftLowerArm.on(side), hand);
         // Knuckles that are beside the wrist, not beyond it, say nothing of where the hand points.
         let along = Some(knuckles.iter().sum::<Vec3>()).filter(|&along| angle(along, forearm) < 1.3);
-        self.aim(hand, along.or_else(|| self.end_direction(hand)).unwrap_or_default());
+        let along = along.or_else(|| self.end_direction(hand));
+        self.aim(
+            hand,
+            along.filter(|&along| angle(self.turns[hand] * along, outward) > STRAIGHT_HAND_RAD).unwrap_or_default(),
+        );
         if let [index, .., little] = knuckles[..]
             && (self.turns[hand] * (index - little)).with_x(0.0).length() > 0.02 * forearm.length()
         {
@@ -207,4 +214,13 @@ pub fn offsets(stance: Stance, turns: &PerBone<Quat>) -> PerBone<Vec3> {
         };
     }
     PerBone::from_fn(|bone| at[bone] - at[bone.parent().unwrap_or(bone)])
+}
+
+/// Puts the hips `hips_y` above the floor, and keeps made-up toes out of it.
+pub fn stand(offsets: &mut PerBone<Vec3>, map: &PerBone<Option<usize>>, hips_y: f32) {
+    offsets[Bone::Hips] = Vec3::Y * hips_y;
+    for side in Side::BOTH.into_iter().filter(|&side| map[Bone::LeftToes.on(side)].is_none()) {
+        let ankle_y = hips_y + LIMBS[1].iter().map(|bone| offsets[bone.on(side)].y).sum::<f32>();
+        offsets[Bone::LeftToes.on(side)].y = -0.75 * ankle_y;
+    }
 }

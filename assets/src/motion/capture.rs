@@ -5,13 +5,15 @@ use std::f32::consts::PI;
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use super::bvh::Bvh;
+use super::calibrate;
 use super::follow::Follower;
 use crate::humanoid::measure::{self, AVERAGE_LEG_M};
+use crate::humanoid::overrides::Overrides;
 use crate::humanoid::stance::{Stance, swing};
 use crate::humanoid::t_pose::{self, Reference};
 use crate::humanoid::tree::{BoneMap, Tree, least};
-use crate::humanoid::{check_lengths, find};
-use crate::{Bone, PerBone, Proportions, Result, Rigid, Side, Take};
+use crate::humanoid::{check_lengths, check_proportions, find};
+use crate::{Bone, FoundBy, PerBone, Proportions, Result, Rigid, Side, Take};
 
 /// Statistics of the motion use at most about this many frames.
 const SAMPLED_FRAMES: usize = 1000;
@@ -20,13 +22,31 @@ const UNITS_M: [f32; 7] = [1.0, 0.01, 0.001, 0.0254, 0.0254 / 0.45, 0.1, 0.3048]
 /// A unit is believed if it makes the legs this long, from hip to ankle.
 const HUMAN_LEG_M: std::ops::Range<f32> = 0.6..1.1;
 
-pub fn take(bvh: &Bvh, chosen: &[(Bone, Option<usize>)]) -> Result<Take> {
+/// A BVH file's motion, with what was inferred to read it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Capture {
+    /// The motion.
+    pub take: Take,
+    /// The name of each bone's joint.
+    pub joints: PerBone<Option<String>>,
+    /// How the bones were found.
+    pub found_by: FoundBy,
+    /// The length of the file's unit.
+    pub unit_m: f32,
+    /// The file's axis that points up.
+    pub up: Vec3,
+    /// What the T-pose was worked out from, in words.
+    pub rest_pose: &'static str,
+}
+
+pub fn interpret(bvh: &Bvh, overrides: &Overrides) -> Result<Capture> {
     let mut tree = Tree::new(&bvh.skeleton);
     let zero = bvh.skeleton.model_from_nodes(&bvh.skeleton.rest_locals());
     let first = placed(bvh, 0);
     // A first frame is always a body's pose, which a zero pose need not be.
     tree.positions = first.iter().map(|node| node.translation.into()).collect();
-    let (mut map, _) = find::find(&bvh.skeleton, &tree, chosen)?;
+    let (mut map, found_by) = find::find(&bvh.skeleton, &tree, &overrides.bones)?;
     drop_stub_fingers(&mut map);
     let stance = |space_from_nodes| Stance { map: &map, space_from_nodes };
     check_lengths(stance(&first))?;
@@ -35,14 +55,14 @@ pub fn take(bvh: &Bvh, chosen: &[(Bone, Option<usize>)]) -> Result<Take> {
     let zero_is_exact = is_standing(stance(&zero)) && stance(&zero).off_t_pose_rad() < 0.02;
     let opens_on_t_pose = is_standing(stance(&first)) && stance(&first).off_t_pose_rad() < 0.3;
     let mean;
-    let (reference, kind) =
+    let (reference, kind, rest_pose) =
         if opens_on_t_pose && !zero_is_exact && !(is_standing(stance(&zero)) && opens_in_motion(bvh)) {
-            (stance(&first), Reference::Calibration)
+            (stance(&first), Reference::Calibration, "the first frame")
         } else if is_standing(stance(&zero)) {
-            (stance(&zero), Reference::Calibration)
+            (stance(&zero), Reference::Calibration, "the zero pose")
         } else {
             mean = mean_pose(bvh, map[Bone::Hips].unwrap_or(0));
-            (stance(&mean), Reference::Mean)
+            (stance(&mean), Reference::Mean, "the mean of the frames")
         };
     // A file with VRM's names and an exact T-pose follows the conventions that Echoform writes, and needs no guesses.
     let has_vrm_names = map
@@ -51,8 +71,11 @@ pub fn take(bvh: &Bvh, chosen: &[(Bone, Option<usize>)]) -> Result<Take> {
     let is_ours = zero_is_exact && has_vrm_names && reference.up().y > 0.9;
 
     let turns = t_pose::turns(&bvh.skeleton, &tree, reference, kind);
-    let unit_m = unit_m(reference.leg_length(), is_ours);
-    let proportions = measure_body(bvh, &tree, reference, &turns, is_ours).scaled(unit_m);
+    let measured = measure_body(bvh, &tree, reference, &turns, is_ours);
+    let chosen_unit_m = overrides.eye_height_m.map(|height_m| height_m / measured.eye_height_m());
+    let unit_m = chosen_unit_m.unwrap_or(unit_m(reference.leg_length(), is_ours));
+    let proportions = measured.scaled(unit_m);
+    check_proportions(&proportions)?;
     let up = if is_ours { Vec3::Y } else { up_axis(bvh, &map, stance(&zero).up()) };
     let stage_from_file =
         Quat::from_rotation_y(PI) * if up == Vec3::NEG_Y { Quat::from_rotation_z(PI) } else { swing(up, Vec3::Y) };
@@ -72,10 +95,12 @@ pub fn take(bvh: &Bvh, chosen: &[(Bone, Option<usize>)]) -> Result<Take> {
         if opens_on_t_pose && bvh.frame_count() > 10 && !opens_in_motion(bvh) {
             take.frames[0] = take.frames[1];
         }
-        super::ground::level_feet(&mut take);
-        super::ground::stand_on_floor(&mut take);
+        calibrate::align_hinges(&mut take);
+        calibrate::level_feet(&mut take);
+        calibrate::stand_on_floor(&mut take);
     }
-    Ok(take)
+    let joints = PerBone::from_fn(|bone| map[bone].map(|node| bvh.skeleton.nodes[node].name.clone()));
+    Ok(Capture { take, joints, found_by, unit_m, up, rest_pose })
 }
 
 /// Overwrites `nodes` with each one's place in the file's space.
@@ -154,7 +179,7 @@ fn measure_body(bvh: &Bvh, tree: &Tree, reference: Stance, turns: &PerBone<Quat>
     let body_from_nodes: Vec<Affine3A> = (0..tree.parents.len()).map(place).collect();
     let t_pose = Stance { map: reference.map, space_from_nodes: &body_from_nodes };
     let origin_y = if is_ours { -reference.position(Bone::Hips).unwrap_or_default().y } else { f32::MAX };
-    body.offsets_m[Bone::Hips] = Vec3::Y * -measure::floor_y(&bvh.skeleton, tree, t_pose, origin_y);
+    t_pose::stand(&mut body.offsets_m, t_pose.map, -measure::floor_y(&bvh.skeleton, tree, t_pose, origin_y));
     body.eyes_from_head_m = measure::eyes_from_head(&bvh.skeleton, tree, t_pose);
     body
 }

@@ -1,10 +1,10 @@
 //! Reads any motion file as a take.
 
 mod bvh;
+mod calibrate;
 mod capture;
 mod clip;
 mod follow;
-mod ground;
 
 use std::path::Path;
 
@@ -12,6 +12,7 @@ use crate::gltf::{self, Textures};
 use crate::humanoid::overrides;
 use crate::{Avatar, Error, Result, Take, limits, take, text};
 use bvh::Bvh;
+pub use capture::Capture;
 
 /// Reads a take, BVH, VRMA or animated glTF, known by its content, with the `NAME.bones.json` beside it if there is one.
 ///
@@ -25,9 +26,20 @@ pub fn parse_motion(bytes: &[u8], clip: Option<&str>) -> Result<Take> {
     parse(bytes, None, clip)
 }
 
-/// Reads a BVH file.
+/// Reads a BVH file as [`read_motion`] does, and says what was inferred about it.
+pub fn read_bvh(path: &Path) -> Result<Capture> {
+    capture(&limits::read_file(path, limits::FILE_BYTES)?, Some(path)).map_err(|error| error.in_file(path))
+}
+
+/// Reads the bytes of a BVH file.
 pub fn parse_bvh(bytes: &[u8]) -> Result<Take> {
-    capture::take(&Bvh::parse(&text::decode(bytes))?, &[])
+    Ok(capture(bytes, None)?.take)
+}
+
+fn capture(bytes: &[u8], path: Option<&Path>) -> Result<Capture> {
+    let bvh = Bvh::parse(&text::decode(bytes))?;
+    let overrides = path.map(|path| overrides::read(path, &bvh.skeleton)).transpose()?;
+    capture::interpret(&bvh, &overrides.unwrap_or_default())
 }
 
 fn parse(bytes: &[u8], path: Option<&Path>, clip: Option<&str>) -> Result<Take> {
@@ -51,9 +63,7 @@ fn parse(bytes: &[u8], path: Option<&Path>, clip: Option<&str>) -> Result<Take> 
     } else if bytes.starts_with(&take::MAGIC[..]) || (is_named("take") && !start.contains("HIERARCHY")) {
         take::decode(bytes).map(|(take, _)| take)
     } else if is_named("bvh") || start.contains("HIERARCHY") {
-        let bvh = Bvh::parse(&text::decode(bytes))?;
-        let overrides = path.map(|path| overrides::read(path, &bvh.skeleton)).transpose()?.unwrap_or_default();
-        capture::take(&bvh, &overrides.bones)
+        Ok(capture(bytes, path)?.take)
     } else {
         Err(Error::new("this is not a take, BVH, VRMA or glTF file"))
     }

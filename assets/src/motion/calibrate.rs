@@ -1,14 +1,18 @@
-//! Puts a capture's feet flat on the floor.
+//! Learns from a capture's motion what its rest pose could not show: how its limbs hinge and where its soles are.
 
 use glam::{Quat, Vec3};
 
-use crate::humanoid::stance::{angle, swing};
+use crate::humanoid::find::LIMBS;
+use crate::humanoid::stance::{angle, swing, t_pose_direction, twist_rad};
 use crate::{Bone, Joints, Side, Take};
 
 /// Statistics of the motion use at most about this many frames.
 const SAMPLED_FRAMES: usize = 2000;
 /// Feet that seem to stand tilted by less than this are left alone, and by more than the second are not standing.
 const FOOT_TILT_RAD: std::ops::Range<f32> = 0.05..0.6;
+
+/// A hinge that is rolled by less than this is left alone, and by more than the second is no hinge.
+const HINGE_ROLL_RAD: std::ops::Range<f32> = 0.05..1.8;
 
 fn samples(take: &Take) -> Vec<Joints> {
     let frames = take.frames.iter().step_by(take.frames.len().div_ceil(SAMPLED_FRAMES).max(1));
@@ -19,6 +23,28 @@ fn percentile(values: impl Iterator<Item = f32>, fraction: f32) -> Option<f32> {
     let mut values: Vec<f32> = values.collect();
     values.sort_by(f32::total_cmp);
     values.get((values.len() as f32 * fraction) as usize).copied()
+}
+
+/// Rolls each limb's rest pose so that elbows fold forward and knees back. A straight limb does not show its roll:
+/// CMU's elbows are 30 degrees off, which would wring an avatar's upper arm. No joint moves.
+pub fn align_hinges(take: &mut Take) {
+    for (limb, folds_toward) in LIMBS.into_iter().zip([Vec3::NEG_Z, Vec3::Z]) {
+        for [upper, lower, end] in Side::BOTH.map(|side| limb.map(|bone| bone.on(side))) {
+            let along = t_pose_direction(upper);
+            let folds = take.frames.iter().map(|frame| (frame.pose.local[lower] * along).reject_from_normalized(along));
+            let fold = folds.sum::<Vec3>() / take.frames.len() as f32;
+            let roll_rad = twist_rad(folds_toward, fold, along);
+            if fold.length() < 0.15 || !HINGE_ROLL_RAD.contains(&roll_rad.abs()) {
+                continue;
+            }
+            let old_from_new = Quat::from_axis_angle(along, roll_rad);
+            for local in take.frames.iter_mut().map(|frame| &mut frame.pose.local) {
+                local[upper] *= old_from_new;
+                local[lower] = old_from_new.conjugate() * local[lower] * old_from_new;
+                local[end] = old_from_new.conjugate() * local[end];
+            }
+        }
+    }
 }
 
 /// A skeleton has no soles, so its rest pose only hints at how they lie. They are flat when the ankle is at its lowest.

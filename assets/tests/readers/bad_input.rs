@@ -1,0 +1,148 @@
+//! Damaged, dishonest and prying files.
+
+use echoform_assets::*;
+use image::ImageFormat;
+use proptest::prelude::*;
+use proptest::test_runner::{RngSeed, TestRunner};
+use serde_json::{Value, json};
+
+use crate::bvh::Dialect;
+use crate::files::{Glb, assert_refused, picture};
+use crate::rigs::{FAMILIES, a_pose, build};
+
+#[track_caller]
+fn assert_change_refused(change: impl FnOnce(&mut Value), words: &[&str]) {
+    let mut glb = Glb::triangle();
+    change(&mut glb.json);
+    assert_refused(parse_model(&glb.bytes()), words);
+}
+
+#[test]
+fn what_cannot_be_read_is_refused_by_name() {
+    assert_change_refused(
+        |json| json["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]),
+        &["KHR_draco_mesh_compression"],
+    );
+    assert_change_refused(|json| json["extensionsRequired"] = json!(["ACME_fur"]), &["ACME_fur"]);
+    assert_change_refused(|json| json["asset"]["version"] = "1.0".into(), &["glTF 1.0"]);
+    assert_refused(parse_model(b""), &["empty"]);
+    assert_refused(parse_model(b"Kaydara FBX Binary"), &["FBX"]);
+    assert_refused(parse_model(b"{}"), &["not glTF"]);
+    assert_refused(read_model("no such folder/x.glb".as_ref()), &["x.glb"]);
+    assert_refused(read_motion(&std::env::temp_dir(), None), &["folder"]);
+}
+
+#[test]
+fn a_fault_is_reported_with_its_place() {
+    assert_change_refused(|json| json["accessors"][0]["count"] = 4.into(), &["meshes[0]", "accessors[0]", "run past"]);
+    assert_change_refused(
+        |json| json["bufferViews"][0]["byteOffset"] = u64::MAX.into(),
+        &["bufferViews[0]", "run past"],
+    );
+    assert_change_refused(|json| json["nodes"][0]["mesh"] = 7.into(), &["nodes[0]", "meshes[7]"]);
+    assert_change_refused(|json| json["nodes"][0]["scale"] = "big".into(), &["nodes[0].scale", "column"]);
+    assert_change_refused(|json| json["nodes"][0]["scale"] = json!([1e30, 1, 1]), &["nodes[0]", "large"]);
+    assert_change_refused(|json| json["nodes"] = json!([{"children": [1]}, {"children": [0]}]), &["own ancestor"]);
+    assert_change_refused(|json| json["nodes"] = json!([{"children": [2]}, {"children": [2]}, {}]), &["also a child"]);
+    let whole = Glb::triangle().bytes();
+    (4..whole.len()).for_each(|length| assert_refused(parse_model(&whole[..length]), &["cut short"]));
+}
+
+#[test]
+fn nothing_is_allocated_on_a_headers_word() {
+    let huge = json!({"type": "VEC3", "componentType": 5126, "count": 50_000_000});
+    assert_change_refused(|json| json["accessors"][0] = huge, &["accessors[0]", "limit"]);
+    let packed = json!({"byteLength": 36, "byteStride": 256, "count": 1u64 << 56, "mode": "ATTRIBUTES"});
+    assert_change_refused(|json| json["bufferViews"][0]["extensions"]["EXT_meshopt_compression"] = packed, &["limit"]);
+    let chain: Vec<Value> = (1..=300).map(|child| json!({"children": [child]})).chain([json!({})]).collect();
+    assert_change_refused(|json| json["nodes"] = chain.into(), &["limit of 256"]);
+
+    let mut glb = Glb::triangle();
+    let view = glb.view(&picture(ImageFormat::Png, limits::TEXTURE_SIDE + 1, [0; 3]));
+    glb.texture(json!({"bufferView": view}));
+    assert_refused(parse_model(&glb.bytes()), &["images[0]", "8193", "limit"]);
+
+    let mut glb = Glb::skeleton(&build(&FAMILIES[0], &a_pose(), Transform::IDENTITY));
+    let sampler = json!({"input": glb.floats("SCALAR", &[0.0, 14_000.0]), "output": glb.floats("VEC3", &[0.0; 6])});
+    glb.push(
+        "animations",
+        json!({"samplers": [sampler], "channels": [{"target": {"node": 0, "path": "translation"}}]}),
+    );
+    assert_refused(parse_motion(&glb.bytes(), None), &["14000 s", "2 keys"]);
+
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len(limits::FILE_BYTES + 1).unwrap();
+    assert_refused(read_avatar(file.path()), &["513 MB", "512 MB"]);
+}
+
+#[test]
+fn a_gltf_reads_only_inside_its_own_folder() {
+    let top = tempfile::tempdir().unwrap();
+    let folder = top.path().join("my módel");
+    std::fs::create_dir_all(folder.join("parts")).unwrap();
+    let triangle = Glb::triangle();
+    for path in [top.path().join("outside.bin"), folder.join("parts/a é.bin")] {
+        std::fs::write(path, &triangle.binary).unwrap();
+    }
+    let read = |uri: &str| {
+        let mut json = triangle.json.clone();
+        json["buffers"][0]["uri"] = uri.into();
+        std::fs::write(folder.join("model.gltf"), format!("\u{feff}{json:#}").replace('\n', "\r\n")).unwrap();
+        read_model(&folder.join("model.gltf"))
+    };
+    for uri in ["parts/a é.bin", "./parts/a%20%C3%A9.bin", "Parts\\A é.BIN"] {
+        assert_eq!(read(uri).unwrap().triangle_count(), 1);
+    }
+    let absolute = top.path().join("outside.bin").display().to_string();
+    let as_url = format!("file://{absolute}");
+    for uri in
+        ["../outside.bin", "parts/../../outside.bin", "%2e%2e%2Foutside.bin", "..\\outside.bin", &absolute, &as_url]
+    {
+        assert_refused(read(uri), &["model.gltf", "buffers[0]", "outside the model's folder"]);
+    }
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(&absolute, folder.join("link.bin")).unwrap();
+        assert_refused(read("link.bin"), &["outside the model's folder"]);
+    }
+    assert_refused(read("gone.bin"), &["gone.bin", "not in the model's folder"]);
+}
+
+#[test]
+fn a_missing_or_damaged_texture_is_a_warning() {
+    let mut glb = Glb::triangle();
+    let cut = glb.view(&picture(ImageFormat::Png, 64, [9; 3])[..45]);
+    for image in [json!({"uri": "gone.png"}), json!({"bufferView": cut})] {
+        glb.texture(image);
+        let model = parse_model(&glb.bytes()).unwrap();
+        assert_eq!((model.materials[0].base_color_image, model.warnings.len()), (None, 1));
+    }
+}
+
+#[test]
+fn random_damage_gives_a_sound_take_or_a_message() {
+    let mut dialect = Dialect::default();
+    dialect.frames = 4;
+    let bvh = dialect.write().into_bytes();
+    let vrma = export::vrma(&parse_bvh(&bvh).unwrap(), "").unwrap();
+    let config = ProptestConfig {
+        cases: 200,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    };
+    let damage =
+        prop::collection::vec((any::<prop::sample::Index>(), prop::sample::select(b"0123456789e-.\x7f\xff")), 1..4);
+    let survives = |damage: Vec<(prop::sample::Index, u8)>| {
+        for mut file in [bvh.clone(), vrma.clone()] {
+            damage.iter().for_each(|(at, byte)| *at.get_mut(&mut file) = *byte);
+            for frame in parse_motion(&file, None).map(|take| take.frames).unwrap_or_default() {
+                prop_assert!(
+                    frame.pose.hips_m.is_finite() && frame.pose.local.0.iter().all(|turn| turn.is_normalized())
+                );
+            }
+        }
+        Ok(())
+    };
+    TestRunner::new(config).run(&damage, survives).unwrap();
+}
