@@ -9,6 +9,7 @@ use echoform_assets::export::{self, Units};
 use echoform_assets::take::{self, Edit, Timeline};
 use echoform_assets::{Avatar, Error, Result, Take, builtin, read_avatar, read_motion};
 use echoform_assets::{write_atomically, write_atomically_with};
+use echoform_body::{Pipeline, stream};
 use indicatif::{ProgressBar, ProgressStyle};
 
 const EXAMPLES: &str = "\
@@ -125,7 +126,7 @@ pub fn run(args: &ConvertArgs) -> anyhow::Result<()> {
     bar.set_message("Reading");
     bar.enable_steady_tick(Duration::from_millis(120));
     let avatar = args.avatar.as_deref().map(read_avatar).transpose()?;
-    let (take, warnings) = read_any(&args.input, args.clip.as_deref())?;
+    let (take, warnings) = read_any(&args.input, args.clip.as_deref(), args.fps)?;
     bar.suspend(|| warnings.iter().for_each(|warning| tracing::warn!("{warning}")));
     let take = apply_options(take, args).map_err(|error| error.in_file(&args.input))?;
 
@@ -170,19 +171,25 @@ fn apply_options(mut take: Take, args: &ConvertArgs) -> Result<Take> {
 ///
 /// `clip` picks one of a glTF's animations. Damage that could be worked round is logged.
 pub fn load_motion(path: &Path, clip: Option<&str>) -> Result<Take> {
-    let (take, warnings) = read_any(path, clip)?;
+    let (take, warnings) = read_any(path, clip, None)?;
     warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     Ok(if take.edit == Edit::default() { take } else { take.edited() })
 }
 
-/// Reads any motion file with its edit unapplied, and says what was lost to damage.
-pub(crate) fn read_any(path: &Path, clip: Option<&str>) -> Result<(Take, Vec<String>)> {
+/// Reads any motion file with its edit unapplied, and says what was lost to damage. A pose stream has no even rate
+/// of its own, so it is solved straight to `stream_fps`, if that is given.
+pub(crate) fn read_any(path: &Path, clip: Option<&str>, stream_fps: Option<f64>) -> Result<(Take, Vec<String>)> {
     let is_take = has_extension(path, "take");
     if clip.is_some() && (is_take || has_extension(path, "jsonl")) {
         return Err(Error::new("it holds one motion, so there is no clip to pick").in_file(path));
     }
     if is_take {
         return take::read(path);
+    }
+    if has_extension(path, "jsonl") {
+        let mut reader = stream::Reader::open(path)?;
+        let take = stream::solve(&mut reader, &Pipeline::default(), stream_fps)?;
+        return Ok((take, reader.warnings().to_vec()));
     }
     Ok((read_motion(path, clip)?, Vec::new()))
 }
