@@ -14,6 +14,7 @@ mod play;
 mod recorder;
 mod script;
 mod settings;
+mod sound;
 mod trace;
 
 use std::io::Write;
