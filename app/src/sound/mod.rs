@@ -1,6 +1,7 @@
 //! Spatial sound. The frame thread posts short messages, and the device's thread mixes.
 
 mod bank;
+mod cues;
 mod device;
 mod ears;
 mod mixer;
@@ -9,11 +10,13 @@ mod tests;
 
 use std::sync::mpsc::{Sender, SyncSender, channel, sync_channel};
 
+use echoform_assets::Rigid;
+use echoform_sim::Playback;
 use glam::Vec3;
 
 use self::bank::SoundId;
-pub use self::mixer::Listener;
-use self::mixer::Message;
+use self::mixer::{Listener, Message};
+use crate::app::App;
 
 /// Several frames' worth. When the queue is full, sounds are dropped rather than waited for.
 const QUEUE_LENGTH: usize = 256;
@@ -35,13 +38,32 @@ impl Sound {
         Sound { messages, _alive: alive }
     }
 
-    /// Moves the listener. Call it each frame, before playing that frame's sounds.
-    pub fn listen(&self, listener: Listener) {
+    /// Plays what happened in the frame that `app` has just made, as heard from the head or the camera.
+    pub fn update(&self, app: &App, world_from_ears: Rigid) {
+        let playback = app.game.playback();
+        let speed_mps = app.game.state().player().walker().velocity().length();
+        self.listen(Listener {
+            world_from_head: world_from_ears,
+            volume: app.settings.volume,
+            speed_mps: if playback == Playback::Playing { speed_mps } else { 0.0 },
+            rewinding: matches!(playback, Playback::Rewinding { .. }),
+        });
+        for (name, position_m) in app.events().iter().filter_map(cues::cue) {
+            self.play(name, position_m);
+        }
+    }
+
+    /// The sound of a menu's button.
+    pub fn click(&self) {
+        self.play("click", None);
+    }
+
+    fn listen(&self, listener: Listener) {
         self.messages.try_send(Message::Listen(listener)).ok();
     }
 
     /// Plays one of [`echoform_assets::builtin::SOUNDS`] at a point in the world or, with none, in both ears alike.
-    pub fn play(&self, name: &str, position_m: Option<Vec3>) {
+    fn play(&self, name: &str, position_m: Option<Vec3>) {
         if let Some(sound) = SoundId::named(name) {
             self.messages.try_send(Message::Play { sound, position_m }).ok();
         }
