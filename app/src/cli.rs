@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::bench::BenchArgs;
 use crate::convert::ConvertArgs;
 
 const EXAMPLES: &str = "\
@@ -34,6 +35,8 @@ pub(crate) enum Job {
     Play(Box<PlayArgs>),
     /// Convert motion between takes, BVH, glTF and VRMA
     Convert(ConvertArgs),
+    /// Measure the frame times, draws and triangles of a fixed scene
+    Bench(BenchArgs),
     /// Print a script that completes this command line in a shell
     Completions {
         /// The shell
@@ -99,6 +102,9 @@ pub(crate) struct PlayArgs {
     /// The size of the window or the screenshot, in pixels [default: 1280x720]
     #[arg(long, value_name = "WxH", value_parser = size, help_heading = "What to write")]
     pub size: Option<[u32; 2]>,
+    /// Take a headless screenshot from one point toward another, with a vertical field of view [default: 50]
+    #[arg(long, value_name = "X,Y,Z,X,Y,Z[,DEGREES]", value_parser = camera, allow_hyphen_values = true, help_heading = "What to write")]
+    pub camera: Option<[f32; 7]>,
 
     /// An animation graph for all characters, reloaded when it changes
     #[arg(long, value_name = "FILE.json", help_heading = "Rules")]
@@ -149,7 +155,18 @@ fn seconds(text: &str) -> Result<f64, String> {
         .ok_or("it must be a number that is not negative".into())
 }
 
-fn size(text: &str) -> Result<[u32; 2], String> {
+fn camera(text: &str) -> Result<[f32; 7], String> {
+    let numbers: Option<Vec<f32>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
+    let camera = match numbers.as_deref() {
+        Some(&[x, y, z, a, b, c]) => Some([x, y, z, a, b, c, 50.0]),
+        numbers => numbers.and_then(|numbers| numbers.try_into().ok()),
+    };
+    let is_sound =
+        |camera: &[f32; 7]| camera.iter().all(|number| number.is_finite()) && (1.0..170.0).contains(&camera[6]);
+    camera.filter(is_sound).ok_or("it must be six numbers, and perhaps a field of view from 1 to 170 degrees".into())
+}
+
+pub(crate) fn size(text: &str) -> Result<[u32; 2], String> {
     let side = |side: &str| side.parse().ok().filter(|pixels| (16..=8192).contains(pixels));
     let size = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     size.ok_or("it must be like 1920x1080, with each side from 16 to 8192".into())

@@ -5,15 +5,17 @@ use echoform_sim::Command;
 
 use crate::app::App;
 use crate::cli::PlayArgs;
+use crate::screenshot;
 
 /// How long a run lasts when neither `--seconds`, a script nor a motion says.
 const IDLE_S: f64 = 1.0;
 
-pub(crate) fn play(mut app: App, _args: &PlayArgs) -> anyhow::Result<()> {
+pub(crate) fn play(mut app: App, args: &PlayArgs) -> anyhow::Result<()> {
     app.fill_in(None, None, IDLE_S);
     app.command(Command::Puppet(!app.plays_motion()));
     while !app.is_over() {
         app.frame_of_one_step(&Tracking::standing(app.clock_s()));
     }
-    Ok(app.finish()?)
+    app.finish()?;
+    screenshot::write(&mut app, args)
 }

@@ -4,6 +4,7 @@
 //! start it. The reusable parts are `echoform-anim`, `echoform-body`, `echoform-sim` and `echoform-xr`.
 
 mod app;
+mod bench;
 mod cli;
 pub mod convert;
 mod headless;
@@ -12,6 +13,8 @@ mod motion;
 mod notices;
 mod play;
 mod recorder;
+mod scene;
+mod screenshot;
 mod script;
 mod settings;
 mod sound;
@@ -37,6 +40,7 @@ pub fn main(stages: &Registry) -> ExitCode {
         None => play::run(&cli.play, stages),
         Some(Job::Play(args)) => play::run(&args, stages),
         Some(Job::Convert(args)) => convert::run(&args),
+        Some(Job::Bench(args)) => bench::run(&args),
         Some(Job::Completions { shell }) => print_completions(shell),
     };
     match done.map_err(anyhow::Error::downcast::<clap::Error>) {

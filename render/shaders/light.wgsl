@@ -46,11 +46,11 @@ fn sunlight(position: vec3f, normal: vec3f) -> f32 {
 
 // Light from the whole sky: blue from above, warm from the sunset's side, and a little thrown back by the ground.
 fn ambient(normal: vec3f) -> vec3f {
-    let above = frame.zenith.rgb * 2.6 + frame.haze.rgb * 0.55 + frame.horizon.rgb * 0.1;
+    let above = frame.zenith.rgb * vec3f(2.0, 3.0, 1.9) + frame.haze.rgb * 0.45 + frame.horizon.rgb * 0.04;
     let below = frame.haze.rgb * 0.35 + frame.sun_color.rgb * 0.035;
     let sunward = 0.5 + 0.5 * dot(normal, frame.toward_sun.xyz);
     let sideways = 1.0 - normal.y * normal.y;
-    let glow = mix(frame.horizon.rgb * 0.12, frame.sunset.rgb * 0.14, sunward) * sideways;
+    let glow = mix(frame.horizon.rgb * 0.12, frame.sunset.rgb * 0.08, sunward) * sideways;
     return (mix(below, above, 0.5 + 0.5 * normal.y) + glow) * frame.sunset.w;
 }
 

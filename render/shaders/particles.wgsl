@@ -43,7 +43,7 @@ struct Emitter {
     launch: vec4f,
     // Drag, gravity, turbulence, and radians of eddy a metre.
     forces: vec4f,
-    // The speeds of least and of whole rate, the least rate, and the emitter's strength.
+    // The speeds of least and of whole rate, and the least rate.
     by_speed: vec4f,
     // Size variation, stretch, how much it hides, and its scale.
     style: vec4f,
@@ -166,7 +166,7 @@ fn particle_vertex(@builtin(vertex_index) vertex: u32, @builtin(view_index) eye:
     }
     let by_speed = emitter.by_speed;
     let share = mix(by_speed.z, 1.0, smoothstep(by_speed.x, by_speed.y, length(birth.velocity)));
-    if !(fate.y < share * birth.strength * by_speed.w) {
+    if !(fate.y < share * birth.strength) {
         return nothing;
     }
 

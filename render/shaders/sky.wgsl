@@ -8,7 +8,7 @@ fn sky_gradient(ray: vec3f) -> vec3f {
     let low2 = low * low;
     let low4 = low2 * low2;
     let band = mix(frame.horizon.rgb, frame.sunset.rgb, near_sun * near_sun);
-    let middle = frame.zenith.rgb * 2.0 + frame.haze.rgb * 0.55 + frame.sunset.rgb * (0.12 * near_sun);
+    let middle = frame.zenith.rgb * vec3f(2.0, 3.2, 2.4) + frame.haze.rgb * 0.3 + frame.sunset.rgb * (0.05 * near_sun);
     let above = mix(mix(frame.zenith.rgb, middle, low2), band, low4 * mix(low4, 1.0, near_sun));
     let high = 1.0 - saturate(-ray.y * 2.2);
     return mix(frame.haze.rgb * (0.55 + 0.45 * high), above, high * high * high);
@@ -44,25 +44,33 @@ fn sky_fragment(pixel: SkyPixel) -> @location(0) vec4f {
     let sunward = 0.5 + 0.5 * to_sun;
     var color = sky_gradient(ray);
 
-    // Long bands on a high, gently curved sheet. A second look toward the sun tells which side is lit.
-    let sheet = ray.xz / (abs(ray.y) + 0.16);
-    let at = vec2f(sheet.x * 0.03 + frame.cloud_drift, sheet.y * 0.085 + sheet.x * 0.02);
-    let wisps = textureSample(noise, noise_sampler, at * 5.0).g - 0.5;
+    // Above, long bands on a gently curved sheet; below, a sea of billows. The same three samples serve both, and the
+    // one that is shifted toward the sun tells which side is lit.
+    let below = ray.y < 0.0;
+    let sheet = ray.xz / (abs(ray.y) + select(0.16, 0.05, below));
+    let bands = vec2f(sheet.x * 0.03, sheet.y * 0.085 + sheet.x * 0.02);
+    let at = select(bands, sheet * 0.2, below) + vec2f(frame.cloud_drift, 0.0);
+    let wisps = textureSample(noise, noise_sampler, at * 3.0).g - 0.5;
     let body = textureSample(noise, noise_sampler, at).r;
-    let sunnier = textureSample(noise, noise_sampler, at + frame.toward_sun.xz * vec2f(0.005, 0.013)).r;
-    let cover = smoothstep(0.0, 0.3, body + 0.22 * wisps - 0.75 + 0.5 * frame.horizon.w)
+    let sunnier = textureSample(noise, noise_sampler, at + frame.toward_sun.xz * select(vec2f(0.005, 0.013), vec2f(0.02), below)).r;
+    let cover = smoothstep(0.0, 0.24, body + 0.3 * wisps - 0.75 + 0.5 * frame.horizon.w)
         * smoothstep(0.015, 0.13, ray.y) * (1.0 - smoothstep(0.3, 0.85, ray.y)) * saturate(frame.horizon.w * 4.0);
-    let lit = saturate(0.45 + (body - sunnier) * 5.0 - wisps * 0.5) * (1.0 - 0.9 * saturate(ray.y));
+    let lit = saturate(0.45 + (body - sunnier) * 5.0 - wisps * 0.5) * saturate(1.0 - 1.3 * ray.y);
     let underside = mix(frame.horizon.rgb * 1.25, frame.sunset.rgb * 1.5, sunward * sunward * sunward);
     let cloud = mix(frame.haze.rgb * 0.6 + color * 0.35, underside, lit);
 
     color += stars(ray) * frame.zenith.w * smoothstep(0.12, 0.55, ray.y) * (1.0 - sunward * sunward) * (1.0 - cover);
     color = mix(color, cloud, cover * 0.85);
 
+    let crest = smoothstep(0.25, 0.85, body + 0.2 * wisps);
+    let sunlit = saturate(0.3 + (body - sunnier) * 4.0 + wisps * 0.25) * crest;
+    let billows = frame.haze.rgb * (0.45 + 0.75 * crest) + underside * (0.42 * sunlit);
+    color = mix(color, billows, smoothstep(0.01, 0.3, -ray.y) * saturate(frame.horizon.w * 1.5));
+
     let away = 1.0 - to_sun;
     let disc = 1.0 - smoothstep(0.00016, 0.00024, away);
-    let halo = 0.0006 / (away + 0.0009) + 0.004 / (away + 0.03) * sunward;
-    color += frame.sun_color.rgb * (disc * 6.0 + halo * 0.7) * (1.0 - 0.6 * cover) * smoothstep(-0.03, 0.1, ray.y);
+    let halo = 0.0007 / (away + 0.0007) + 0.0003 / ((away + 0.05) * (away + 0.05));
+    color += frame.sun_color.rgb * (disc * 12.0 + halo * 0.7) * (1.0 - 0.6 * cover) * smoothstep(-0.03, 0.1, ray.y);
     return vec4f(dither(tone_map(color), pixel.position.xy), 1.0);
 }
 

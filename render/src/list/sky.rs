@@ -32,15 +32,15 @@ impl Sky {
     /// A low amber sun under an indigo sky.
     pub const DUSK: Sky = Sky {
         toward_sun: Vec3::new(0.62, 0.33, 0.71),
-        sun_color: Vec3::new(2.1, 1.25, 0.68),
-        zenith: Vec3::new(0.022, 0.036, 0.115),
-        horizon: Vec3::new(0.62, 0.3, 0.3),
-        sunset: Vec3::new(1.25, 0.52, 0.17),
-        haze: Vec3::new(0.17, 0.14, 0.28),
+        sun_color: Vec3::new(2.35, 1.5, 0.74),
+        zenith: Vec3::new(0.01, 0.027, 0.1),
+        horizon: Vec3::new(0.6, 0.27, 0.27),
+        sunset: Vec3::new(1.35, 0.5, 0.12),
+        haze: Vec3::new(0.14, 0.125, 0.27),
         ambient: 1.0,
-        fog_per_m: 0.005,
-        clouds: 0.5,
-        stars: 1.0,
+        fog_per_m: 0.0042,
+        clouds: 0.62,
+        stars: 1.6,
     };
 
     /// No light, no fog and nothing to see.

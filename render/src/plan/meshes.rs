@@ -146,7 +146,8 @@ impl Meshes {
         let detail_from = |eye: Vec3| {
             let Sphere { center, radius_m } = item.posed_bounds;
             // By how large it looks, taking a person's bounds to be 1.3 m in radius.
-            let far = center.distance(eye) * 1.3 > self.detail_distance_m * radius_m;
+            // A see-through figure is drawn twice and shows little detail, so it gives that up sooner.
+            let far = center.distance(eye) * if see_through { 5.0 } else { 1.3 } > self.detail_distance_m * radius_m;
             if far && item.model.0.role == Role::Avatar { Detail::Coarse } else { Detail::Whole }
         };
         let (shows, detail) = match viewer {

@@ -58,7 +58,11 @@ impl Particles {
         };
 
         for (index, item) in list.items.iter().enumerate() {
-            let (Some(aura), Some(surface)) = (item.look.aura, &item.model.0.surface) else { continue };
+            let (Some(aura), Some(surface)) =
+                (item.look.aura.filter(|aura| aura.strength > 0.0), &item.model.0.surface)
+            else {
+                continue;
+            };
             let (track, first_point) = (item.first_joint, surface.first_point);
             let base = Emitter { source: AURA, seed: index as u32, track, first_point, ..Emitter::default() };
             let origin = Origin { strength: aura.strength, ..origin(base, aura.tint, item.posed_bounds) };
@@ -135,7 +139,7 @@ impl Particles {
     fn add(&mut self, origin: &Origin, index: u32, layer: &Layer, quality: &Quality, births: Births) {
         let density = density(layer, quality);
         let worth = (REFINED_WITHIN_M / origin.distance_m.max(REFINED_WITHIN_M)).powi(2).max(1.0 / density);
-        self.demands.push((births.count, if layer.refine { worth.min(1.0) } else { 1.0 }));
+        self.demands.push((births.count, origin.strength.min(1.0) * if layer.refine { worth.min(1.0) } else { 1.0 }));
 
         // Finer particles give about the same light between them.
         let fineness = density.powf(-0.3);
@@ -172,7 +176,7 @@ impl Particles {
                 layer.turbulence_mps,
                 TAU / 2.0 / layer.eddy_m,
             ),
-            by_speed: Vec4::new(slow, fast.max(slow + 0.01), at_rest, origin.strength),
+            by_speed: Vec4::new(slow, fast.max(slow + 0.01), at_rest, 0.0),
             style: Vec4::new(layer.size_variation, layer.stretch_s, 1.0 - layer.additive, origin.scale),
             options: Vec4::new(
                 layer.follow.into(),
@@ -190,12 +194,18 @@ impl Particles {
     fn share_out(&mut self, budget: u32) {
         let demand: f32 = self.demands.iter().map(|&(count, worth)| count as f32 * worth).sum();
         let share = (budget as f32 / demand).min(1.0);
+        let drawn = |count: u32, kept: u32| count / GROUP * kept + (count % GROUP).min(kept);
+        let kept = |worth: f32| ((GROUP as f32 * worth) as u32).clamp(1, GROUP);
+        let rounded_down = self.demands.iter().map(|&(count, worth)| drawn(count, kept(worth * share)));
+        let mut spare = budget.saturating_sub(rounded_down.fold(0, u32::saturating_add));
         self.count = 0;
         for (emitter, &(count, worth)) in self.emitters.iter_mut().zip(&self.demands) {
-            emitter.kept = ((GROUP as f32 * worth * share) as u32).clamp(1, GROUP);
+            // What rounding down leaves over goes to the first emitters.
+            let (least, most) = (kept(worth * share), (kept(worth * share) + 1).min(kept(worth)));
+            let left = spare.checked_sub(drawn(count, most) - drawn(count, least));
+            (emitter.kept, spare) = left.map_or((least, spare), |left| (most, left));
             emitter.first_particle = self.count;
-            let drawn = count / GROUP * emitter.kept + (count % GROUP).min(emitter.kept);
-            self.count = self.count.saturating_add(drawn).min(budget);
+            self.count = self.count.saturating_add(drawn(count, emitter.kept)).min(budget);
         }
     }
 }

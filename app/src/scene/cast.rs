@@ -1,0 +1,190 @@
+//! Draws the player and their past, the enemies, and the axes and fireballs between them.
+
+use echoform_assets::{Bone, Rigid, Side};
+use echoform_render::{Aura, DrawList, GpuModel, Light, Look};
+use echoform_sim::{AxeMotion, Enemy, Figure, Layer, Playback, STEP_HZ, STEP_S};
+use glam::{Vec3, Vec4};
+
+use super::emitters::{Names, burn, enemy_color};
+use super::posing::{Body, Outfits, Posing, between};
+use super::{Shot, guides, palette};
+use crate::app::App;
+use crate::settings::{AvatarLook, Trail};
+
+const TRAIL_POSES: u64 = 8;
+/// An earlier pose is left out unless a hand, a foot or the head is this far from where it is in the next.
+const TRAIL_GAP_M: f32 = 0.15;
+/// A head this near the viewer's eyes is one that they are inside.
+const INSIDE_HEAD_M: f32 = 0.35;
+/// The shade under a body fades out as the body rises this far.
+const SHADE_HEIGHT_M: f32 = 4.0;
+
+pub(super) struct Cast<'a> {
+    pub app: &'a App,
+    pub shot: &'a Shot,
+    pub outfits: &'a Outfits,
+    pub weapons: &'a [GpuModel],
+    pub names: &'a Names,
+}
+
+impl Cast<'_> {
+    pub fn draw(&self, posing: &mut Posing, list: &mut DrawList) {
+        let (game, fraction) = (&self.app.game, self.app.fraction());
+        let figure = game.player_figure(fraction);
+        let grips = self.player(&figure, posing, list);
+        self.trail(&figure, posing, list);
+        for enemy in game.state().enemies() {
+            let figure = posing.enemy_between_steps(game, enemy, fraction);
+            self.enemy(enemy, &posing.body(self.outfits.enemy(self.app, enemy.avatar()), &figure), list);
+        }
+        self.axes(grips, list);
+        for fireball in game.state().fireballs() {
+            let position = fireball.position_m - fireball.velocity_mps * behind_s(self.app);
+            list.shapes.glow(position, 0.9, palette::FIRE * 1.6);
+            list.lights.push(Light { position, color: palette::FIRE * 5.0, reach_m: 5.0 });
+        }
+    }
+
+    /// Returns where the drawn hands hold things, unless they are hidden.
+    fn player(&self, figure: &Figure, posing: &mut Posing, list: &mut DrawList) -> Option<[Rigid; 2]> {
+        let (game, shot) = (&self.app.game, self.shot);
+        let is_double = game.is_out_of_body();
+        if shot.first_person && !shot.hide_body && game.playback() != Playback::Playing {
+            // Time has stopped, but the wearer has not: they are a ghost beside their own body.
+            let live = game.live_body();
+            let world_from_stage = game.world_from_wearer(self.app.fraction());
+            let wearer = Figure { world_from_stage, pose: live.shown.pose, proportions: live.proportions };
+            let look =
+                Look { ghost: 1.0, glow: palette::PLAYER, tint: Vec3::ONE.extend(0.7), worn: true, ..Look::default() };
+            posing.body(self.outfits.player(), &wearer).draw(list, look);
+        }
+        if shot.hide_body && !is_double {
+            return None;
+        }
+
+        let body = posing.body(self.outfits.player(), figure);
+        let (solid, cloud) = match self.app.settings.avatar_look {
+            AvatarLook::Solid => (true, 0.0),
+            AvatarLook::Both => (true, 0.07),
+            AvatarLook::Particles => (false, 1.0),
+        };
+        let aura = self.names.cloud.filter(|_| cloud > 0.0).map(|effect| Aura {
+            effect,
+            tint: palette::PLAYER,
+            strength: cloud,
+        });
+        let worn = shot.first_person && game.playback() == Playback::Playing || self.is_inside(&body);
+        let glow = if is_double { palette::PAST * 0.9 } else { Vec3::ZERO };
+        body.draw(list, Look { worn, solid, aura, glow, ..Look::default() });
+        self.shade(&body, 1.0, list);
+
+        let burning = burn(game.state().player());
+        if burning > 0.0 {
+            list.shapes.glow(body.between_feet(), 0.9, palette::FIRE * 1.5 * burning);
+            list.lights.push(Light {
+                position: body.between_feet(),
+                color: palette::FIRE * 5.0 * burning,
+                reach_m: 6.0,
+            });
+        }
+        Some(Side::BOTH.map(|side| game.grip(&body.joints, side)))
+    }
+
+    /// Earlier poses, at whole multiples of the spacing so that they stand still while time moves.
+    fn trail(&self, shown: &Figure, posing: &mut Posing, list: &mut DrawList) {
+        let (game, settings) = (&self.app.game, &self.app.settings);
+        if settings.trail == Trail::Off || game.playback() == Playback::Playing && !settings.trail_always {
+            return;
+        }
+        let spacing = ((settings.trail_spacing_s * STEP_HZ as f32).round() as u64).max(1);
+        let (now, latest) = (game.shown_tick(self.app.fraction()), game.state().tick() / spacing);
+        let mut later = shown.world_joints();
+        // Tick 0 is from before any tracking.
+        for tick in (latest.saturating_sub(TRAIL_POSES - 1).max(1)..=latest).rev().map(|step| step * spacing) {
+            let Some(state) = game.state_at(tick) else { break };
+            let figure = state.player().figure(&game.world().level.at(tick));
+            let joints = figure.world_joints();
+            let ends = [Bone::Head, Bone::LeftHand, Bone::RightHand, Bone::LeftFoot, Bone::RightFoot];
+            if ends.iter().all(|&bone| joints[bone].position.distance(later[bone].position) < TRAIL_GAP_M) {
+                continue;
+            }
+            later = joints;
+            let age = ((now - tick as f64) as f32 / (TRAIL_POSES * spacing) as f32).clamp(0.0, 1.0);
+            let (color, alpha) = (palette::PLAYER.lerp(palette::PAST, (age * 1.6).min(1.0)), 0.8 * (1.0 - age));
+            if settings.trail == Trail::Skeletons {
+                guides::skeleton(&mut list.shapes, &joints, |_| (color * 1.5).extend(alpha));
+                continue;
+            }
+            let body = posing.body(self.outfits.player(), &figure);
+            let worn = self.is_inside(&body);
+            body.draw(list, Look { ghost: 1.0, glow: color, tint: Vec3::ONE.extend(alpha), worn, ..Look::default() });
+        }
+    }
+
+    fn enemy(&self, enemy: &Enemy, body: &Body<'_>, list: &mut DrawList) {
+        let color = enemy_color(enemy);
+        // An echo is the player's dark twin; a dummy is painted like a target.
+        let (tint, outline) =
+            if enemy.is_echo() { (Vec3::new(0.16, 0.07, 0.17), 1.0) } else { (Vec3::new(0.95, 0.55, 0.2), 0.2) };
+        let glow = (color * outline).lerp(Vec3::splat(3.0), enemy.flinch().powi(3));
+        let solidity = enemy.solidity();
+        let worn = self.is_inside(body);
+        body.draw(list, Look { tint: tint.extend(1.0), glow, dissolve: 1.0 - solidity, worn, ..Look::default() });
+        self.shade(body, solidity, list);
+        for (side, _) in Side::BOTH.into_iter().zip(enemy.striking()).filter(|(_, striking)| *striking) {
+            list.shapes.glow(body.fist(side), 0.3, color * 3.0);
+        }
+        if enemy.health() > 0.0 && enemy.health() < 1.0 {
+            let middle = body.at(Bone::Head) + Vec3::Y * 0.42;
+            let half = (self.eye() - middle).cross(Vec3::NEG_Y).normalize_or_zero() * 0.22;
+            list.shapes.line(middle - half, middle + half, 0.026, palette::SHADE.extend(0.7));
+            list.shapes.line(
+                middle - half,
+                middle + half * (2.0 * enemy.health() - 1.0),
+                0.016,
+                (color * 1.6).extend(1.0),
+            );
+        }
+    }
+
+    fn axes(&self, grips: Option<[Rigid; 2]>, list: &mut DrawList) {
+        let game = &self.app.game;
+        for axe in game.state().axes() {
+            let earlier = game.previous_state().axes().iter().find(|earlier| earlier.id == axe.id).unwrap_or(axe);
+            let world_from_axe = match (axe.motion, grips) {
+                // The drawn hand is newer than the state, and the axe must not lag behind it.
+                (AxeMotion::Held(side), Some(grips)) => grips[side as usize],
+                (AxeMotion::Held(_), None) => continue,
+                _ => between(earlier.world_from_axe, axe.world_from_axe, self.app.fraction()),
+            };
+            let glow = if matches!(axe.motion, AxeMotion::Returning { .. }) { palette::PLAYER } else { Vec3::ZERO };
+            if let Some(model) = self.weapons.get(usize::from(axe.weapon)).or(self.weapons.first()) {
+                list.add(model, world_from_axe.to_affine(), Look { glow, ..Look::default() });
+            }
+        }
+    }
+
+    /// A soft patch on the ground, which plants a body there at any distance and in any shadow.
+    fn shade(&self, body: &Body<'_>, strength: f32, list: &mut DrawList) {
+        let game = &self.app.game;
+        let from = body.between_feet().lerp(body.at(Bone::Hips), 0.4);
+        let collision = game.world().level.at(game.state().tick());
+        if let Some(ground) = collision.ray(from, Vec3::NEG_Y * SHADE_HEIGHT_M, Layer::View) {
+            let color: Vec4 = palette::SHADE.extend(0.6 * strength * (1.0 - ground.fraction).powi(2));
+            list.shapes.blot(ground.point + ground.normal * 0.02, ground.normal, 0.48 + 0.5 * ground.fraction, color);
+        }
+    }
+
+    fn eye(&self) -> Vec3 {
+        self.shot.eyes[0].world_from_eye.position.midpoint(self.shot.eyes[1].world_from_eye.position)
+    }
+
+    fn is_inside(&self, body: &Body<'_>) -> bool {
+        body.at(Bone::Head).distance(self.eye()) < INSIDE_HEAD_M
+    }
+}
+
+/// How far the frame's time is behind the shown state's.
+pub(super) fn behind_s(app: &App) -> f32 {
+    (app.game.state().tick() as f64 - app.game.shown_tick(app.fraction())) as f32 * STEP_S
+}

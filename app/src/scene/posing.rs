@@ -1,0 +1,109 @@
+//! Puts avatars on the game's figures.
+
+use std::sync::Arc;
+
+use echoform_assets::{Bone, Joints, Rigid, Side};
+use echoform_body::fit_live;
+use echoform_render::{DrawList, Emitters, GpuModel, Look, Source};
+use echoform_sim::{AvatarId, Enemy, Figure, Game, Poser, State};
+use glam::{Affine3A, Vec3};
+
+use super::models::Models;
+use crate::app::{App, Costume};
+
+/// An avatar with its model.
+#[derive(Clone, Copy)]
+pub(super) struct Outfit<'a> {
+    costume: &'a Costume,
+    model: &'a GpuModel,
+}
+
+/// The avatars that can be drawn now.
+pub(super) struct Outfits {
+    pub models: Models<Costume>,
+    /// The player's, or the one before it while that is still loading.
+    pub worn: (Arc<Costume>, GpuModel),
+}
+
+impl Outfits {
+    pub fn player(&self) -> Outfit<'_> {
+        Outfit { costume: &self.worn.0, model: &self.worn.1 }
+    }
+
+    /// An enemy wears the player's avatar until its own has loaded.
+    pub fn enemy<'a>(&'a self, app: &'a App, id: AvatarId) -> Outfit<'a> {
+        let costume = app.wardrobe.get(id);
+        self.models.get(costume).map_or(self.player(), |model| Outfit { costume, model })
+    }
+}
+
+/// Room to pose one body at a time in.
+#[derive(Default)]
+pub(super) struct Posing {
+    poser: Poser,
+    stage_from_nodes: Vec<Affine3A>,
+}
+
+/// An avatar in a pose.
+pub(super) struct Body<'a> {
+    model: &'a GpuModel,
+    world_from_stage: Affine3A,
+    stage_from_nodes: &'a [Affine3A],
+    /// The avatar's own joints, in the world.
+    pub joints: Joints,
+}
+
+impl Posing {
+    pub fn body<'a>(&'a mut self, outfit: Outfit<'a>, figure: &Figure) -> Body<'a> {
+        let retarget = &outfit.costume.retarget;
+        let pose = fit_live(retarget, &figure.pose, &figure.proportions);
+        self.stage_from_nodes.resize(retarget.node_count(), Affine3A::IDENTITY);
+        retarget.stage_from_nodes(&pose, &mut self.stage_from_nodes);
+        let mut joints = retarget.joints(&pose);
+        joints.0.iter_mut().for_each(|joint| *joint = figure.world_from_stage * *joint);
+        let world_from_stage = figure.world_from_stage.to_affine();
+        Body { model: outfit.model, world_from_stage, stage_from_nodes: &self.stage_from_nodes, joints }
+    }
+
+    pub fn enemy(&mut self, game: &Game, state: &State, enemy: &Enemy) -> Figure {
+        game.enemy_figure(state, enemy, &mut self.poser)
+    }
+
+    /// An enemy of the shown state, `fraction` of the way from the step before.
+    pub fn enemy_between_steps(&mut self, game: &Game, enemy: &Enemy, fraction: f32) -> Figure {
+        let (before, now) = (game.previous_state(), self.enemy(game, game.state(), enemy));
+        let earlier = before.enemies().iter().find(|earlier| earlier.id() == enemy.id());
+        let Some(earlier) = earlier.filter(|_| fraction < 1.0) else { return now };
+        let earlier = self.enemy(game, before, earlier);
+        let world_from_stage = between(earlier.world_from_stage, now.world_from_stage, fraction);
+        Figure { world_from_stage, pose: earlier.pose.lerp(&now.pose, fraction), ..now }
+    }
+}
+
+/// Part of the way through a step, unless that step was a jump to somewhere else.
+pub(super) fn between(from: Rigid, to: Rigid, fraction: f32) -> Rigid {
+    if from.position.distance_squared(to.position) < 1.0 { from.lerp(to, fraction) } else { to }
+}
+
+impl Body<'_> {
+    pub fn draw(&self, list: &mut DrawList, look: Look) {
+        list.add_posed(self.model, self.world_from_stage, |node| self.stage_from_nodes[node], look);
+    }
+
+    pub fn emit(&self, emitters: &mut Emitters<'_>, source: Source, strength: f32) {
+        emitters.body(source, self.model, self.world_from_stage, |node| self.stage_from_nodes[node], strength);
+    }
+
+    pub fn at(&self, bone: Bone) -> Vec3 {
+        self.joints[bone].position
+    }
+
+    /// The knuckles.
+    pub fn fist(&self, side: Side) -> Vec3 {
+        self.at(Bone::LeftMiddleProximal.on(side))
+    }
+
+    pub fn between_feet(&self) -> Vec3 {
+        self.at(Bone::LeftFoot).midpoint(self.at(Bone::RightFoot))
+    }
+}

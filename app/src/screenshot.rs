@@ -1,0 +1,88 @@
+//! Pictures of the game, drawn with no window.
+
+use std::path::Path;
+
+use anyhow::Context;
+use echoform_assets::{Image, write_atomically};
+use echoform_render::{Camera, DrawList, Fov, Gpu, GpuOptions, OffscreenTarget, Renderer};
+use image::ImageEncoder;
+
+use crate::app::App;
+use crate::cli::{PlayArgs, View};
+use crate::scene::{self, Scene, Shot};
+
+const FIRST_PERSON_FOV_RAD: f32 = 1.3;
+const STEREO_FOV_RAD: f32 = 1.6;
+const EYE_SEPARATION_M: f32 = 0.064;
+
+/// Takes pictures of one app, as the command line says to frame them.
+pub(crate) struct Photographer {
+    scene: Scene,
+    list: DrawList,
+    target: OffscreenTarget,
+    renderer: Renderer,
+    view: View,
+    camera: Option<[f32; 7]>,
+    aspect: f32,
+}
+
+impl Photographer {
+    pub fn new(app: &App, args: &PlayArgs) -> anyhow::Result<Photographer> {
+        let renderer = scene::renderer(&Gpu::new(&GpuOptions::default())?, &app.home, &app.settings)?;
+        let (view, [width, height]) = (args.view(), args.size_px());
+        let size = [if view == View::Stereo { width / 2 } else { width }, height];
+        Ok(Photographer {
+            scene: Scene::new(renderer.uploader(), app)?,
+            list: DrawList::default(),
+            target: if view == View::Stereo { OffscreenTarget::stereo } else { OffscreenTarget::new }(&renderer, size)?,
+            renderer,
+            view,
+            camera: args.camera,
+            aspect: size[0] as f32 / size[1] as f32,
+        })
+    }
+
+    /// The game as it is now.
+    pub fn take(&mut self, app: &mut App) -> anyhow::Result<Image> {
+        self.scene.build(app, &self.shot(app), &mut self.renderer, &mut self.list)?;
+        Ok(self.renderer.capture(&mut self.target, &self.list)?.0)
+    }
+
+    fn shot(&self, app: &App) -> Shot {
+        let camera = match (self.camera, self.view) {
+            (Some([x, y, z, target_x, target_y, target_z, degrees]), _) => {
+                let fov = Fov::symmetric(degrees.to_radians(), self.aspect);
+                Camera::looking_at([x, y, z].into(), [target_x, target_y, target_z].into(), fov)
+            }
+            (None, View::Third) => scene::portrait(app, self.aspect),
+            (None, view) => Camera {
+                world_from_eye: app.game.world_from_wearer(app.fraction()) * app.game.live_body().eyes(),
+                fov: Fov::symmetric(
+                    if view == View::Stereo { STEREO_FOV_RAD } else { FIRST_PERSON_FOV_RAD },
+                    self.aspect,
+                ),
+            },
+        };
+        let shot = Shot::new(camera, self.camera.is_none() && self.view != View::Third);
+        if self.view == View::Stereo { Shot { eyes: camera.stereo(EYE_SEPARATION_M), ..shot } } else { shot }
+    }
+}
+
+/// Writes the picture that `--screenshot` asks for, if it does.
+pub(crate) fn write(app: &mut App, args: &PlayArgs) -> anyhow::Result<()> {
+    let Some(path) = &args.screenshot else { return Ok(()) };
+    let picture = Photographer::new(app, args).and_then(|mut photographer| photographer.take(app));
+    save_png(path, &picture.with_context(|| format!("{}: cannot draw the picture", path.display()))?)
+}
+
+pub(crate) fn save_png(path: &Path, picture: &Image) -> anyhow::Result<()> {
+    let rgb: Vec<u8> = picture.rgba.as_chunks().0.iter().flat_map(|&[r, g, b, _]: &[u8; 4]| [r, g, b]).collect();
+    let mut png = Vec::new();
+    image::codecs::png::PngEncoder::new(&mut png).write_image(
+        &rgb,
+        picture.width,
+        picture.height,
+        image::ExtendedColorType::Rgb8,
+    )?;
+    Ok(write_atomically(path, &png)?)
+}
