@@ -9,6 +9,7 @@ mod cli;
 pub mod convert;
 mod headless;
 mod home;
+mod menu;
 mod motion;
 mod notices;
 mod play;

@@ -5,6 +5,7 @@ use std::process::{Command, Output, Stdio};
 use echoform_assets::take::{self, Timeline};
 use echoform_assets::{Bone, Marker, Take, read_motion};
 use echoform_tests::{Product, Running, binary, read_trace, sample_data, wait_until};
+use glam::{Quat, Vec3};
 
 use crate::exports::write_dance;
 
@@ -36,10 +37,18 @@ fn files_in(product: &Product) -> Vec<String> {
 fn a_dance_with_fingers_at_120_hz_fits_20_kb_a_second_within_a_millimetre() {
     let Some(source) = sample_data("mocap/dialects/rokoko_dance_fingers.bvh") else { return };
     let product = Product::default();
-    product.run(&["convert", source.to_str().unwrap(), "dance.take", "--fps", "120"]);
-    let recorded = Timeline::new(&read_motion(&source, None).unwrap()).bake(120.0);
-    let finger = |frame: usize| recorded.frames[frame].pose.local[Bone::RightIndexProximal];
-    assert!((0..1200).any(|frame| finger(frame).angle_between(finger(0)) > 0.3), "the fingers should move");
+    let mut recorded = Timeline::new(&read_motion(&source, None).unwrap()).bake(120.0);
+    // That file has fingers, but holds them still. These flex all the time, with a hand tracker's jitter.
+    for (index, frame) in recorded.frames.iter_mut().enumerate() {
+        for bone in Bone::ALL.into_iter().filter(|bone| bone.is_finger()) {
+            let seed = f32::from(bone as u8);
+            let jitter =
+                (Vec3::new(12.9, 78.2, 37.7) * (index as f32 + seed)).map(|x| (x.sin() * 437.5).fract()) * 0.005;
+            let curl = Vec3::new(0.0, 0.1, 0.6) * (index as f32 * 0.1 + seed).sin();
+            frame.pose.local[bone] *= Quat::from_scaled_axis(curl + jitter);
+        }
+    }
+    take::write(&product.path("dance.take"), &recorded).unwrap();
     let bytes_per_s = product.path("dance.take").metadata().unwrap().len() as f64 / recorded.duration_s();
     let error_m = worst_error_m(&recorded, &take::read(&product.path("dance.take")).unwrap().0);
     println!("{:.1} kB/s, within {:.2} mm", bytes_per_s / 1000.0, error_m * 1000.0);

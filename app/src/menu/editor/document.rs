@@ -1,0 +1,112 @@
+//! An open take: its frames, its draft with undo, and keeping its file up to date.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use echoform_assets::take::{self, HitWindow, Timeline};
+use echoform_assets::{Result, Take};
+
+use super::draft::Draft;
+use crate::app::App;
+use crate::convert::read_any;
+use crate::home::{Home, Shelf, extension, stem};
+use crate::menu::worker::{Pending, finished, in_turn};
+
+pub struct Document {
+    pub path: PathBuf,
+    /// Its own edit and markers are as it was opened: `draft` has the current ones.
+    pub take: Arc<Take>,
+    pub draft: Draft,
+    /// In the recording's time.
+    pub hits: Vec<HitWindow>,
+    /// The drafts so far, oldest first; the last is the one on the disk.
+    history: Vec<Draft>,
+    /// Counts the saves asked for, so that one which has been overtaken is skipped.
+    revision: Arc<AtomicUsize>,
+    saving: Option<Pending<Option<Vec<HitWindow>>>>,
+    has_failed: bool,
+}
+
+impl Document {
+    /// Another program's file is never written to: it is opened as a take of the same name, made now.
+    pub fn open(home: &Home, path: &Path) -> Result<(Document, Vec<String>)> {
+        let (take, warnings) = read_any(path, None, None)?;
+        let mut path = path.to_owned();
+        if extension(&path) != "take" {
+            path = home.numbered_path_for(Shelf::Takes, &stem(&path), "take")?;
+            take::write(&path, &take)?;
+        }
+        let draft = Draft { edit: take.edit.clone(), markers: take.markers.clone(), duration_s: take.duration_s() };
+        let (hits, history) = (hits(&take), vec![draft.clone()]);
+        let document = Document {
+            path,
+            take: Arc::new(take),
+            draft,
+            hits,
+            history,
+            revision: Arc::default(),
+            saving: None,
+            has_failed: false,
+        };
+        Ok((document, warnings))
+    }
+
+    /// A function that gives the take as it is now drafted. It copies every frame, so call it on a worker.
+    pub fn snapshot(&self) -> impl FnOnce() -> Take + Send + use<> {
+        let (take, Draft { edit, markers, .. }) = (self.take.clone(), self.draft.clone());
+        move || Take { edit, markers, ..Take::clone(&take) }
+    }
+
+    pub fn can_undo(&self) -> bool {
+        self.history.len() > 1
+    }
+
+    pub fn undo(&mut self, app: &mut App) {
+        if let [.., earlier, _] = &self.history[..] {
+            self.draft = earlier.clone();
+            self.history.pop();
+            self.save(app);
+        }
+    }
+
+    /// If the draft has changed, makes that one step of undo and saves it.
+    pub fn commit(&mut self, app: &mut App) {
+        if self.history.last() != Some(&self.draft) {
+            self.history.push(self.draft.clone());
+            self.save(app);
+        }
+    }
+
+    fn save(&mut self, app: &mut App) {
+        let (path, snapshot, newest) = (self.path.clone(), self.snapshot(), self.revision.clone());
+        let revision = newest.fetch_add(1, Ordering::Relaxed) + 1;
+        self.saving = Some(in_turn(app, move || {
+            if revision < newest.load(Ordering::Relaxed) {
+                return Ok(Vec::new());
+            }
+            let take = snapshot();
+            take::write(&path, &take).map(|()| hits(&take))
+        }));
+    }
+
+    /// Takes in a finished save, and says how the file stands.
+    pub fn poll(&mut self) -> &'static str {
+        if let Some(hits) = finished(&mut self.saving) {
+            self.has_failed = hits.map(|hits| self.hits = hits).is_none();
+        }
+        match (&self.saving, self.has_failed) {
+            (Some(_), _) => "Saving",
+            (None, true) => "Not saved",
+            (None, false) => "Saved, with nothing lost",
+        }
+    }
+}
+
+/// When an echo of the take would do damage, in the recording's time.
+fn hits(take: &Take) -> Vec<HitWindow> {
+    let timeline = Timeline::new(take);
+    let recorded_s = |played_s: f32| timeline.recorded_time_s(played_s.into()) as f32;
+    let recorded = |hit: HitWindow| HitWindow { start_s: recorded_s(hit.start_s), end_s: recorded_s(hit.end_s), ..hit };
+    take.edited().hit_windows().into_iter().map(recorded).collect()
+}

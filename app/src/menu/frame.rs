@@ -1,0 +1,106 @@
+//! What every page has round it: the dusk behind, the rail of pages and the line of news.
+
+use echoform_sim::{Playback, Recording};
+use egui::{Align2, Color32, ColorImage, Rect, Sense, TextureHandle, TextureOptions, pos2, vec2};
+
+use super::kit::theme::{
+    AMBER, CORAL, CYAN, LABEL, LINE, MUTED, NOTE, RADIUS, SKY_HORIZON, SKY_MIDDLE, SKY_TOP, TARGET, TEXT,
+};
+use super::kit::{Button, Cut, Kit, icons};
+use super::pages::Page;
+use super::{SIZE, Surface, hud};
+use crate::app::App;
+
+const RAIL_WIDTH: f32 = 200.0;
+const MARGIN: f32 = 24.0;
+const CORNER: f32 = 26.0;
+const FOOTER: Rect = Rect::from_min_max(pos2(RAIL_WIDTH + MARGIN, 666.0), pos2(SIZE.x - MARGIN, 694.0));
+
+/// Where a page goes.
+pub struct Rooms {
+    pub header: Rect,
+    pub body: Rect,
+    /// Whether the close button was clicked.
+    pub closes: bool,
+}
+
+pub fn show(kit: &Kit, surface: Surface, page: &mut Page) -> Rooms {
+    let sheet = Rect::from_min_size(pos2(0.0, 0.0), SIZE);
+    if surface == Surface::Window {
+        kit.fill(sheet.expand(4000.0), 0.0, Color32::from_black_alpha(90));
+        kit.glow(sheet, CORNER, 70, Color32::from_black_alpha(140));
+    }
+    kit.image(sheet, CORNER, sky(kit.context()).id(), Color32::WHITE);
+    kit.outline(sheet, CORNER, 1.5, CYAN.gamma_multiply(0.25));
+    kit.line([pos2(RAIL_WIDTH, MARGIN), pos2(RAIL_WIDTH, SIZE.y - MARGIN)], 1.0, LINE);
+
+    let mut rail = Rect::from_min_max(pos2(14.0, 18.0), pos2(RAIL_WIDTH - 14.0, FOOTER.top() - 4.0));
+    let brand = rail.cut_top(TARGET);
+    kit.icon(icons::LOGO, brand.left_center() + vec2(28.0, 0.0), 32.0, AMBER);
+    kit.text(brand.with_min_x(brand.left() + 54.0), Align2::LEFT_CENTER, "Echoform", LABEL + 5.0, TEXT);
+    let closes = Button::new("Close", icons::CLOSE).accent(MUTED).show(kit, rail.cut_bottom(TARGET));
+    for (each, cell) in Page::ALL.into_iter().zip(rail.grid(1, Page::ALL.len())) {
+        if tab(kit, cell.expand2(vec2(0.0, 4.0)), each, each == *page) {
+            *page = each;
+        }
+    }
+    let mut body = Rect::from_min_max(pos2(FOOTER.left(), 18.0), pos2(FOOTER.right(), FOOTER.top() - 4.0));
+    Rooms { header: body.cut_top(TARGET), body, closes }
+}
+
+fn tab(kit: &Kit, rect: Rect, page: Page, is_current: bool) -> bool {
+    let (name, icon, _) = page.describe();
+    let touch = kit.touch(rect, name, Sense::CLICK);
+    let lit = kit.ease(name, is_current);
+    kit.fill(rect, RADIUS, CYAN.gamma_multiply(0.12 * lit + 0.06 * touch.hover));
+    let lamp = Rect::from_center_size(rect.left_center() + vec2(2.0, 0.0), vec2(4.0, 30.0 * lit));
+    kit.glow(lamp, 2.0, 16, CYAN.gamma_multiply(0.8 * lit));
+    kit.fill(lamp, 2.0, CYAN.gamma_multiply(lit));
+    kit.icon(icon, rect.left_center() + vec2(30.0, 0.0), 25.0, MUTED.lerp_to_gamma(CYAN, lit));
+    let color = MUTED.lerp_to_gamma(TEXT, lit.max(touch.hover));
+    kit.text(rect.with_min_x(rect.left() + 56.0), Align2::LEFT_CENTER, name, LABEL + 1.0, color);
+    touch.clicked
+}
+
+/// A small picture of the dusk, which is smooth when it is stretched.
+fn sky(context: &egui::Context) -> TextureHandle {
+    const SIDE: usize = 64;
+    let id = egui::Id::new("menu sky");
+    context.data(|data| data.get_temp(id)).unwrap_or_else(|| {
+        let pixel = |index: usize| {
+            let at = pos2((index % SIDE) as f32, (index / SIDE) as f32) / SIDE as f32;
+            let sunset = (1.0 - ((at - pos2(0.85, 1.1)) * vec2(0.9, 1.5)).length()).max(0.0);
+            SKY_TOP
+                .lerp_to_gamma(SKY_MIDDLE, at.y)
+                .lerp_to_gamma(SKY_HORIZON, sunset)
+                .lerp_to_gamma(AMBER, 0.16 * sunset.powi(4))
+        };
+        let image = ColorImage::new([SIDE; 2], (0..SIDE * SIDE).map(pixel).collect());
+        let texture = context.load_texture("menu sky", image, TextureOptions::LINEAR);
+        context.data_mut(|data| data.insert_temp(id, texture.clone()));
+        texture
+    })
+}
+
+/// The newest notice, and whether time is stopped or being recorded.
+pub fn footer(kit: &Kit, app: &App) {
+    let mut room = FOOTER;
+    let states = [
+        (app.game.recording() != Recording::Off).then_some(("Recording", icons::RECORD, CORAL)),
+        (app.game.playback() != Playback::Playing).then_some(("Paused", icons::PAUSE, AMBER)),
+    ];
+    for (label, icon, color) in states.into_iter().flatten() {
+        let written = kit.text(room.cut_right(104.0), Align2::RIGHT_CENTER, label, NOTE, color);
+        kit.icon(icon, written.left_center() - vec2(14.0, 0.0), 18.0, color);
+    }
+    match app.notices.shown().last() {
+        // A problem names its file and its cause, which may take more than a line.
+        Some(notice) if notice.is_problem => drop(hud::notice(kit, FOOTER.center_bottom(), notice)),
+        Some(notice) => {
+            kit.icon(icons::CHECK, room.cut_left(18.0).center(), 18.0, CYAN);
+            kit.text(room, Align2::LEFT_CENTER, &notice.text, NOTE, TEXT);
+        }
+        None if app.is_busy() => kit.spinner(room.cut_left(18.0).center(), 8.0, MUTED),
+        None => {}
+    }
+}

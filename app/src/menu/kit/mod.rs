@@ -1,0 +1,173 @@
+//! What the pages are made of. They are laid out in points on a fixed sheet, which is scaled to a window or a panel.
+
+mod controls;
+// A table reads best with one icon to a line.
+#[rustfmt::skip]
+pub mod icons;
+mod layout;
+pub mod theme;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use egui::emath::TSTransform;
+use egui::epaint::{Brush, RectShape, Shadow};
+use egui::text::{LayoutJob, TextWrapping};
+use egui::{Align, Align2, Color32, FontId, Pos2, Rect, Sense, Shape, Stroke, StrokeKind, TextureId, Ui, vec2};
+
+pub use controls::Button;
+pub use layout::Cut;
+use theme::{CARD, LINE, MUTED, NOTE, PADDING, RADIUS};
+
+/// Draws on the sheet and senses the pointer, for one frame.
+pub struct Kit {
+    ui: Ui,
+    screen_from_sheet: TSTransform,
+    /// Where on the screen each control is, by name.
+    controls: RefCell<BTreeMap<String, Rect>>,
+}
+
+/// What the pointer is doing to a control.
+#[derive(Clone, Copy, Default)]
+pub struct Touch {
+    pub clicked: bool,
+    /// Eases from 0 to 1 as the pointer comes over it.
+    pub hover: f32,
+    /// Where the pointer is on the sheet, from pressing the control until letting go.
+    pub held_at: Option<Pos2>,
+    /// How far it has been dragged in this frame.
+    pub dragged: egui::Vec2,
+}
+
+impl Kit {
+    /// Fits a sheet of this size into the middle of `screen`.
+    pub fn new(context: &egui::Context, name: &str, size: egui::Vec2, screen: Rect) -> Kit {
+        let scaling = (screen.size() / size).min_elem().max(0.05);
+        let origin = (screen.center() - size * scaling / 2.0).round();
+        let id = egui::Id::new(name);
+        let builder = egui::UiBuilder::new().layer_id(egui::LayerId::new(egui::Order::Foreground, id));
+        let mut ui = Ui::new(context.clone(), id, builder.max_rect(screen));
+        ui.set_clip_rect(context.content_rect());
+        Kit { ui, screen_from_sheet: TSTransform::new(origin.to_vec2(), scaling), controls: RefCell::default() }
+    }
+
+    pub fn into_controls(self) -> BTreeMap<String, Rect> {
+        self.controls.into_inner()
+    }
+
+    pub fn context(&self) -> &egui::Context {
+        self.ui.ctx()
+    }
+
+    pub fn time_s(&self) -> f64 {
+        self.context().time()
+    }
+
+    /// Eases toward 1 while `on`, and toward 0 while not.
+    pub fn ease(&self, key: impl std::hash::Hash + std::fmt::Debug, on: bool) -> f32 {
+        self.context().animate_bool_with_time(self.ui.id().with(key), on, 0.12)
+    }
+
+    /// Makes a rectangle a control. `name` is unique on its page.
+    pub fn touch(&self, rect: Rect, name: &str, sense: Sense) -> Touch {
+        let on_screen = self.screen_from_sheet * rect;
+        self.controls.borrow_mut().insert(name.to_owned(), on_screen);
+        // Its place, not its name, tells one control from another: a name may change while it is held.
+        let id = self.ui.id().with([rect.left(), rect.top(), rect.width()].map(f32::to_bits));
+        let response = self.ui.interact(on_screen, id, sense);
+        Touch {
+            clicked: response.clicked(),
+            hover: self.ease(id, response.hovered() || response.dragged()),
+            held_at: response.interact_pointer_pos().map(|at| self.screen_from_sheet.inverse() * at),
+            dragged: response.drag_delta() / self.screen_from_sheet.scaling,
+        }
+    }
+
+    fn add(&self, shape: impl Into<Shape>) {
+        let mut shape = shape.into();
+        shape.transform(self.screen_from_sheet);
+        self.ui.painter().add(shape);
+    }
+
+    pub fn fill(&self, rect: Rect, radius: f32, color: Color32) {
+        self.add(RectShape::filled(rect, radius, color));
+    }
+
+    pub fn outline(&self, rect: Rect, radius: f32, width: f32, color: Color32) {
+        self.add(RectShape::stroke(rect, radius, Stroke::new(width, color), StrokeKind::Inside));
+    }
+
+    /// Light that spills round a rectangle. Draw it first.
+    pub fn glow(&self, rect: Rect, radius: f32, reach: u8, color: Color32) {
+        self.add(Shadow { offset: [0, 0], blur: reach, spread: 0, color }.as_shape(rect, radius));
+    }
+
+    pub fn line(&self, points: impl IntoIterator<Item = Pos2>, width: f32, color: Color32) {
+        self.add(Shape::line(points.into_iter().collect(), Stroke::new(width, color)));
+    }
+
+    pub fn polygon(&self, points: impl IntoIterator<Item = Pos2>, color: Color32) {
+        self.add(Shape::convex_polygon(points.into_iter().collect(), color, Stroke::NONE));
+    }
+
+    pub fn dot(&self, centre: Pos2, radius: f32, color: Color32) {
+        self.add(Shape::circle_filled(centre, radius, color));
+    }
+
+    /// A texture with rounded corners, faded by `tint`.
+    pub fn image(&self, rect: Rect, radius: f32, texture: TextureId, tint: Color32) {
+        let brush = Brush { fill_texture_id: texture, uv: Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0)) };
+        self.add(RectShape { brush: Some(brush.into()), ..RectShape::filled(rect, radius, tint) });
+    }
+
+    /// One line, shortened to fit. Gives the rectangle that it fills.
+    pub fn text(&self, rect: Rect, align: Align2, text: &str, size: f32, color: Color32) -> Rect {
+        self.write(rect, align, text, size, color, 1)
+    }
+
+    /// As many lines as fit.
+    pub fn paragraph(&self, rect: Rect, align: Align2, text: &str, size: f32, color: Color32) -> Rect {
+        self.write(rect, align, text, size, color, ((rect.height() / (size * 1.15)) as usize).max(1))
+    }
+
+    pub fn text_width(&self, text: &str, size: f32) -> f32 {
+        let scaling = self.screen_from_sheet.scaling;
+        self.ui.painter().layout_no_wrap(text.to_owned(), FontId::proportional(size * scaling), MUTED).size().x
+            / scaling
+    }
+
+    fn write(&self, rect: Rect, align: Align2, text: &str, size: f32, color: Color32, max_rows: usize) -> Rect {
+        // Laid out at its size on the screen, so that it is sharp at any scale.
+        let (rect, size) = (self.screen_from_sheet * rect, size * self.screen_from_sheet.scaling);
+        let mut job = LayoutJob::simple_singleline(text.to_owned(), FontId::proportional(size), color);
+        job.wrap =
+            TextWrapping { max_width: rect.width(), max_rows, break_anywhere: max_rows == 1, ..Default::default() };
+        (job.halign, job.break_on_newline) =
+            (if align.x() == Align::Center { Align::Center } else { Align::Min }, max_rows > 1);
+        let galley = self.ui.painter().layout_job(job);
+        let placed = align.align_size_within_rect(galley.size(), rect);
+        let at = placed.min - galley.rect.min.to_vec2();
+        // The one typeface that egui brings is too thin for a headset, and twice over it is not.
+        self.ui.painter().galley(at, galley.clone(), color);
+        self.ui.painter().galley(at, galley, color);
+        self.screen_from_sheet.inverse() * placed
+    }
+
+    /// Draws a card, with a heading unless that is empty, and gives the room inside it.
+    pub fn card(&self, rect: Rect, heading: &str) -> Rect {
+        self.fill(rect, RADIUS + 4.0, CARD);
+        self.outline(rect, RADIUS + 4.0, 1.0, LINE);
+        let mut inside = rect.shrink(PADDING);
+        if !heading.is_empty() {
+            self.text(inside.cut_top(NOTE), Align2::LEFT_CENTER, &heading.to_uppercase(), NOTE, MUTED);
+        }
+        inside
+    }
+
+    /// A turning arc, for work whose length is not known.
+    pub fn spinner(&self, centre: Pos2, radius: f32, color: Color32) {
+        let start = (self.time_s() * 4.0 % std::f64::consts::TAU) as f32;
+        let angles = (0..20u8).map(|step| start + f32::from(step) * 0.22);
+        self.line(angles.map(|angle| centre + vec2(angle.cos(), angle.sin()) * radius), 2.5, color);
+    }
+}

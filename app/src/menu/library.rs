@@ -1,0 +1,126 @@
+//! The files in the data folder as the menu shows them. Nothing here touches the disk on the frame thread.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use echoform_assets::{Error, Result};
+use egui::{ColorImage, TextureHandle, TextureOptions};
+
+use super::worker::{Pending, Worker, finished};
+use crate::app::App;
+use crate::home::{Shelf, stem};
+
+/// How often an open page looks for new files, such as ones pushed to a headset.
+const RELIST_S: f64 = 0.7;
+
+/// A file as it was when it was listed.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Entry {
+    pub path: PathBuf,
+    pub modified: Option<SystemTime>,
+}
+
+/// What a file's card shows.
+pub struct Cover {
+    pub picture: TextureHandle,
+    pub note: String,
+    /// Something that is wrong with it, though it opens.
+    pub warning: Option<String>,
+}
+
+/// A [`Cover`] as a worker makes it.
+pub type CoverParts = (ColorImage, String, Option<String>);
+
+#[derive(Default)]
+struct Listing {
+    entries: Option<Arc<[Entry]>>,
+    next: Option<Pending<Arc<[Entry]>>>,
+    due_s: f64,
+    files_written: u64,
+}
+
+#[derive(Default)]
+pub struct Library {
+    lister: Worker,
+    painter: Worker,
+    listings: [Listing; 3],
+    /// Each with whether it has been shown since the last [`Library::forget_unused`].
+    covers: HashMap<Entry, (Pending<Result<Cover>>, bool)>,
+}
+
+impl Library {
+    /// The files on a shelf, newest first, once they are known.
+    pub fn list(&mut self, app: &App, shelf: Shelf, now_s: f64) -> Option<Arc<[Entry]>> {
+        let listing = &mut self.listings[match shelf {
+            Shelf::Avatars => 0,
+            Shelf::Takes => 1,
+            _ => 2,
+        }];
+        listing.entries = finished(&mut listing.next).or(listing.entries.take());
+        if listing.next.is_none() && (now_s >= listing.due_s || listing.files_written != app.files_written) {
+            let home = app.home.clone();
+            let entry = |path: PathBuf| Entry { modified: path.metadata().and_then(|file| file.modified()).ok(), path };
+            listing.next = Some(self.lister.run(move || home.list(shelf).into_iter().map(entry).collect()));
+            (listing.due_s, listing.files_written) = (now_s + RELIST_S, app.files_written);
+        }
+        listing.entries.clone()
+    }
+
+    /// A file's cover, once `paint` has made it.
+    pub fn cover(
+        &mut self,
+        context: &egui::Context,
+        entry: &Entry,
+        paint: impl FnOnce(&Path) -> Result<CoverParts> + Send + 'static,
+    ) -> Option<&Result<Cover>> {
+        let (cover, is_used) = self.covers.entry(entry.clone()).or_insert_with(|| {
+            let (context, path) = (context.clone(), entry.path.clone());
+            let cover = move |(image, note, warning): CoverParts| Cover {
+                picture: context.load_texture("cover", image, TextureOptions::LINEAR),
+                note,
+                warning,
+            };
+            (self.painter.run(move || paint(&path).map(cover)), true)
+        });
+        *is_used = true;
+        cover.get().map(|cover| &*cover)
+    }
+
+    /// Frees the covers that are off the screen, once there are a few pages of them.
+    pub fn forget_unused(&mut self) {
+        let is_crowded = self.covers.len() > 32;
+        self.covers.retain(|_, (_, is_used)| std::mem::take(is_used) || !is_crowded);
+    }
+}
+
+pub fn delete(app: &mut App, path: PathBuf) {
+    let remove =
+        move || std::fs::remove_file(&path).map(|()| stem(&path)).map_err(|error| Error::from(error).in_file(&path));
+    app.in_background(remove, |app, name| {
+        app.files_written += 1;
+        app.notices.say(format_args!("Deleted {name}"));
+        Ok(())
+    });
+}
+
+/// How long ago a file was written, in words.
+pub fn age(modified: Option<SystemTime>) -> String {
+    match modified.map(|at| at.elapsed().unwrap_or_default().as_secs() / 60) {
+        None => String::new(),
+        Some(0) => "just now".to_owned(),
+        Some(minutes @ ..60) => format!("{minutes} min ago"),
+        Some(minutes @ ..2880) => format!("{} h ago", minutes / 60),
+        Some(minutes) => format!("{} days ago", minutes / 1440),
+    }
+}
+
+/// A length of time, in words.
+pub fn span(seconds: f64) -> String {
+    if seconds < 60.0 {
+        format!("{seconds:.1} s")
+    } else {
+        format!("{}:{:02}", seconds as u64 / 60, seconds as u64 % 60)
+    }
+}

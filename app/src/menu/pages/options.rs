@@ -1,0 +1,136 @@
+//! The two pages of settings.
+
+use echoform_render::Preset;
+use egui::{Align2, Rect};
+
+use super::label;
+use crate::app::App;
+use crate::menu::kit::theme::{AMBER, CORAL, CYAN, MUTED, NOTE, TARGET};
+use crate::menu::kit::{Button, Cut, Kit, icons};
+use crate::menu::{Desk, Next, Surface};
+use crate::settings::{Comfort, Locomotion, MoveReference, Turning};
+
+const CONTROL_WIDTH: f32 = 236.0;
+
+pub fn comfort(kit: &Kit, mut body: Rect, app: &mut App) {
+    let settings = &mut app.settings;
+    for (comfort, cell) in Comfort::ALL.into_iter().zip(body.cut_top(160.0).grid(3, 1)) {
+        let (name, icon, note) = match comfort {
+            Comfort::Gentle => ("Gentle", icons::PIN, "Teleport and snap turns. Start here if you are new to VR"),
+            Comfort::Normal => ("Normal", icons::WALK, "Smooth movement and snap turns, with a vignette"),
+            Comfort::Quake => ("Quake", icons::BOLT, "Fast, with air strafing and smooth turns"),
+        };
+        if Button::new(name, icon).note(note).lit(settings.comfort() == Some(comfort)).show(kit, cell) {
+            settings.set_comfort(comfort);
+        }
+    }
+    let [left, right] = body.columns();
+    let mut rows = kit.card(left, "Moving");
+    let mut row = |label| kit.row(&mut rows, label, "", CONTROL_WIDTH);
+    kit.choice(
+        row("Move"),
+        "Move",
+        &[(Locomotion::Teleport, "Teleport"), (Locomotion::Smooth, "Smooth")],
+        &mut settings.locomotion,
+    );
+    kit.choice(
+        row("Forward is"),
+        "Forward is",
+        &[(MoveReference::Head, "Head"), (MoveReference::Hand, "Hand")],
+        &mut settings.move_relative_to,
+    );
+    kit.choice(row("Turn"), "Turn", &[(Turning::Snap, "Snap"), (Turning::Smooth, "Smooth")], &mut settings.turning);
+    let (amount, unit, stops) = match settings.turning {
+        Turning::Snap => (&mut settings.snap_degrees, "°", [15.0, 22.5, 30.0, 45.0, 60.0, 90.0]),
+        Turning::Smooth => (&mut settings.smooth_turn_degrees_per_s, "°/s", [60.0, 90.0, 120.0, 150.0, 200.0, 270.0]),
+    };
+    kit.steps(row("Turn by"), "Turn by", &format!("{amount}{unit}"), &stops, amount);
+    let names: Vec<&str> = app.rules.presets.names().collect();
+    let step = kit.stepper(row("Physics"), "Physics", &label(&settings.movement), [icons::LEFT, icons::RIGHT]);
+    if step != 0 && !names.is_empty() {
+        let index = names.iter().position(|name| *name == settings.movement).unwrap_or(0);
+        settings.movement = names[(index + names.len()).saturating_add_signed(step as isize) % names.len()].to_owned();
+    }
+
+    let mut rows = kit.card(right, "You");
+    let mut is_seated = app.game.world().pipeline.switches().any(|(name, is_on)| name == "seated" && is_on);
+    if kit.switch(rows.cut_top(72.0), "Seated", "Your avatar stands while you sit", &mut is_seated) {
+        settings.stages.insert("seated".to_owned(), is_seated);
+    }
+    kit.switch(rows.cut_top(72.0), "Left-handed", "Swaps the two controllers", &mut settings.left_handed);
+    kit.switch(rows.cut_top(72.0), "Toggle grip", "Squeeze to take, and again to throw", &mut settings.toggle_grip);
+    share(kit, &mut rows, "Vignette", &mut settings.vignette);
+}
+
+/// A row with a slider from nothing to all.
+fn share(kit: &Kit, rows: &mut Rect, name: &str, value: &mut f32) {
+    let rect = kit.row(rows, name, &format!("{:.0}%", *value * 100.0), CONTROL_WIDTH);
+    if kit.slider(rect, name, 0.0..=1.0, CYAN, value) {
+        *value = (*value * 20.0).round() / 20.0;
+    }
+}
+
+pub(in crate::menu) fn settings(kit: &Kit, mut header: Rect, body: Rect, desk: &mut Desk) -> Next {
+    let (app, [mut left, mut right]) = (&mut *desk.app, body.columns());
+    app.requests.quit |=
+        kit.confirmed(header.cut_right(130.0), Button::new("Quit", icons::POWER).accent(CORAL), "Quit now?");
+    let settings = &mut app.settings;
+
+    let mut rows = kit.card(left.cut_top(368.0), "Picture");
+    let qualities = [
+        (None, "Auto"),
+        (Some(Preset::Quest2), "Quest 2"),
+        (Some(Preset::Quest3), "Quest 3"),
+        (Some(Preset::Pc), "PC"),
+    ];
+    kit.choice(rows.cut_top(TARGET), "Quality", &qualities, &mut settings.quality);
+    let rect = kit.row(&mut rows, "Resolution", "In a headset", CONTROL_WIDTH);
+    let scales = [0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5];
+    kit.steps(
+        rect,
+        "Resolution",
+        &format!("{:.0}%", settings.render_scale * 100.0),
+        &scales,
+        &mut settings.render_scale,
+    );
+    let mut hertz = settings.refresh_rate_hz.unwrap_or(0.0);
+    let shown = if hertz == 0.0 { "Auto".to_owned() } else { format!("{hertz} Hz") };
+    let rect = kit.row(&mut rows, "Refresh rate", "Where offered", CONTROL_WIDTH);
+    if kit.steps(rect, "Refresh rate", &shown, &[0.0, 72.0, 80.0, 90.0, 120.0, 144.0], &mut hertz) {
+        settings.refresh_rate_hz = Some(hertz).filter(|&hertz| hertz > 0.0);
+    }
+    let rect = kit.row(&mut rows, "Foveation", "Where offered", CONTROL_WIDTH);
+    kit.choice(rect, "Foveation", &[(0, "Off"), (1, "Low"), (2, "Mid"), (3, "High")], &mut settings.foveation);
+    let benchmarks =
+        Button::new("Benchmark", icons::GAUGE).label("Run the benchmark").accent(AMBER).show(kit, rows.cut_top(TARGET));
+    app.requests.benchmark |= benchmarks;
+
+    let mut rows = kit.card(right.cut_top(368.0), "Sound and feel");
+    share(kit, &mut rows, "Volume", &mut settings.volume);
+    share(kit, &mut rows, "Haptics", &mut settings.haptics);
+    if desk.surface == Surface::Window {
+        let (rect, shown) =
+            (kit.row(&mut rows, "Mouse speed", "", CONTROL_WIDTH), format!("{} ×", settings.mouse_sensitivity));
+        kit.steps(
+            rect,
+            "Mouse speed",
+            &shown,
+            &[0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 3.0],
+            &mut settings.mouse_sensitivity,
+        );
+    }
+
+    let mut rows = kit.card(left, "Takes");
+    let (rect, shown) = (kit.row(&mut rows, "Countdown", "", CONTROL_WIDTH), format!("{} s", settings.countdown_s));
+    kit.steps(rect, "Countdown", &shown, &[0.0, 1.0, 2.0, 3.0, 5.0, 10.0], &mut settings.countdown_s);
+    let (rect, shown) = (kit.row(&mut rows, "Keep the last", "", CONTROL_WIDTH), format!("{} s", settings.keep_s));
+    kit.steps(rect, "Keep the last", &shown, &[2.0, 3.0, 5.0, 7.0, 10.0], &mut settings.keep_s);
+
+    let about = format!(
+        "Takes, saves, avatars, exports and benchmark reports are in {}\n\nEchoform {}",
+        app.home.root().display(),
+        env!("CARGO_PKG_VERSION")
+    );
+    kit.paragraph(kit.card(right, "Your files"), Align2::LEFT_TOP, &about, NOTE + 1.0, MUTED);
+    if benchmarks { Next::Close } else { Next::Stay }
+}

@@ -1,0 +1,117 @@
+//! The first page: the four things that one most wants, the last ten seconds, and places to go.
+
+use echoform_sim::{Action, Command, Playback, Recording, STEP_HZ, Spot, SpotKind};
+use egui::{Align2, Rect};
+
+use super::label;
+use crate::app::{App, QUICK_SLOT};
+use crate::menu::kit::theme::{AMBER, CORAL, LABEL, TARGET, TEXT, VIOLET};
+use crate::menu::kit::{Button, Cut, Kit, icons};
+use crate::menu::picture::heading_rad;
+use crate::menu::{Next, tap};
+use crate::settings::Trail;
+
+/// One press of a step button.
+const STEP_TICKS: u64 = STEP_HZ as u64 / 30;
+const PLACES_PER_PAGE: usize = 10;
+
+#[derive(Default)]
+pub struct Play {
+    page: usize,
+}
+
+impl Play {
+    pub(in crate::menu) fn show(&mut self, kit: &Kit, mut body: Rect, app: &mut App) -> Next {
+        let acted = deeds(kit, body.cut_top(168.0), app);
+        time(kit, body.cut_top(208.0), app);
+        if self.travel(kit, body, app) || acted { Next::Play } else { Next::Stay }
+    }
+
+    fn travel(&mut self, kit: &Kit, rect: Rect, app: &mut App) -> bool {
+        let level = app.place.level.clone();
+        let places: Vec<&Spot> = level.spots().iter().filter(|spot| spot.kind == SpotKind::Place).collect();
+        let mut cells: Vec<Rect> = kit.card(rect, "Go to").grid(5, 2).collect();
+        let mut targets = vec![("Start".to_owned(), level.spawn())];
+        let world_from_spot =
+            |spot: &Spot| level.world_from_platform(spot.platform, app.game.state().tick()) * spot.platform_from_spot;
+        targets.extend(places.iter().map(|spot| (label(&spot.name), world_from_spot(spot))));
+        let pager = cells[8].union(cells[9]);
+        cells.truncate(if targets.len() > PLACES_PER_PAGE { 8 } else { PLACES_PER_PAGE });
+        let mut has_gone = false;
+        for ((name, world_from_spot), &cell) in
+            kit.pager(pager, &targets, cells.len(), &mut self.page).iter().zip(&cells)
+        {
+            if Button::new(&format!("Go to: {name}"), icons::NONE).label(name).show(kit, cell) {
+                let facing = app.game.world_from_stage(1.0).rotation * app.game.live_body().eyes().rotation;
+                app.command(Command::Place(world_from_spot.position));
+                app.command(Command::Turn {
+                    degrees: (heading_rad(facing) - heading_rad(world_from_spot.rotation)).to_degrees(),
+                });
+                has_gone = true;
+            }
+        }
+        has_gone
+    }
+}
+
+/// Says whether something was started that the player should now get on with.
+fn deeds(kit: &Kit, rect: Rect, app: &mut App) -> bool {
+    let [record, keep, echo, save] = rect.columns();
+    let is_recording = app.game.recording() != Recording::Off;
+    let button = match is_recording {
+        true => Button::new("Stop", icons::STOP).note("The take is on the disk as it goes").solid(),
+        false => Button::new("Record", icons::RECORD).note("A new take, after a countdown"),
+    };
+    let records = button.accent(CORAL).show(kit, record);
+    if records {
+        app.toggle_recording();
+    }
+    let (keep_s, note) = (app.settings.keep_s, "What you just did becomes a take");
+    if Button::new("Keep", icons::HISTORY)
+        .label(&format!("Keep last {keep_s} s"))
+        .note(note)
+        .accent(AMBER)
+        .show(kit, keep)
+    {
+        app.keep(keep_s);
+    }
+    let echoes =
+        Button::new("Echo", icons::ECHO).note("Your last 3 s come back to fight you").accent(VIOLET).show(kit, echo);
+    if echoes {
+        tap(app, Action::Echo);
+    }
+    if Button::new("Quick save", icons::SAVE).note("This whole moment, to come back to").show(kit, save) {
+        app.save(QUICK_SLOT);
+    }
+    records && !is_recording || echoes
+}
+
+fn time(kit: &Kit, rect: Rect, app: &mut App) {
+    let mut inside = kit.card(rect, "Time");
+    let mut row = inside.cut_top(TARGET + 8.0);
+    let (history, is_playing) = (app.game.history(), app.game.playback() == Playback::Playing);
+    let (whole, back) = (history.end() - history.start(), history.end().saturating_sub(app.game.state().tick()));
+    let (name, icon) = if is_playing { ("Pause", icons::PAUSE) } else { ("Resume", icons::PLAY) };
+    if Button::new(name, icon).label("").accent(AMBER).solid().show(kit, row.cut_left(76.0)) {
+        tap(app, Action::Pause);
+    }
+    let when = if back == 0 { "Now".to_owned() } else { format!("{:.2} s ago", back as f32 / STEP_HZ as f32) };
+    kit.text(row.cut_right(100.0), Align2::RIGHT_CENTER, &when, LABEL, TEXT);
+    let earlier = Button::new("Step back", icons::STEP_BACK).label("").accent(AMBER).show(kit, row.cut_left(TARGET));
+    let later = Button::new("Step on", icons::STEP_ON).label("").accent(AMBER).show(kit, row.cut_right(TARGET));
+    let mut ticks = -(back as f32);
+    let scrubbed = kit.slider(row, "History", -(whole.max(1) as f32)..=0.0, AMBER, &mut ticks).then_some(-ticks as u64);
+    if let Some(ticks_back) =
+        scrubbed.or(earlier.then_some(back + STEP_TICKS)).or(later.then(|| back.saturating_sub(STEP_TICKS)))
+    {
+        app.command(Command::Scrub { ticks_back: ticks_back as usize });
+    }
+
+    let (settings, mut row) = (&mut app.settings, inside.cut_bottom(TARGET + 8.0).shrink2(egui::vec2(0.0, 4.0)));
+    kit.caption(row.cut_left(76.0), "Trail", "");
+    let trails = [(Trail::Off, "Off"), (Trail::Skeletons, "Skeletons"), (Trail::Ghosts, "Ghosts")];
+    kit.choice(row.cut_left(300.0), "Trail", &trails, &mut settings.trail);
+    kit.switch(row.cut_right(176.0), "Always", "", &mut settings.trail_always);
+    let spacing = format!("Every {} s", settings.trail_spacing_s);
+    kit.steps(row, "Trail spacing", &spacing, &[0.05, 0.1, 0.15, 0.25, 0.5, 1.0], &mut settings.trail_spacing_s);
+}

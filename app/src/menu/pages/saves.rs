@@ -1,0 +1,149 @@
+//! The save slots, with a miniature of the chosen one.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use echoform_assets::Result;
+use echoform_sim::{STEP_HZ, SpotKind, World};
+use egui::{Align2, Rect};
+
+use super::{cover, label};
+use crate::app::{App, QUICK_SLOT, Restored};
+use crate::home::{Shelf, stem};
+use crate::menu::kit::theme::{AMBER, CORAL, CYAN, LABEL, MUTED, NOTE, PADDING, RADIUS, TARGET, TEXT, WELL};
+use crate::menu::kit::{Button, Cut, Kit, icons};
+use crate::menu::library::{self, Entry, age, span};
+use crate::menu::picture::{Easel, miniature};
+use crate::menu::worker::Pending;
+use crate::menu::{Desk, Next};
+
+/// A save, and the world that it has been fitted to.
+type Scene = Arc<(Restored, World)>;
+
+#[derive(Default)]
+pub struct Saves {
+    page: usize,
+    chosen: Option<Chosen>,
+    /// The newest file when the page last looked. One that is newer still is chosen by itself.
+    newest: Option<Entry>,
+}
+
+struct Chosen {
+    entry: Entry,
+    scene: Pending<Result<Scene>>,
+    easel: Easel<(), ()>,
+}
+
+impl Saves {
+    pub(in crate::menu) fn show(&mut self, kit: &Kit, mut header: Rect, mut body: Rect, desk: &mut Desk) -> Next {
+        let Some(entries) = desk.library.list(desk.app, Shelf::Saves, kit.time_s()) else { return Next::Stay };
+        if Button::new("New save", icons::PLUS).solid().show(kit, header.cut_right(156.0)) {
+            desk.app.save(&free_name(desk.app, &entries));
+        }
+        if Button::new("Quick save", icons::SAVE).show(kit, header.cut_right(160.0)) {
+            desk.app.save(QUICK_SLOT);
+        }
+        let Some(newest) = entries.first() else {
+            let advice = "A save holds everything: your pose, the platforms, axes in flight and any echoes.";
+            cover::empty(kit, body, icons::SAVE, "No saves yet", advice);
+            return Next::Stay;
+        };
+        if self.newest.as_ref() != Some(newest)
+            || self.chosen.as_ref().is_none_or(|chosen| !entries.contains(&chosen.entry))
+        {
+            (self.newest, self.chosen, self.page) = (Some(newest.clone()), Some(Chosen::new(newest, desk)), 0);
+        }
+        let detail = body.cut_right(452.0);
+        for (entry, cell) in kit.pager(header.cut_right(190.0), &entries, 6, &mut self.page).iter().zip(body.grid(2, 3))
+        {
+            let (read, size) = (reader(desk.app), cover::picture_size(cell));
+            let cover = desk.library.cover(kit.context(), entry, move |path| {
+                let scene = read(path)?;
+                Ok((miniature(size, &scene.0, &scene.1, 0.0), played(&scene.0), None))
+            });
+            let is_chosen = self.chosen.as_ref().is_some_and(|chosen| chosen.entry == *entry);
+            if cover::card(kit, cell, &label(&stem(&entry.path)), &age(entry.modified), cover, is_chosen) && !is_chosen
+            {
+                self.chosen = Some(Chosen::new(entry, desk));
+            }
+        }
+        self.chosen.as_mut().map_or(Next::Stay, |chosen| chosen.show(kit, detail, desk))
+    }
+}
+
+impl Chosen {
+    fn new(entry: &Entry, desk: &mut Desk) -> Chosen {
+        let (read, path) = (reader(desk.app), entry.path.clone());
+        Chosen { entry: entry.clone(), scene: desk.painter.run(move || read(&path)), easel: Easel::default() }
+    }
+
+    fn show(&mut self, kit: &Kit, mut rect: Rect, desk: &mut Desk) -> Next {
+        let (name, [load, replace, delete]) = (stem(&self.entry.path), rect.cut_bottom(TARGET).columns());
+        kit.fill(rect, RADIUS + 4.0, WELL);
+        let inside = rect.shrink(PADDING);
+        match self.scene.get() {
+            Some(Ok(scene)) => {
+                let (shown, state) = (scene.clone(), scene.0.save.state());
+                self.easel.show(kit, rect, desk.painter, (), move |(), size, turn_rad| {
+                    (miniature(size, &shown.0, &shown.1, turn_rad), ())
+                });
+                let echoes = match state.enemies().iter().filter(|enemy| enemy.is_echo()).count() {
+                    0 => String::new(),
+                    1 => "  ·  1 echo".to_owned(),
+                    echoes => format!("  ·  {echoes} echoes"),
+                };
+                let facts = format!("{}  ·  {}{echoes}", scene.0.wardrobe.worn.avatar.name, played(&scene.0));
+                kit.text(inside, Align2::LEFT_BOTTOM, &facts, NOTE, MUTED);
+                kit.text(inside, Align2::RIGHT_TOP, "Drag to turn", NOTE, MUTED);
+            }
+            Some(Err(error)) => {
+                drop(kit.paragraph(inside, Align2::CENTER_CENTER, &error.to_string(), NOTE + 1.0, CORAL))
+            }
+            None => kit.spinner(rect.center(), 18.0, CYAN),
+        }
+        kit.text(inside.with_max_x(inside.right() - 110.0), Align2::LEFT_TOP, &label(&name), LABEL + 3.0, TEXT);
+        if kit.confirmed(replace, Button::new("Replace", icons::SAVE).accent(AMBER), "Replace it?") {
+            desk.app.save(&name);
+        }
+        if kit.confirmed(delete, Button::new("Delete", icons::BIN).accent(CORAL), "Delete it?") {
+            library::delete(desk.app, self.entry.path.clone());
+        }
+        if Button::new("Load", icons::PLAY).solid().enabled(matches!(self.scene.get(), Some(Ok(_)))).show(kit, load) {
+            desk.app.load(self.entry.path.clone());
+            return Next::Close;
+        }
+        Next::Stay
+    }
+}
+
+/// A function that reads a save on a worker, sharing the level and the avatar that are loaded.
+fn reader(app: &App) -> impl FnOnce(&Path) -> Result<Scene> + Send + use<> {
+    let (at_hand, mut world) = (app.at_hand(), app.game.world().clone());
+    move |path| {
+        let mut restored = Restored::read(path, &at_hand)?;
+        world.level = restored.place.level.clone();
+        restored.save.fit(&world).map_err(|error| error.in_file(path))?;
+        Ok(Arc::new((restored, world)))
+    }
+}
+
+fn played(restored: &Restored) -> String {
+    format!("{} in", span(restored.save.state().tick() as f64 / f64::from(STEP_HZ)))
+}
+
+/// A slot is named for the nearest of the level's places, so that nobody has to type in a headset.
+fn free_name(app: &App, taken: &[Entry]) -> String {
+    let (level, here_m) = (&app.place.level, app.game.world_from_stage(1.0).position);
+    let distance_m = |spot: &&echoform_sim::Spot| {
+        (level.world_from_platform(spot.platform, app.game.state().tick()) * spot.platform_from_spot)
+            .position
+            .distance(here_m)
+    };
+    let places = level.spots().iter().filter(|spot| spot.kind == SpotKind::Place);
+    let place = places.min_by(|a, b| distance_m(a).total_cmp(&distance_m(b))).map_or("slot", |spot| &spot.name);
+    // Only what any file's name keeps as it is, so that a taken name is always recognised.
+    let place: String =
+        label(place).chars().filter(|&letter| letter.is_alphanumeric() || letter == ' ').take(24).collect();
+    let mut names = (1..).map(|number| format!("{place} {number}").trim().to_owned());
+    names.find(|name| !taken.iter().any(|entry| stem(&entry.path).eq_ignore_ascii_case(name))).unwrap_or_default()
+}

@@ -1,0 +1,93 @@
+//! The shelf of takes, and the editor that opens from it.
+
+use echoform_assets::take::Timeline;
+use echoform_sim::Recording;
+use egui::Rect;
+
+use super::cover;
+use crate::convert::read_any;
+use crate::home::{Shelf, stem};
+use crate::menu::editor::{self, Editor};
+use crate::menu::kit::theme::{AMBER, CORAL};
+use crate::menu::kit::{Button, Cut, Kit, icons};
+use crate::menu::library::{Entry, age, span};
+use crate::menu::picture::Sitter;
+use crate::menu::worker::{Pending, finished, in_turn};
+use crate::menu::{Desk, Next};
+
+/// An editor, and what was lost to damage in its file.
+type Opened = (Editor, Vec<String>);
+
+#[derive(Default)]
+pub struct Takes {
+    page: usize,
+    opening: Option<Pending<Option<Opened>>>,
+    editor: Option<Editor>,
+}
+
+impl Takes {
+    pub fn is_editing(&self) -> bool {
+        self.editor.is_some()
+    }
+
+    pub(in crate::menu) fn show(&mut self, kit: &Kit, mut header: Rect, body: Rect, desk: &mut Desk) -> Next {
+        if let Some(editor) = &mut self.editor {
+            let next = editor.show(kit, header, body, desk);
+            self.editor.take_if(|_| next == Next::Back);
+            return next;
+        }
+        if let Some((editor, warnings)) = finished(&mut self.opening).flatten() {
+            warnings.iter().for_each(|warning| desk.app.notices.problem(warning));
+            self.editor = Some(editor);
+        }
+        let is_recording = desk.app.game.recording() != Recording::Off;
+        let (name, icon) = if is_recording { ("Stop", icons::STOP) } else { ("Record", icons::RECORD) };
+        let records = Button::new(name, icon).accent(CORAL).solid().show(kit, header.cut_right(140.0));
+        if records {
+            desk.app.toggle_recording();
+        }
+        let keep_s = desk.app.settings.keep_s;
+        if Button::new("Keep", icons::HISTORY)
+            .label(&format!("Keep last {keep_s} s"))
+            .accent(AMBER)
+            .show(kit, header.cut_right(186.0))
+        {
+            desk.app.keep(keep_s);
+        }
+        match desk.library.list(desk.app, Shelf::Takes, kit.time_s()) {
+            // The newest file would be the one that is still being written.
+            _ if is_recording => cover::empty(
+                kit,
+                body,
+                icons::RECORD,
+                "Recording",
+                "Stop when you are done, and the take will be here.",
+            ),
+            Some(entries) if entries.is_empty() => {
+                let advice = "Record one, or do something good and keep the last seconds. \
+                    BVH and VRMA files in the data folder's takes folder show here too.";
+                cover::empty(kit, body, icons::TAKE, "No takes yet", advice);
+            }
+            Some(entries) => {
+                let shown = kit.pager(header.cut_right(190.0), &entries, 8, &mut self.page);
+                shown.iter().zip(body.grid(4, 2)).for_each(|(entry, cell)| self.card(kit, cell, entry, desk));
+            }
+            None => {}
+        }
+        if records && !is_recording { Next::Play } else { Next::Stay }
+    }
+
+    fn card(&mut self, kit: &Kit, rect: Rect, entry: &Entry, desk: &mut Desk) {
+        let (worn, size) = (desk.app.wardrobe.worn.clone(), cover::picture_size(rect));
+        let cover = desk.library.cover(kit.context(), entry, move |path| {
+            let (take, warnings) = read_any(path, None, None)?;
+            let length = span(Timeline::new(&take).duration_s());
+            let warning = (!warnings.is_empty()).then(|| format!("{length}  ·  recovered"));
+            Ok((editor::still(Sitter(&worn), &take, size), length, warning))
+        });
+        if cover::card(kit, rect, &stem(&entry.path), &age(entry.modified), cover, false) {
+            let (home, path) = (desk.app.home.clone(), entry.path.clone());
+            self.opening = Some(in_turn(desk.app, move || Editor::open(&home, &path)));
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! Clicks through the menu with no window, as a pointer on the panel would.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use clap::Parser;
+use echoform_assets::{Marker, Take, take};
+use echoform_body::{Registry, Tracking};
+use egui::{Event, PointerButton, Pos2, RawInput, vec2};
+
+use super::kit::theme::TARGET;
+use super::*;
+use crate::cli::Cli;
+use crate::settings::Comfort;
+
+struct Player {
+    app: App,
+    menu: Menu,
+    context: egui::Context,
+    home: tempfile::TempDir,
+}
+
+impl Player {
+    /// With a take of two seconds on the shelf.
+    fn new() -> Player {
+        let home = tempfile::tempdir().unwrap();
+        let cli = Cli::parse_from(["echoform", "--headless", "--home", home.path().to_str().unwrap()]);
+        let app = App::new(&cli.play, &Registry::default()).unwrap();
+        let mut player = Player { app, menu: Menu::new(), context: egui::Context::default(), home };
+        player.play(241);
+        player.app.keep(2.0);
+        player.menu.set_open(true);
+        player
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.home.path().join(name)
+    }
+
+    fn play(&mut self, steps: u32) {
+        (0..steps).for_each(|_| self.app.frame_of_one_step(&Tracking::standing(self.app.clock_s())));
+    }
+
+    fn frame(&mut self, events: Vec<Event>) {
+        self.play(1);
+        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, SIZE));
+        let input = RawInput { screen_rect, time: Some(self.app.clock_s()), events, ..RawInput::default() };
+        let mut output = self.context.run_ui(input, |ui| self.menu.show(ui.ctx(), &mut self.app, Surface::Panel));
+        output.textures_delta.clear();
+        self.app.finish_jobs(true);
+    }
+
+    fn find(&mut self, name: &str) -> Rect {
+        let start = Instant::now();
+        loop {
+            self.frame(Vec::new());
+            if let Some(&rect) = self.menu.controls.get(name) {
+                return rect;
+            }
+            assert!(start.elapsed() < Duration::from_secs(120), "no {name} among {:?}", self.menu.controls.keys());
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    fn drag(&mut self, from: Pos2, to: Pos2) {
+        let button = |pos, pressed| Event::PointerButton {
+            pos,
+            button: PointerButton::Primary,
+            pressed,
+            modifiers: Default::default(),
+        };
+        for event in [
+            Event::PointerMoved(from),
+            button(from, true),
+            Event::PointerMoved(to),
+            button(to, false),
+            Event::PointerGone,
+        ] {
+            self.frame(vec![event]);
+        }
+    }
+
+    /// With the wobble of a hand that pulls a trigger.
+    fn click(&mut self, names: &[&str]) {
+        for name in names {
+            let middle = self.find(name).center();
+            self.drag(middle, middle + vec2(12.0, 9.0));
+        }
+    }
+
+    /// The point of the timeline at a time of the take.
+    fn on_timeline(&mut self, time_s: f32) -> Pos2 {
+        self.find("Timeline").shrink2(vec2(26.0, 0.0)).lerp_inside(vec2(time_s / 2.0, 0.5))
+    }
+
+    fn seek(&mut self, time_s: f32) {
+        let at = self.on_timeline(time_s);
+        self.drag(at, at);
+    }
+
+    fn take(&self) -> Take {
+        take::read(&self.path("takes/take-001.take")).unwrap().0
+    }
+}
+
+#[test]
+fn every_control_is_large_on_the_sheet_and_clear_of_the_others() {
+    let mut player = Player::new();
+    player.app.save("one");
+    let pages = Page::ALL.map(|page| page.describe().0);
+    let shown = [("Saves", "Load"), ("Takes", "File: take-001"), ("Avatars", "File: Doll"), ("File: take-001", "GLB")];
+    for name in pages.into_iter().chain(["Takes", "File: take-001"]) {
+        player.click(&[name]);
+        player.find(shown.iter().find(|(page, _)| *page == name).map_or("Close", |(_, control)| control));
+        for (name, rect) in &player.menu.controls {
+            assert!(rect.size().min_elem() > TARGET - 0.5, "{name} is {}", rect.size());
+            assert!(Rect::from_min_size(Pos2::ZERO, SIZE).contains_rect(*rect), "{name} is at {rect}");
+            let overlapped =
+                player.menu.controls.iter().find(|(other, at)| *other != name && at.intersects(rect.shrink(0.5)));
+            assert_eq!(overlapped, None, "{name}");
+        }
+    }
+}
+
+#[test]
+fn every_edit_reaches_the_file_and_undo_restores_it_to_the_byte() {
+    let mut player = Player::new();
+    player.click(&["Takes", "File: take-001"]);
+    let original = std::fs::read(player.path("takes/take-001.take")).unwrap();
+    let (handle, inward) = (player.on_timeline(0.0) - vec2(10.0, 0.0), player.on_timeline(0.25) - vec2(10.0, 0.0));
+    player.drag(handle, inward);
+    for (time_s, tool) in [(1.75, "End here"), (0.5, "Cut"), (0.75, "Cut"), (1.0, "Hit")] {
+        player.seek(time_s);
+        player.click(&[tool]);
+    }
+    let (marker, later) = (player.on_timeline(1.0) - vec2(0.0, 36.0), player.on_timeline(1.25));
+    player.drag(marker, later);
+    player.click(&["Loop", "Mirror", "In place", "Root track", "Speed: more"]);
+
+    let Take { edit, markers, .. } = player.take();
+    let times_s = [edit.start_s, edit.cuts[0].start, edit.cuts[0].end, markers[0].time_s.into(), edit.end_s.unwrap()];
+    assert_eq!(times_s.map(|time_s| (time_s * 100.0).round()), [25.0, 50.0, 75.0, 125.0, 175.0]);
+    assert!(edit.loop_blend_s.is_some() && edit.mirror && edit.in_place && edit.root_motion);
+    assert_eq!((edit.speed, &*markers[0].name), (1.1, Marker::HIT));
+
+    player.click(&["Undo"; 10]);
+    assert_eq!(std::fs::read(player.path("takes/take-001.take")).unwrap(), original);
+}
+
+#[test]
+fn deleting_takes_two_clicks() {
+    let mut player = Player::new();
+    player.click(&["Takes", "File: take-001", "Delete"]);
+    assert!(player.path("takes/take-001.take").exists());
+    player.click(&["Delete"]);
+    assert!(!player.path("takes/take-001.take").exists());
+}
+
+#[test]
+fn a_slot_names_itself_and_loads() {
+    let mut player = Player::new();
+    player.click(&["Saves", "New save"]);
+    player.find("Load");
+    let saved_by = player.app.game.state().tick();
+    player.play(120);
+    player.click(&["Load"]);
+    assert!(!player.menu.is_open() && player.app.game.state().tick() <= saved_by);
+}
+
+#[test]
+fn switches_reach_the_game_and_a_bad_file_is_a_notice() {
+    let mut player = Player::new();
+    player.click(&["Stages", "Mirror", "Comfort", "Quake", "Seated"]);
+    let on: Vec<_> =
+        player.app.game.world().pipeline.switches().filter(|(_, is_on)| *is_on).map(|(name, _)| name).collect();
+    assert!(on.contains(&"mirror") && on.contains(&"seated"), "{on:?}");
+    assert_eq!(player.app.settings.comfort(), Some(Comfort::Quake));
+
+    std::fs::write(player.path("takes/broken.take"), "not a take").unwrap();
+    player.click(&["Takes", "File: broken"]);
+    let notice = player.app.notices.shown().last().unwrap();
+    assert!(notice.is_problem && notice.text.ends_with("broken.take: this is not an Echoform take"), "{notice:?}");
+}

@@ -1,0 +1,69 @@
+//! Does the menu's slow work off the frame thread.
+
+use std::sync::mpsc::{Receiver, Sender, channel};
+
+use echoform_assets::Result;
+
+use crate::app::App;
+
+type Job = Box<dyn FnOnce() + Send>;
+
+/// A thread for work that only the eye is waiting for, in the order given. It starts with the first job.
+#[derive(Default)]
+pub struct Worker {
+    jobs: Option<Sender<Job>>,
+}
+
+impl Worker {
+    pub fn run<T: Send + 'static>(&mut self, job: impl FnOnce() -> T + Send + 'static) -> Pending<T> {
+        let (answer, result) = channel();
+        // Nobody may be waiting for the answer any more, which is fine.
+        let job: Job = Box::new(move || drop(answer.send(job())));
+        let unsent = match &self.jobs {
+            Some(jobs) => jobs.send(job).err().map(|unsent| unsent.0),
+            None => Some(job),
+        };
+        if let Some(first) = unsent {
+            let (jobs, queue) = channel::<Job>();
+            let work = || std::iter::once(first).chain(queue).for_each(|job| job());
+            self.jobs = std::thread::Builder::new().name("menu".into()).spawn(work).ok().map(|_| jobs);
+        }
+        Pending { result, value: None }
+    }
+}
+
+/// Runs work on files in turn with the app's own, which is finished even if the app is closed. An error becomes a
+/// notice, and the result is then `None`.
+pub fn in_turn<T: Send + 'static>(
+    app: &mut App,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Pending<Option<T>> {
+    let (answer, result) = channel();
+    app.in_background(
+        || Ok(work()),
+        move |app, outcome| {
+            let _ = answer.send(outcome.map_err(|error| app.notices.problem(error)).ok());
+            Ok(())
+        },
+    );
+    Pending { result, value: None }
+}
+
+/// A job's result, once there is one.
+pub struct Pending<T> {
+    result: Receiver<T>,
+    value: Option<T>,
+}
+
+impl<T> Pending<T> {
+    pub fn get(&mut self) -> Option<&mut T> {
+        self.value = self.value.take().or_else(|| self.result.try_recv().ok());
+        self.value.as_mut()
+    }
+}
+
+/// Takes a finished job's result out of `slot`, leaving it free for the next.
+pub fn finished<T>(slot: &mut Option<Pending<T>>) -> Option<T> {
+    slot.as_mut()?.get()?;
+    slot.take()?.value
+}
