@@ -26,7 +26,7 @@ pub enum ErrorKind {
     NoHeadset,
     /// The runtime or the GPU lacks something essential.
     Unsupported,
-    /// The session or the whole runtime went away. Drop everything, and connect again if you like.
+    /// The session was lost, as when a cable is pulled. Drop everything, and connect again if you like.
     Lost,
     /// Any other call failed.
     Failed,
@@ -65,9 +65,12 @@ pub(crate) trait During<T> {
 impl<T> During<T> for openxr::Result<T> {
     fn during(self, call: &str) -> Result<T> {
         self.map_err(|code| {
-            let lost = matches!(code, sys::Result::ERROR_SESSION_LOST | sys::Result::ERROR_INSTANCE_LOST);
-            let kind = if lost { ErrorKind::Lost } else { ErrorKind::Failed };
-            Error::new(kind, format!("{call} failed with XR_{code:?}"))
+            let (kind, meaning) = match code {
+                sys::Result::ERROR_SESSION_LOST => (ErrorKind::Lost, "the headset was disconnected: "),
+                sys::Result::ERROR_INSTANCE_LOST => (ErrorKind::NoRuntime, "the OpenXR runtime has stopped: "),
+                _ => (ErrorKind::Failed, "OpenXR: "),
+            };
+            Error::new(kind, format!("{meaning}{call} failed with XR_{code:?}"))
         })
     }
 }

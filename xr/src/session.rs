@@ -10,13 +10,13 @@ use crate::hands::HandTracker;
 use crate::raw::{blank, check};
 use crate::runtime::STEREO;
 use crate::stage::{self, Stage};
-use crate::swapchain::Swapchain;
+use crate::swapchain::{Plan, Swapchain};
 use crate::{
     BodyStatus, Capabilities, Error, ErrorKind, Foveation, Graphics, Images, Input, Pose, Result, Runtime, Side,
     StageKind, pose,
 };
 
-/// The choices that are fixed for a session's life.
+/// How a session starts.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct SessionConfig {
@@ -120,17 +120,18 @@ impl Session {
         let (session, waiter, stream) = created.during("xrCreateSession")?;
 
         let capabilities = runtime.capabilities().clone();
-        let [width, height] = [0, 1].map(|axis| {
-            let wanted = (capabilities.eye_size[axis] as f32 * config.render_scale) as u32;
-            wanted.max(16).min(runtime.largest_eye_size[axis])
-        });
-        let foveated = config.density_maps && capabilities.foveation;
+        let plan = Plan {
+            recommended: capabilities.eye_size,
+            largest: runtime.largest_eye_size,
+            copy_source: config.copy_source,
+            foveated: config.density_maps && capabilities.foveation,
+        };
         let modes = runtime.instance.enumerate_environment_blend_modes(runtime.system, STEREO);
         let modes = modes.during("xrEnumerateEnvironmentBlendModes")?;
         let opaque = openxr::EnvironmentBlendMode::OPAQUE;
         ask_for_colour_and_clocks(&session);
         let mut new = Session {
-            swapchain: Swapchain::new(&session, vk::Extent2D { width, height }, config.copy_source, foveated)?,
+            swapchain: Swapchain::new(&session, plan, config.render_scale)?,
             stage: Stage::new(&session, config.last_head).during("creating the reference spaces")?,
             actions: Actions::new(&session, capabilities.trackers).during("creating the actions")?,
             blend_mode: modes.first().copied().filter(|_| !modes.contains(&opaque)).unwrap_or(opaque),
@@ -171,7 +172,7 @@ impl Session {
                 }
                 Event::UserPresenceChangedEXT(change) => self.worn = change.is_user_present(),
                 Event::InstanceLossPending(_) => {
-                    return Err(Error::new(ErrorKind::Lost, "the OpenXR runtime is shutting down"));
+                    return Err(Error::new(ErrorKind::NoRuntime, "the OpenXR runtime is shutting down"));
                 }
                 Event::EventsLost(lost) => tracing::warn!("the runtime dropped {} events", lost.lost_event_count()),
                 _ => {}
@@ -286,6 +287,13 @@ impl Session {
     /// The images that [`Session::acquire_image`] chooses from.
     pub fn images(&self) -> &Images {
         &self.swapchain.images
+    }
+
+    /// Replaces the images with ones of another scale, between frames. The old ones must be idle and without views.
+    pub fn set_render_scale(&mut self, scale: f32) -> Result<()> {
+        self.end_frame()?;
+        self.swapchain = Swapchain::new(&self.session, self.swapchain.plan, scale)?;
+        Ok(())
     }
 
     /// The index of the image to draw this frame to. Call it once, and only if the frame has eyes.

@@ -46,18 +46,26 @@ pub enum Foveation {
     High,
 }
 
+/// What stays the same when the images are made again.
+#[derive(Clone, Copy)]
+pub(crate) struct Plan {
+    pub recommended: [u32; 2],
+    pub largest: [u32; 2],
+    pub copy_source: bool,
+    pub foveated: bool,
+}
+
 pub(crate) struct Swapchain {
+    pub plan: Plan,
     pub chain: openxr::Swapchain<openxr::Vulkan>,
     pub images: Images,
 }
 
 impl Swapchain {
-    pub fn new(
-        session: &openxr::Session<openxr::Vulkan>,
-        extent: vk::Extent2D,
-        copy_source: bool,
-        foveated: bool,
-    ) -> Result<Swapchain> {
+    pub fn new(session: &openxr::Session<openxr::Vulkan>, plan: Plan, scale: f32) -> Result<Swapchain> {
+        let Plan { recommended, largest, copy_source, foveated } = plan;
+        let [width, height] = [0, 1].map(|axis| ((recommended[axis] as f32 * scale) as u32).max(16).min(largest[axis]));
+        let extent = vk::Extent2D { width, height };
         let offered = session.enumerate_swapchain_formats().during("xrEnumerateSwapchainFormats")?;
         let format = FORMATS.into_iter().find(|format| offered.contains(&(format.as_raw() as u32)));
         let format =
@@ -87,7 +95,7 @@ impl Swapchain {
             openxr::Swapchain::from_raw(session.clone(), handle)
         };
         let (color, density_maps) = enumerate(&chain, foveated).during("xrEnumerateSwapchainImages")?;
-        Ok(Swapchain { chain, images: Images { format, extent, color, density_maps } })
+        Ok(Swapchain { plan, chain, images: Images { format, extent, color, density_maps } })
     }
 
     pub fn set_foveation(&self, session: &openxr::Session<openxr::Vulkan>, level: Foveation) -> openxr::Result<()> {
