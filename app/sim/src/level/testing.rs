@@ -164,3 +164,9 @@ impl Random {
         Quat::from_rotation_y(self.range(0.0, std::f32::consts::TAU))
     }
 }
+
+/// The triangles that stand still and stop characters.
+pub fn fixed_triangles(level: &Level) -> Triangles {
+    let faces = level.platform(0).soup.faces().iter().filter(|face| face.layers & crate::Layer::Characters.bit() != 0);
+    faces.map(|face| *face.triangle.vertices()).collect()
+}

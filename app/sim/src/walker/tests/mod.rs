@@ -2,6 +2,7 @@ mod closed_form;
 mod obstacles;
 mod platforms;
 mod random_play;
+mod real_levels;
 mod room_scale;
 
 use echoform_assets::Rigid;
