@@ -1,6 +1,6 @@
 //! The one error that every reader and writer gives.
 
-use std::fmt;
+use std::fmt::{self, Write};
 use std::path::Path;
 
 /// The result of reading or writing a file.
@@ -39,10 +39,23 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         for part in [&self.file, &self.place].into_iter().flatten() {
-            write!(out, "{part}: ")?;
+            write_safely(out, part)?;
+            out.write_str(": ")?;
         }
-        out.write_str(&self.cause)
+        write_safely(out, &self.cause)
     }
+}
+
+/// Messages quote strangers' files, which must not send commands to a terminal or fill a screen.
+fn write_safely(out: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
+    const LONGEST: usize = 2000;
+    for letter in text.chars().take(LONGEST) {
+        match letter.is_control() && letter != '\n' {
+            true => write!(out, "{}", letter.escape_default())?,
+            false => out.write_char(letter)?,
+        }
+    }
+    out.write_str(if text.chars().nth(LONGEST).is_some() { "..." } else { "" })
 }
 
 impl std::error::Error for Error {}

@@ -8,8 +8,10 @@ use crate::{Error, Result};
 
 /// The size of a model or motion file, and of a model's side files together.
 pub const FILE_BYTES: u64 = 512 << 20;
-/// The size of a JSON file that people edit, and of the JSON in a glTF.
+/// The size of a JSON file that people edit.
 pub const JSON_BYTES: u64 = 64 << 20;
+/// The values in any JSON, with an object counted as four. Each takes far more memory than text.
+pub const JSON_VALUES: usize = 8_000_000;
 /// The nodes of a model.
 pub const NODES: usize = 200_000;
 /// How deep nodes or BVH joints nest.
@@ -20,6 +22,8 @@ pub const JOINTS: usize = 4096;
 pub const AVATAR_NODES: usize = 16_384;
 /// The triangles drawn, counting a shared mesh each time.
 pub const TRIANGLES: usize = 20_000_000;
+/// The triangles of an avatar.
+pub const AVATAR_TRIANGLES: usize = 3_000_000;
 /// A model's vertices, indices and animation keys once decoded, in bytes.
 pub const DECODED_BYTES: usize = 1 << 30;
 /// The width or height of a texture.
@@ -30,6 +34,8 @@ pub const TEXTURE_PIXELS: u64 = 320 << 20;
 pub const DURATION_S: f32 = 4.0 * 3600.0;
 /// The frames of a BVH file, or of an animation read as a take: over an hour at 120 a second.
 pub const FRAMES: usize = 500_000;
+/// The frames times the joints of a motion.
+pub const JOINT_FRAMES: usize = 100_000_000;
 /// The size of any coordinate or scale, in the file's units.
 pub const MAGNITUDE: f32 = 1e9;
 

@@ -1,6 +1,7 @@
 //! A scene as glTF describes one, decoded and checked: every index is in range and every number is finite.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
@@ -212,6 +213,19 @@ pub struct Material {
     pub unlit: bool,
     /// MToon's colour for the side away from the light.
     pub toon_shade: Option<Vec3>,
+    /// Textures that are not drawn, kept for an exporter.
+    pub maps: SurfaceMaps,
+}
+
+/// The PNG or JPEG files of a material's other textures, which are never decoded.
+#[derive(Clone, Debug, Default)]
+pub struct SurfaceMaps {
+    /// glTF's `normalTexture`.
+    pub normal: Option<Arc<[u8]>>,
+    /// glTF's `occlusionTexture`.
+    pub occlusion: Option<Arc<[u8]>>,
+    /// glTF's `metallicRoughnessTexture`, with the metallic and roughness factors that scale it.
+    pub metallic_roughness: Option<(Arc<[u8]>, [f32; 2])>,
 }
 
 impl Default for Material {
@@ -228,6 +242,7 @@ impl Default for Material {
             double_sided: false,
             unlit: false,
             toon_shade: None,
+            maps: SurfaceMaps::default(),
         }
     }
 }

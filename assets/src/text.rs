@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use crate::{Error, Result, limits};
 
-/// Decodes UTF-8 or UTF-16, with or without a byte-order mark. Bytes that are neither become U+FFFD.
+/// Decodes UTF-8 or UTF-16, with or without a byte-order mark. Anything else is taken to be Windows-1252.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let units = bytes.as_chunks().0.iter().map(|&pair| unit(pair));
@@ -19,12 +19,27 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
         [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
         [1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes),
         [0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes),
+        _ => str::from_utf8(bytes).map_or_else(|_| bytes.iter().copied().map(windows_1252).collect(), Cow::Borrowed),
     }
+}
+
+fn windows_1252(byte: u8) -> char {
+    // Elsewhere it agrees with Unicode.
+    let from_0x80 = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
+    byte.checked_sub(0x80).and_then(|at| from_0x80.chars().nth(at.into())).unwrap_or(byte.into())
 }
 
 /// Parses JSON. An error gives the path to the value, its line and its column.
 pub fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T> {
+    // Some writers pad with zeros, and DOS ended a file with Ctrl-Z.
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches(|letter: char| letter <= ' ');
+    if text.is_empty() {
+        return Err(Error::new("it is empty, where JSON was expected"));
+    }
+    if text.len() > limits::JSON_VALUES / 2 {
+        let values = text.bytes().map(|byte| usize::from(byte == b',' || byte == b'[') + 3 * usize::from(byte == b'{'));
+        limits::at_most(values.sum(), limits::JSON_VALUES, "JSON values")?;
+    }
     let mut parser = serde_json::Deserializer::from_str(text);
     let value = serde_path_to_error::deserialize(&mut parser).map_err(|error| match error.path().to_string() {
         path if path == "." || path == "?" => Error::new(error.inner()),
@@ -42,6 +57,8 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
 
 /// The one of `names` that a mistyped `name` most likely meant.
 pub fn nearest<'a>(name: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let name = name.to_lowercase();
-    names.into_iter().min_by_key(|candidate| strsim::damerau_levenshtein(&name, &candidate.to_lowercase()))
+    // The comparison is quadratic, so only the ends of long names are compared.
+    let ending = |name: &str| name[name.ceil_char_boundary(name.len().saturating_sub(64))..].to_lowercase();
+    let name = ending(name);
+    names.into_iter().min_by_key(|candidate| strsim::osa_distance(&name, &ending(candidate)))
 }

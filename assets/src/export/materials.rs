@@ -1,6 +1,8 @@
 //! Writes a model's materials and their textures into a glTF.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 use image::codecs::png::PngEncoder;
@@ -21,7 +23,12 @@ pub fn write(document: &mut Document, model: &Model) -> Result<Vec<usize>> {
         }
     }
     let texture = |image: Option<usize>| image.and_then(|image| textures[image].clone());
+    let mut maps = HashMap::new();
     let numbers = model.materials.iter().map(|source| {
+        let mut map = |file: &Arc<[u8]>| {
+            let index = maps.entry(Arc::as_ptr(file)).or_insert_with(|| write_file(document, file, &Image::default()));
+            json!({"index": index})
+        };
         let mut surface = json!({
             "baseColorFactor": source.base_color.clamp(Vec4::ZERO, Vec4::ONE),
             "metallicFactor": source.metallic.clamp(0.0, 1.0),
@@ -30,8 +37,15 @@ pub fn write(document: &mut Document, model: &Model) -> Result<Vec<usize>> {
         if let Some(texture) = texture(source.base_color_image) {
             surface["baseColorTexture"] = texture;
         }
+        if let Some((file, [metallic, roughness])) = &source.maps.metallic_roughness {
+            surface["metallicRoughnessTexture"] = map(file);
+            (surface["metallicFactor"], surface["roughnessFactor"]) = (json!(metallic), json!(roughness));
+        }
         let mut material =
             json!({"name": source.name, "pbrMetallicRoughness": surface, "doubleSided": source.double_sided});
+        for (key, file) in [("normalTexture", &source.maps.normal), ("occlusionTexture", &source.maps.occlusion)] {
+            file.iter().for_each(|file| material[key] = map(file));
+        }
         match source.alpha {
             AlphaMode::Opaque => {}
             AlphaMode::Mask(cutoff) => {
@@ -65,8 +79,13 @@ fn write_texture(document: &mut Document, image: &Image) -> Result<usize> {
         let encoder = PngEncoder::new(file.to_mut());
         encoder.write_image(&image.rgba, image.width, image.height, ExtendedColorType::Rgba8).map_err(Error::new)?;
     }
+    Ok(write_file(document, &file, image))
+}
+
+/// Writes a PNG or JPEG file as a texture that is sampled as `image` is.
+fn write_file(document: &mut Document, file: &[u8], image: &Image) -> usize {
     let mime_type = if file.starts_with(b"\x89PNG") { "image/png" } else { "image/jpeg" };
-    let view = document.view(&file, None);
+    let view = document.view(file, None);
     let source = document.push("images", json!({"bufferView": view, "mimeType": mime_type}));
     // OpenGL's numbers, as glTF uses them.
     let [wrap_s, wrap_t] = image.wrap.map(|wrap| match wrap {
@@ -76,5 +95,5 @@ fn write_texture(document: &mut Document, image: &Image) -> Result<usize> {
     });
     let filter = if image.nearest { 9728 } else { 9729 };
     let sampler = document.push("samplers", json!({"magFilter": filter, "wrapS": wrap_s, "wrapT": wrap_t}));
-    Ok(document.push("textures", json!({"source": source, "sampler": sampler})))
+    document.push("textures", json!({"source": source, "sampler": sampler}))
 }

@@ -4,14 +4,14 @@ use glam::{Affine2, Vec2, Vec3, Vec4};
 
 use super::schema;
 use super::texture::Images;
-use crate::{AlphaMode, Material, Result};
+use crate::{AlphaMode, Material, Result, SurfaceMaps};
 
 const MOST_EMISSION: f32 = 1000.0;
 
 pub fn read(material: &schema::Material, images: &mut Images) -> Result<Material> {
     let (surface, extensions) = (surface(material), &material.extensions);
     let fraction = |factor: Option<f32>| factor.unwrap_or(1.0).clamp(0.0, 1.0);
-    // These factors scale a texture that is not read. Alone they would make skin and cloth into rough metal.
+    // These factors scale a texture that is not drawn. Alone they would make skin and cloth into rough metal.
     let (metallic, roughness) = if surface.metallic_roughness_texture.is_some() {
         (0.0, 0.7 * fraction(surface.roughness_factor))
     } else if extensions.specular_glossiness.is_some() {
@@ -21,7 +21,14 @@ pub fn read(material: &schema::Material, images: &mut Images) -> Result<Material
     };
     let strength = extensions.strength.emissive_strength.unwrap_or(1.0).clamp(0.0, MOST_EMISSION);
     let shade = |toon: &schema::Toon| Vec3::from(toon.shade_color_factor.unwrap_or([1.0; 3]));
+    let factors = [surface.metallic_factor, surface.roughness_factor].map(fraction);
+    let maps = SurfaceMaps {
+        normal: images.file(material.normal_texture.as_ref()),
+        occlusion: images.file(material.occlusion_texture.as_ref()),
+        metallic_roughness: images.file(surface.metallic_roughness_texture.as_ref()).map(|file| (file, factors)),
+    };
     Ok(Material {
+        maps,
         name: material.name.clone().unwrap_or_default(),
         base_color: Vec4::from(surface.base_color_factor.unwrap_or([1.0; 4])).clamp(Vec4::ZERO, Vec4::ONE),
         base_color_image: images.get(surface.base_color_texture.as_ref())?,

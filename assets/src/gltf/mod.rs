@@ -66,8 +66,7 @@ pub(crate) fn recognises(bytes: &[u8]) -> bool {
 /// Reads the file `bytes`. Its side files are beside `path`.
 pub(crate) fn parse(bytes: &[u8], path: Option<&Path>, textures: Textures) -> Result<Model> {
     let (json, chunk) = container::split(bytes)?;
-    // Some writers pad the JSON chunk with zeros instead of spaces.
-    let document: schema::Document = text::parse_json(text::decode(json).trim_end_matches('\0'))?;
+    let document: schema::Document = text::parse_json(&text::decode(json))?;
     check_supported(&document)?;
     let side_files = SideFiles::beside(path);
     let data = Data::load(&document, chunk, &side_files, bytes.len())?;

@@ -64,6 +64,8 @@ objects! {
         pbr_metallic_roughness: Surface,
         emissive_factor: [f32; 3],
         emissive_texture: Option<TextureUse>,
+        normal_texture: Option<TextureUse>,
+        occlusion_texture: Option<TextureUse>,
         alpha_mode: Option<String>,
         alpha_cutoff: Option<f32>,
         double_sided: bool,

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::Cursor;
+use std::sync::Arc;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
@@ -23,14 +24,15 @@ pub struct Images<'a> {
     textures: Textures,
     places: HashMap<usize, Option<usize>>,
     images: Vec<Image>,
+    kept_files: HashMap<usize, Option<Arc<[u8]>>>,
     pixels: u64,
     warnings: Vec<String>,
 }
 
 impl<'a> Images<'a> {
     pub fn new(document: &'a schema::Document, data: &'a Data<'a>, files: &'a SideFiles, textures: Textures) -> Self {
-        let (places, images, warnings) = Default::default();
-        Images { document, data, files, textures, places, images, pixels: 0, warnings }
+        let (places, images, kept_files, warnings) = Default::default();
+        Images { document, data, files, textures, places, images, kept_files, pixels: 0, warnings }
     }
 
     pub fn move_into(self, model: &mut Model) {
@@ -71,18 +73,35 @@ impl<'a> Images<'a> {
         Ok(place)
     }
 
-    fn decode(&mut self, image: &schema::Image) -> Result<Image, Unread> {
-        let damaged = |cause: &dyn std::fmt::Display| Unread::Missing(Error::new(cause));
-        let refused = |cause: String| Err(Unread::Refused(Error::new(cause)));
-        let file = match (image.buffer_view, &image.uri) {
+    /// The PNG or JPEG file of a texture that is not drawn. Nothing depends on it, so any trouble just leaves it out.
+    pub fn file(&mut self, texture: Option<&schema::TextureUse>) -> Option<Arc<[u8]>> {
+        let texture = texture.filter(|texture| self.textures == Textures::Decode && texture.tex_coord == 0)?;
+        let source = self.document.textures.get(usize::try_from(texture.index).ok()?)?.source?;
+        if !self.kept_files.contains_key(&source) {
+            let file = self.bytes(self.document.images.get(source)?).ok();
+            let is_plain =
+                |file: &Cow<[u8]>| matches!(image::guess_format(file), Ok(ImageFormat::Png | ImageFormat::Jpeg));
+            self.kept_files.insert(source, file.filter(is_plain).map(Arc::from));
+        }
+        self.kept_files[&source].clone()
+    }
+
+    fn bytes(&self, image: &schema::Image) -> Result<Cow<'a, [u8]>, Unread> {
+        match (image.buffer_view, &image.uri) {
             (Some(view), _) => {
                 let bytes = self.data.view(view).map_err(Unread::Refused)?;
                 self.data.spend(bytes.len(), 1).map_err(Unread::Refused)?;
-                Cow::Borrowed(bytes)
+                Ok(Cow::Borrowed(bytes))
             }
-            (None, Some(uri)) => Cow::Owned(self.files.read(uri)?),
-            (None, None) => return Err(damaged(&"it has neither a uri nor a bufferView")),
-        };
+            (None, Some(uri)) => self.files.read(uri).map(Cow::Owned),
+            (None, None) => Err(Unread::Missing(Error::new("it has neither a uri nor a bufferView"))),
+        }
+    }
+
+    fn decode(&mut self, image: &schema::Image) -> Result<Image, Unread> {
+        let damaged = |cause: &dyn std::fmt::Display| Unread::Missing(Error::new(cause));
+        let refused = |cause: String| Err(Unread::Refused(Error::new(cause)));
+        let file = self.bytes(image)?;
         let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) = image::guess_format(&file) else {
             return Err(damaged(&"it is not PNG, JPEG or WebP"));
         };

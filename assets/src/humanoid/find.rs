@@ -50,7 +50,10 @@ pub fn find(model: &Model, tree: &Tree, chosen: &[(Bone, Option<usize>)]) -> Res
     }
     match shape::limbs(tree).map(finish).filter(|map| missing(map).is_empty()) {
         Some(map) => Ok((untangle(model, tree, map)?, FoundBy::Shape)),
-        None => Err(Error::new(format!("not a humanoid: found no {}", list(&missing(&named))))),
+        None => {
+            let missing = list(&missing(&named));
+            Err(Error::new(format!("not a humanoid: found no {missing} (a NAME.bones.json beside it can name them)")))
+        }
     }
 }
 

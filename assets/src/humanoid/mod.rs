@@ -18,7 +18,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 use crate::{Avatar, Bone, Error, FoundBy, Model, PerBone, Proportions, Result, Rig, Transform, limits};
 use overrides::Overrides;
-use stance::{Stance, squared};
+use stance::{Stance, squared, twist_rad};
 use t_pose::Reference;
 use tree::{BoneMap, Tree};
 
@@ -47,7 +47,8 @@ impl Avatar {
 }
 
 fn rig(name: String, mut model: Model, overrides: &Overrides) -> Result<Avatar> {
-    limits::at_most(model.nodes.len(), limits::AVATAR_NODES, "nodes, which is too many for an avatar")?;
+    limits::at_most(model.nodes.len(), limits::AVATAR_NODES, "nodes in an avatar")?;
+    limits::at_most(model.triangle_count(), limits::AVATAR_TRIANGLES, "triangles in an avatar")?;
     let mut tree = Tree::new(&model);
     let (mut map, found_by) = find::find(&model, &tree, &overrides.bones)?;
     let mut reference = rest::reference_pose(&model, &map);
@@ -116,7 +117,13 @@ pub(crate) fn check_lengths(stance: Stance) -> Result<()> {
 /// Turns the model's own space to stand along +Y and face -Z. Its clips play in that space, so it keeps to the axes.
 fn model_upright(model: &Model, map: &BoneMap) -> Quat {
     let model_from_nodes = model.model_from_nodes(&model.rest_locals());
-    squared(Stance { map, space_from_nodes: &model_from_nodes }.measured_upright())
+    let stance = Stance { map, space_from_nodes: &model_from_nodes };
+    if stance.asymmetry() < 0.03 && stance.slouch_rad() < 0.5 {
+        return squared(stance.measured_upright());
+    }
+    // The nodes were left in some frame of a swim or a fall, which says nothing against glTF's +Y being up.
+    let right = stance.between(Bone::LeftUpperLeg, Bone::RightUpperLeg);
+    squared(Quat::from_rotation_y(twist_rad(right, Vec3::X, Vec3::Y)))
 }
 
 /// Every node's transform relative to its parent once each bone has made its turn. The hips stay where they are.

@@ -117,6 +117,7 @@ impl Bvh {
         }
         let width = self.channels.len();
         let most_frames = limits::FRAMES.min((f64::from(limits::DURATION_S) / self.frame_time_s) as usize);
+        let most_frames = most_frames.min(limits::JOINT_FRAMES / self.skeleton.nodes.len());
         // Some writers wrap their rows. Where the first is one whole line, all must be, or a lost number would shift the rest.
         let mut rows_are_lines = None;
         while let Some(line) = words.line() {
@@ -130,7 +131,9 @@ impl Bvh {
                     Err(error) => return Err(error),
                 }
                 if self.values.len() > most_frames * width {
-                    return Err(Error::new(format!("over {most_frames} frames, which is the limit at this rate")));
+                    return Err(Error::new(format!(
+                        "over {most_frames} frames, which is the limit for this rate and skeleton"
+                    )));
                 }
             }
             let count = self.values.len() - before;

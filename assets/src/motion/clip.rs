@@ -12,8 +12,6 @@ use crate::{Avatar, Bone, Channel, Error, Model, PerBone, RawClip, Result, Rigid
 
 /// A clip longer than this must have about a key a second, or a few bytes could ask for hours of frames.
 const LONGEST_SPARSE_CLIP_S: f32 = 600.0;
-/// The most frames times nodes that reading one clip may take.
-const MOST_WORK: usize = 100_000_000;
 
 impl Avatar {
     /// One of this avatar's clips, as if a performer of its proportions had been recorded.
@@ -35,7 +33,7 @@ impl Avatar {
             channels.map(|channel| ((channel.node, std::mem::discriminant(&channel.keys)), channel)).collect();
 
         let duration_s = f64::from(clip.duration_s);
-        let most_frames = limits::FRAMES.min(MOST_WORK / needed.len().max(1));
+        let most_frames = limits::FRAMES.min(limits::JOINT_FRAMES / needed.len().max(1));
         let fps = if fps >= 1.0 { fps.min(1000.0) } else { 1.0 }.min((most_frames - 1) as f64 / duration_s.max(1e-3));
         let mut locals = model.rest_locals();
         let mut stage_from_nodes = vec![Affine3A::IDENTITY; locals.len()];

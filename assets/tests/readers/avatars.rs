@@ -148,7 +148,13 @@ fn nodes_left_in_a_frame_of_animation_give_way_to_the_bind_pose() {
     for (node, posed) in model.nodes.iter_mut().zip(build(MIXAMO, &lunge, Transform::IDENTITY).nodes) {
         node.local = posed.local;
     }
-    assert_is_the_body(&avatar(model), "lunging");
+    assert_is_the_body(&avatar(model.clone()), "lunging");
+
+    // Left in a dive, it still belongs to a file whose +Y is up.
+    model.nodes[1].local.rotation = Quat::from_rotation_x(-FRAC_PI_2) * model.nodes[1].local.rotation;
+    let diving = avatar(model);
+    assert_is_the_body(&diving, "diving");
+    assert!(diving.rig.body_from_model.transform_vector3(Vec3::Y).distance(Vec3::Y) < 1e-5);
 }
 
 /// A VRM of the test body, with meaningless names. Version 0.x faces -Z and has no rotations.

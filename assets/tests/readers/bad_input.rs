@@ -146,3 +146,19 @@ fn random_damage_gives_a_sound_take_or_a_message() {
     };
     TestRunner::new(config).run(&damage, survives).unwrap();
 }
+
+#[test]
+fn a_message_is_short_and_cannot_command_a_terminal() {
+    let mut glb = Glb::triangle();
+    glb.json["extensionsRequired"] = json!([format!("\u{1b}[2J{}", "x".repeat(100_000))]);
+    let message = parse_model(&glb.bytes()).unwrap_err().to_string();
+    assert!(message.len() < 3000 && message.contains("\\u{1b}[2J") && !message.contains('\u{1b}'));
+}
+
+#[test]
+fn json_is_read_as_windows_editors_save_it() {
+    for bytes in [&b"[\"caf\xe9 \x80\"]\r\n\x1a"[..], "\u{feff}[\"café €\"]".as_bytes()] {
+        assert_eq!(text::parse_json::<[String; 1]>(&text::decode(bytes)).unwrap(), ["café €"]);
+    }
+    assert_refused(text::parse_json::<Value>(&format!("[{}]", "{},".repeat(2_000_001))), &["JSON values", "limit"]);
+}

@@ -8,7 +8,7 @@ use image::ImageFormat;
 use serde_json::json;
 
 use crate::files::{Glb, picture};
-use crate::rigs::degrees_between;
+use crate::rigs::{FAMILIES, a_pose, build, degrees_between};
 
 fn model(glb: &Glb) -> Model {
     parse_model(&glb.bytes()).unwrap()
@@ -228,4 +228,19 @@ fn meshopt_streams_decode_as_the_extension_describes() {
     assert_eq!(filtered("QUATERNION", &[0, 0, 0, 0, 0xff, 0x7f, 0xfe, 0x7f], 5122), vec3(0.0, 23170.0, 23170.0));
     assert_eq!(filtered("EXPONENTIAL", &[3, 0, 0, 255, 255, 255, 255, 2, 0, 0, 0, 0], 5126), vec3(1.5, -4.0, 0.0));
     assert_eq!(filtered("COLOR", &[100, 20, 246, 255], 5121), vec3(130.0, 90.0, 90.0));
+}
+
+#[test]
+fn maps_that_are_not_drawn_survive_an_export() {
+    let (mut glb, png) = (Glb::triangle(), picture(ImageFormat::Png, 4, [128, 128, 255]));
+    let view = glb.view(&png);
+    glb.texture(json!({"bufferView": view}));
+    let surface = json!({"metallicRoughnessTexture": {"index": 0}, "roughnessFactor": 0.5});
+    glb.json["materials"][0] = json!({"normalTexture": {"index": 0}, "pbrMetallicRoughness": surface});
+    let mut avatar = Avatar::from_model("", build(&FAMILIES[0], &a_pose(), Transform::IDENTITY)).unwrap();
+    avatar.model.materials = model(&glb).materials;
+    let exported = parse_model(&export::glb(&avatar, &RawClip::default(), &[]).unwrap()).unwrap();
+    let material = &exported.materials[0];
+    assert_eq!((material.maps.normal.as_deref(), &material.maps.occlusion), (Some(&png[..]), &None));
+    assert_eq!((material.metallic, &material.maps.metallic_roughness), (0.0, &Some((png.into(), [1.0, 0.5]))));
 }
