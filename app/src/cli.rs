@@ -6,6 +6,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::bench::BenchArgs;
 use crate::convert::ConvertArgs;
+use crate::inspect::InspectArgs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,6 +38,8 @@ pub(crate) enum Job {
     Convert(ConvertArgs),
     /// Measure the frame times, draws and triangles of a fixed scene
     Bench(BenchArgs),
+    /// Describe an avatar, level, motion file or take
+    Inspect(InspectArgs),
     /// Print a script that completes this command line in a shell
     Completions {
         /// The shell

@@ -9,6 +9,7 @@ mod cli;
 pub mod convert;
 mod headless;
 mod home;
+mod inspect;
 mod menu;
 mod motion;
 mod notices;
@@ -42,6 +43,7 @@ pub fn main(stages: &Registry) -> ExitCode {
         Some(Job::Play(args)) => play::run(&args, stages),
         Some(Job::Convert(args)) => convert::run(&args),
         Some(Job::Bench(args)) => bench::run(&args),
+        Some(Job::Inspect(args)) => inspect::run(&args),
         Some(Job::Completions { shell }) => print_completions(shell),
     };
     match done.map_err(anyhow::Error::downcast::<clap::Error>) {

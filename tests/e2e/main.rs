@@ -1,4 +1,5 @@
 //! Tests that run the `echoform` binary as a user would. They share one test binary to keep the build quick.
 
 mod exports;
+mod inspect;
 mod takes;

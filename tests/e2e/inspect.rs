@@ -1,0 +1,39 @@
+//! `echoform inspect`.
+
+use echoform_assets::{BodyPose, Proportions, Take, TakeFrame, take};
+use echoform_tests::{Product, sample_data};
+use serde_json::{Value, json};
+
+fn report(product: &Product, file: &str) -> Value {
+    serde_json::from_str(&product.run(&["inspect", file, "--json"])).unwrap()
+}
+
+#[test]
+fn a_take_and_its_exports_are_described() {
+    let product = Product::default();
+    let frames = vec![TakeFrame { pose: BodyPose::rest(&Proportions::default()), ..TakeFrame::default() }; 31];
+    let mut take = Take { fps: 60.0, frames, ..Take::default() };
+    take.add_marker(0.25, "hit\u{1b}[2J");
+    product.write("still.take", take::encode(&take).unwrap());
+    product.run(&["convert", "still.take", "still.bvh", "--units", "cm"]);
+    product.run(&["convert", "still.take", "still.glb"]);
+
+    let text = product.run(&["inspect", "still.take"]);
+    assert!(text.contains("0.5 s") && text.contains("1.65 m") && !text.contains('\u{1b}'), "{text}");
+    let bvh = report(&product, "still.bvh");
+    assert_eq!([&bvh["unit_m"], &bvh["up_axis"], &bvh["frames"]], [&json!(0.01), &json!("+Y"), &json!(31)]);
+    let glb = report(&product, "still.glb");
+    assert_eq!([&glb["kind"], &glb["bones"]["leftHand"]], ["avatar", "leftHand"]);
+    assert_eq!(glb["clips"], json!([{"name": "still", "duration_s": 0.5}]));
+    assert!(product.refusal(&["inspect", "absent.glb"]).contains("absent.glb"));
+}
+
+#[test]
+fn other_peoples_models_are_described_or_refused() {
+    let Some(fox) = sample_data("avatars/fox.glb") else { return };
+    let (product, beside) = (Product::default(), |name| fox.with_file_name(name).display().to_string());
+    assert!(product.refusal(&["inspect", &beside("fox.glb")]).contains("not a humanoid"));
+    assert_eq!(report(&product, &beside("vrm0_crimsom.vrm"))["licence"]["licenseName"], "CC0");
+    assert!(product.run(&["inspect", &beside("valid_meshopt.glb")]).contains("too heavy for a Quest: 58724 triangles"));
+    assert_eq!(report(&product, &beside("../levels/zdm2.glb"))["kind"], "level");
+}
