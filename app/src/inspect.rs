@@ -53,7 +53,7 @@ fn describe(path: &Path) -> Result<Report> {
             Vec::new()
         }
         extension @ ("take" | "jsonl") => {
-            let (take, warnings) = crate::convert::read_any(path, None)?;
+            let (take, warnings) = crate::convert::read_any(path, None, None)?;
             add(&mut report, json!({"format": if extension == "take" { "take" } else { "pose stream" }}));
             describe_take(&mut report, &take);
             warnings
