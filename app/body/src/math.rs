@@ -10,9 +10,9 @@ pub(crate) fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
     t * t * (3.0 - 2.0 * t)
 }
 
-/// How far a low-pass filter with this time constant moves toward its input in one step.
+/// How far a low-pass filter moves toward its input in one step. It trails a steady movement by `lag_s` at any rate.
 pub(crate) fn follow(dt_s: f32, lag_s: f32) -> f32 {
-    1.0 - (-dt_s / lag_s.max(1e-4)).exp()
+    dt_s / (dt_s + lag_s.max(1e-4))
 }
 
 /// The part of a vector that lies in the floor's plane.

@@ -83,9 +83,8 @@ impl Memory {
     /// `hands` are hand joints; `seen` says whether either is tracked.
     pub(super) fn update(&mut self, model: &Facing, frame: &Frame<'_>, hands: [Rigid; 2], seen: bool) -> Cues {
         let (head, dt_s, per_m) = (frame.head, frame.dt_s, 1.0 / frame.size);
-        // Each is how far a steady movement goes in `lag_s`, whatever the step.
         let lead = |past: &mut Vec4, now: Vec3, lag_s: f32| {
-            *past = past.lerp(now.extend(0.0), dt_s / (lag_s + dt_s));
+            *past = past.lerp(now.extend(0.0), follow(dt_s, lag_s));
             now - past.truncate()
         };
         let trail: [Vec3; 3] = std::array::from_fn(|index| lead(&mut self.trail[index], head.position, TRAIL_S[index]));
