@@ -1,9 +1,9 @@
 //! Puts a humanoid pose on a particular avatar's nodes.
 
-use echoform_assets::{
-    Avatar, BodyPose, Bone, Channel, Interpolation, Joints, Keys, PerBone, Proportions, RawClip, Rigid, Side, Take,
-};
-use glam::{Affine3A, Mat3A, Quat, Vec3};
+mod export;
+
+use echoform_assets::{Avatar, BodyPose, Bone, Joints, PerBone, Proportions, Rigid, Side};
+use glam::{Affine3A, Quat, Vec3};
 
 /// The share of the wrist's twist that a forearm takes when the avatar has no twist bones.
 const BARE_FOREARM_TWIST: f32 = 0.5;
@@ -32,8 +32,8 @@ enum Drive {
     Carried { parent: usize },
     /// Keeps its place on a bone; the matrix is `joint_from_node` in the T-pose.
     Bone(Bone),
-    /// As `Bone` on a forearm, and rolls by a share of the wrist's twist.
-    Forearm { side: Side, twist_share: f32 },
+    /// As `Bone` on an upper arm or a forearm, and rolls by a share of the twist of the bone `of`.
+    Twist { bone: Bone, of: Bone, share: f32 },
 }
 
 /// An avatar's rig, prepared for posing.
@@ -45,6 +45,7 @@ pub struct Retarget {
     parents: Vec<Option<usize>>,
     body_from_model: Affine3A,
     rest_locals: Vec<Affine3A>,
+    rest_scales: Vec<Vec3>,
     /// Each node's `body_from_node` in the T-pose.
     t_pose: Vec<Affine3A>,
 }
@@ -70,17 +71,21 @@ impl Retarget {
             }
         }
         for side in Side::BOTH {
-            let forearm = Bone::LeftLowerArm.on(side);
-            let Some(forearm_node) = rig.nodes[forearm] else { continue };
-            let length_m = rig.proportions.offsets_m[Bone::LeftHand.on(side)].x;
-            let twist_nodes = twist_nodes(avatar, forearm_node);
-            for &node in &twist_nodes {
-                let joint_from_node = on_bone(forearm, node);
-                let twist_share = (joint_from_node.translation.x / length_m).clamp(0.2, 0.9);
-                drives[node] = (Drive::Forearm { side, twist_share }, joint_from_node);
-            }
-            if twist_nodes.is_empty() {
-                drives[forearm_node].0 = Drive::Forearm { side, twist_share: BARE_FOREARM_TWIST };
+            let [upper, lower, hand] =
+                [Bone::LeftUpperArm, Bone::LeftLowerArm, Bone::LeftHand].map(|bone| bone.on(side));
+            // An upper arm's twist bones hold its twist back near the shoulder; a forearm's lead up to the wrist's.
+            for (bone, end, of, at_root) in [(upper, lower, upper, -1.0), (lower, hand, hand, 0.0)] {
+                let Some(bone_node) = rig.nodes[bone] else { continue };
+                let length_m = rig.proportions.offsets_m[end].length().max(1e-4);
+                let twist_nodes = twist_nodes(avatar, bone_node);
+                for &node in &twist_nodes {
+                    let joint_from_node = on_bone(bone, node);
+                    let along = (joint_from_node.translation.x.abs() / length_m).clamp(0.2, 0.9);
+                    drives[node] = (Drive::Twist { bone, of, share: at_root + along }, joint_from_node);
+                }
+                if twist_nodes.is_empty() && bone == lower {
+                    drives[bone_node].0 = Drive::Twist { bone, of, share: BARE_FOREARM_TWIST };
+                }
             }
         }
         Retarget {
@@ -90,6 +95,7 @@ impl Retarget {
             parents: model.nodes.iter().map(|node| node.parent).collect(),
             body_from_model: rig.body_from_model,
             rest_locals: model.nodes.iter().map(|node| node.local.to_affine()).collect(),
+            rest_scales: model.nodes.iter().map(|node| node.local.scale).collect(),
             t_pose,
         }
     }
@@ -127,7 +133,7 @@ impl Retarget {
     /// Fills `stage_from_nodes`, which must be [`Retarget::node_count`] long.
     pub fn stage_from_nodes(&self, pose: &AvatarPose, stage_from_nodes: &mut [Affine3A]) {
         let joints = self.joints(pose);
-        let twist_rad = Side::BOTH.map(|side| twist_about_x_rad(pose.body.local[Bone::LeftHand.on(side)]));
+
         let stage_from_joint = |bone: Bone, roll_rad: f32| {
             let is_arm = matches!(bone.on(Side::Left), Bone::LeftUpperArm | Bone::LeftLowerArm);
             let scale = Vec3::new(if is_arm { pose.arm_scale } else { 1.0 }, 1.0, 1.0) * pose.scale;
@@ -141,8 +147,8 @@ impl Retarget {
             let carrier = match drive {
                 Drive::Carried { parent } => stage_from_nodes[parent],
                 Drive::Bone(bone) => stage_from_joint(bone, 0.0),
-                Drive::Forearm { side, twist_share } => {
-                    stage_from_joint(Bone::LeftLowerArm.on(side), twist_rad[side as usize] * twist_share)
+                Drive::Twist { bone, of, share } => {
+                    stage_from_joint(bone, share * twist_about_x_rad(pose.body.local[of]))
                 }
             };
             stage_from_nodes[node] = carrier * fixed;
@@ -159,62 +165,10 @@ impl Retarget {
         fitted.hips_m.y += wanted_m - foot_clearance_m(&self.joints(&fitted.into()), &self.proportions);
         fitted
     }
-
-    /// A take as an animation of the avatar's nodes, in the model's own space, with a key for each frame.
-    pub fn clip(&self, take: &Take) -> RawClip {
-        let mut tracks = vec![(Vec::new(), Vec::new()); self.node_count()];
-        let mut body_from_nodes = self.t_pose.clone();
-        for frame in &take.frames {
-            let pose = self.fit(&take.proportions, &frame.pose.transformed(frame.root));
-            self.stage_from_nodes(&pose.into(), &mut body_from_nodes);
-            self.hold_scenery(&mut body_from_nodes);
-            for (node, (translations, rotations)) in tracks.iter_mut().enumerate() {
-                let body_from_parent =
-                    self.parents[node].map_or(self.body_from_model, |parent| body_from_nodes[parent]);
-                let local = body_from_parent.inverse() * body_from_nodes[node];
-                let rotation = rotation_of(local.matrix3);
-                // Importers that blend components, Blender among them, need neighbours on one hemisphere.
-                let flipped = rotations.last().is_some_and(|&last: &Quat| last.dot(rotation) < 0.0);
-                rotations.push(if flipped { -rotation } else { rotation });
-                translations.push(Vec3::from(local.translation));
-            }
-        }
-        let times_s: Vec<f32> = (0..take.frames.len()).map(|frame| (frame as f64 / take.fps) as f32).collect();
-        let mut channels = Vec::new();
-        for (node, (translations, rotations)) in tracks.into_iter().enumerate() {
-            let rest = self.rest_locals[node];
-            let parent_scale =
-                self.parents[node].map_or(self.body_from_model, |parent| self.t_pose[parent]).x_axis.length();
-            let moves = translations.iter().any(|at| at.distance(rest.translation.into()) * parent_scale > 1e-4);
-            let turns = rotations.iter().any(|turn| turn.dot(rotation_of(rest.matrix3)).abs() < 1.0 - 1e-7);
-            let is_bone = self.bone_nodes.0.contains(&Some(node));
-            let keys = [
-                moves.then_some(Keys::Translation(translations)),
-                (turns || is_bone).then_some(Keys::Rotation(rotations)),
-            ];
-            channels.extend(keys.into_iter().flatten().filter(|_| !times_s.is_empty()).map(|keys| Channel {
-                node,
-                interpolation: Interpolation::Linear,
-                times_s: times_s.clone(),
-                keys,
-            }));
-        }
-        RawClip { name: String::new(), duration_s: take.duration_s() as f32, channels }
-    }
-
-    /// Puts the nodes that no bone carries back where the file has them, so that an export moves only the skeleton.
-    fn hold_scenery(&self, body_from_nodes: &mut [Affine3A]) {
-        for (node, body_from_node) in body_from_nodes.iter_mut().enumerate() {
-            let mut ancestry = std::iter::successors(Some(node), |&node| self.parents[node]);
-            if !ancestry.any(|node| self.bone_nodes.0.contains(&Some(node))) {
-                *body_from_node = self.t_pose[node];
-            }
-        }
-    }
 }
 
-/// The nodes on a forearm that exist to spread the wrist's twist.
-fn twist_nodes(avatar: &Avatar, forearm_node: usize) -> Vec<usize> {
+/// The nodes on a bone that exist to spread its twist.
+fn twist_nodes(avatar: &Avatar, bone_node: usize) -> Vec<usize> {
     let nodes = &avatar.model.nodes;
     let is_bone = |node: usize| avatar.rig.nodes.0.contains(&Some(node));
     (0..nodes.len())
@@ -223,7 +177,7 @@ fn twist_nodes(avatar: &Avatar, forearm_node: usize) -> Vec<usize> {
             let mut ancestry = std::iter::successors(Some(node), |&node| nodes[node].parent);
             !is_bone(node)
                 && ["twist", "roll", ".001"].iter().any(|word| name.contains(word))
-                && ancestry.find(|&node| is_bone(node)) == Some(forearm_node)
+                && ancestry.find(|&node| is_bone(node)) == Some(bone_node)
         })
         .collect()
 }
@@ -240,9 +194,4 @@ fn foot_clearance_m(joints: &Joints, proportions: &Proportions) -> f32 {
         .map(|bone| joints[bone].position.y - proportions.rest_position_m(bone).y)
         .into_iter()
         .fold(f32::INFINITY, f32::min)
-}
-
-fn rotation_of(matrix: Mat3A) -> Quat {
-    let rotation = Affine3A { matrix3: matrix, ..Affine3A::IDENTITY }.to_scale_rotation_translation().1;
-    if rotation.is_finite() { rotation.normalize() } else { Quat::IDENTITY }
 }

@@ -30,13 +30,20 @@ const UPPER_BODY_SPREADS: &[(&str, f64)] = &[
 ];
 const LEG_SPREADS: &[(&str, f64)] = &[
     ("/build/thigh_share", 0.01),
-    ("/gait/stance_m", 0.03),
+    ("/build/ankle_m", 0.005),
+    ("/gait/stance_m", 0.01),
+    ("/gait/soft_knee", 0.03),
     ("/gait/behind_m", 0.04),
     ("/gait/under_head", 0.2),
-    ("/gait/arm_swing", 0.2),
-    ("/gait/slack_m", 0.04),
+    ("/gait/arm_swing", 0.15),
+    ("/gait/slack_m/0", 0.04),
+    ("/gait/slack_m/1", 0.15),
+    ("/gait/turn/2", 2.0),
+    ("/gait/turn", 6.0),
+    ("/gait/in_turn", 0.3),
+    ("/gait/lift_m/1", 0.03),
     ("/gait/lead_s", 0.06),
-    ("/gait/step_s", 0.06),
+    ("/gait/step_s", 0.08),
     ("/gait/knees_out", 0.06),
 ];
 /// The cost of a metre's error at the shoulders, elbows, wrists and hips.
@@ -182,13 +189,13 @@ pub fn legs(start: &Value, captures: &[Capture]) -> Value {
     let space = Space::new(start, LEG_SPREADS);
     let cost = |point: &[f64]| {
         let solver = Solver::new(&space.model(point));
-        let scores = captures.iter().map(|capture| solver.score(capture, 2));
+        let scores = captures.iter().map(|capture| solver.score(capture, 3));
         let data: f32 = scores.map(|[.., knees, ankles, jitter]| knees + 0.6 * ankles + 3.0 * jitter.max(1.0)).sum();
         f64::from(data) / captures.len() as f64 + 2.0 * PRIOR_COST * point.iter().map(|x| x * x).sum::<f64>()
     };
     let mut point = vec![0.0; space.parameters.len()];
     let mut best = cost(&point);
-    for step in [1.0, 1.0, 1.0, 0.5, 0.5] {
+    for step in [1.0, 1.0, 0.5, 0.5] {
         for (index, direction) in (0..point.len()).flat_map(|index| [(index, 1.0), (index, -1.0)]) {
             let mut tried = point.clone();
             tried[index] += direction * step;

@@ -31,6 +31,7 @@ pub(super) struct Memory {
     settled: Quat,
     pub(super) facing: Quat,
     slow_facing: Quat,
+    /// The head, ever more delayed, and in `w` by how long: less than the time constant at first.
     trail: [Vec4; 3],
     /// The hands, slightly delayed.
     hands: [Vec4; 2],
@@ -44,6 +45,8 @@ pub(super) struct Cues {
     pub(super) crouched: f32,
     /// How far the right hand is behind the left.
     pub(super) swing_m: f32,
+    /// What goes with the right foot being in the air: the right hand moving back, and the head being pushed rightward.
+    pub(super) stride: [f32; 2],
     pub(super) even: [f32; EVEN],
     pub(super) odd: [f32; ODD],
 }
@@ -76,7 +79,7 @@ impl Memory {
             *rotation = new_from_old.rotation * *rotation;
         }
         for point in self.trail.iter_mut().chain(&mut self.hands) {
-            *point = new_from_old.transform_point(point.truncate()).extend(0.0);
+            *point = new_from_old.transform_point(point.truncate()).extend(point.w);
         }
     }
 
@@ -84,13 +87,14 @@ impl Memory {
     pub(super) fn update(&mut self, model: &Facing, frame: &Frame<'_>, hands: [Rigid; 2], seen: bool) -> Cues {
         let (head, dt_s, per_m) = (frame.head, frame.dt_s, 1.0 / frame.size);
         let lead = |past: &mut Vec4, now: Vec3, lag_s: f32| {
-            *past = past.lerp(now.extend(0.0), follow(dt_s, lag_s));
+            let aged_s = if frame.is_first { 0.0 } else { dt_s };
+            *past = (*past + Vec4::W * aged_s).lerp(now.extend(0.0), follow(dt_s, lag_s));
             now - past.truncate()
         };
         let trail: [Vec3; 3] = std::array::from_fn(|index| lead(&mut self.trail[index], head.position, TRAIL_S[index]));
         let moved: [Vec3; 2] =
             std::array::from_fn(|side| lead(&mut self.hands[side], hands[side].position, TRAIL_S[0]));
-        let velocity_mps = level(trail[0]) / TRAIL_S[0];
+        let [velocity_mps, earlier_mps] = [0, 1].map(|index| level(trail[index]) / self.trail[index].w.max(0.02));
         let busy_mps =
             if seen { 0.5 * (moved[0].length() + moved[1].length()) } else { trail[0].length() } / TRAIL_S[0];
         let rate = model.settle_per_m * (busy_mps - STILL_MPS).max(0.0) + DRIFT_PER_S[usize::from(!seen)];
@@ -112,7 +116,7 @@ impl Memory {
         let relative = local * self.settled;
         let tilt = rotation_vector(relative * heading(relative).conjugate());
         let (pitch, roll) = (-tilt.x, -tilt.z);
-        let drop = (1.0 - head.position.y / frame.standing_head_m).max(0.0);
+        let drop = (1.0 - head.position.y / frame.standing_head_m).clamp(0.0, 0.55);
         let crouched = drop * drop / (drop * drop + 0.01);
         let dipped = drop / (drop + 0.04);
         let (middle, apart) = (saturate(local * sums[0] - HANGING_M, 1.5), saturate(local * differences[0], 2.0));
@@ -130,7 +134,8 @@ impl Memory {
             roll, roll * crouched, yaw_rad(relative), middle.x, middle.x * crouched, apart.y, apart.z, fingers.x,
             fingers_apart.y, fingers_apart.z, quick.x, sway.x, slow.x, turning, swinging.z, apart.z * middle.y,
         ];
-        Cues { facing: self.facing, velocity_mps, crouched, swing_m: apart.z, even, odd }
+        let stride = [swinging.z, (local * (velocity_mps - earlier_mps)).x];
+        Cues { facing: self.facing, velocity_mps, crouched, swing_m: apart.z, stride, even, odd }
     }
 
     /// Turns the facing toward where the head, the hands and the direction of travel vote for.

@@ -36,6 +36,7 @@ pub(super) struct Build {
     /// Out from the middle, and above the floor.
     hip_m: [f32; 2],
     thigh_share: f32,
+    ankle_m: f32,
 }
 
 /// Which way the body faces.
@@ -100,12 +101,20 @@ pub(super) struct Gait {
     pub(super) under_head: f32,
     /// How far a foot goes forward as its own hand goes back: standing, and added by speed.
     pub(super) arm_swing: [f32; 2],
-    /// A foot this far from where it belongs takes a step.
-    pub(super) slack_m: f32,
+    /// A foot this far from where it belongs takes a step: standing, and added by speed.
+    pub(super) slack_m: [f32; 2],
+    /// How strongly the stride cues, and the arms' swing, say which foot's turn it is.
+    pub(super) turn: [f32; 3],
+    /// How much sooner a foot lifts in its turn, and how much sooner it lands out of it.
+    pub(super) in_turn: [f32; 2],
+    /// How high a step is: at least, and for each metre of its length.
+    pub(super) lift_m: [f32; 2],
     /// Where it belongs runs ahead of the body by this long, when choosing to step and when landing.
     pub(super) lead_s: [f32; 2],
-    /// A step's duration: standing, and taken away by speed.
+    /// A step's duration: standing, and added by speed.
     pub(super) step_s: [f32; 2],
+    /// The share of its length that a leg is kept short by: when it trails in a stride, and in a jump.
+    pub(super) soft_knee: [f32; 2],
     /// How far out the knees point.
     pub(super) knees_out: f32,
 }
@@ -115,7 +124,7 @@ impl Build {
         let mut body = Proportions::default();
         let (scale, average_span_m) = (eye_height_m / body.eye_height_m(), body.wrist_span_m());
         let head_m = body.eye_height_m() - self.eyes_above_head_m;
-        let ankle_m = body.rest_position_m(Bone::LeftFoot).y;
+        let (ankle_m, toes_m) = (self.ankle_m, body.rest_position_m(Bone::LeftToes).y);
         let [out_m, below_m, behind_m] = self.shoulder_m;
         let half_span_m = (0.5 * wrist_span_m / scale).clamp(0.3 * average_span_m, 0.75 * average_span_m);
         let out_m = out_m + self.span_in_shoulders * (half_span_m - 0.5 * average_span_m);
@@ -137,6 +146,7 @@ impl Build {
                 (Bone::LeftUpperLeg, [self.hip_m[0], body.offsets_m[Bone::LeftUpperLeg].y, 0.0]),
                 (Bone::LeftLowerLeg, [0.0, -leg_m * self.thigh_share, 0.0]),
                 (Bone::LeftFoot, [0.0, -leg_m * (1.0 - self.thigh_share), 0.0]),
+                (Bone::LeftToes, [0.0, toes_m - ankle_m, body.offsets_m[Bone::LeftToes].z]),
             ] {
                 body.offsets_m[bone.on(side)] = Vec3::new(x * side.sign(), y, z);
             }

@@ -20,6 +20,8 @@ const SPINE: [(Bone, f32); 4] = [(Bone::Hips, 0.0), (Bone::Spine, 0.35), (Bone::
 pub(super) struct Memory {
     /// The chest and the pelvis, relative to the facing.
     lean: [Quat; 2],
+    /// The swing that keeps the hips out of the floor, relative to the facing.
+    rescue: Quat,
 }
 
 fn weigh(weights: &[f32], cues: &[f32]) -> f32 {
@@ -33,7 +35,7 @@ fn attitude(pitch: &[f32], roll: &[f32], twist: &[f32], cues: &Cues) -> Quat {
 }
 
 impl Memory {
-    pub(super) const UPRIGHT: Memory = Memory { lean: [Quat::IDENTITY; 2] };
+    pub(super) const UPRIGHT: Memory = Memory { lean: [Quat::IDENTITY; 2], rescue: Quat::IDENTITY };
 
     /// Poses the trunk beneath the head, and the roots of the limbs on it.
     pub(super) fn solve(&mut self, model: &Trunk, frame: &Frame<'_>, cues: &Cues, hands: [Rigid; 2]) -> Figure {
@@ -61,9 +63,26 @@ impl Memory {
         hang(&mut figure, lean, model, frame);
         match tracked[1] {
             Some(hips) => swing_hips(&mut figure, hips.position, frame),
-            None => keep_off_floor(&mut figure, facing, frame),
+            None => self.keep_off_floor(&mut figure, facing, frame),
         }
         figure
+    }
+
+    /// Tips the trunk until the hips clear the floor. Which way can change at once, so the swing is eased.
+    fn keep_off_floor(&mut self, figure: &mut Figure, facing: Quat, frame: &Frame<'_>) {
+        let (head_m, trunk_m) = (frame.head.position, figure[Bone::Hips].position - frame.head.position);
+        let lowest_m = (head_m.y / frame.size).clamp(LOWEST_HIPS_M[0], LOWEST_HIPS_M[1]) * frame.size;
+        let mut swing = Quat::IDENTITY;
+        if head_m.y + trunk_m.y < lowest_m {
+            let down_m = (head_m.y - lowest_m).max(0.0);
+            let aside_m = (trunk_m.length_squared() - down_m * down_m).max(0.0).sqrt();
+            let away = level(trunk_m).normalize_or(facing * Vec3::Z);
+            swing = facing.conjugate() * arc(trunk_m, away * aside_m - Vec3::Y * down_m) * facing;
+        }
+        self.rescue = self.rescue.lerp(swing, frame.follow(0.12));
+        if self.rescue.xyz().length_squared() > 1e-9 {
+            swing_hips(figure, head_m + facing * self.rescue * facing.conjugate() * trunk_m, frame);
+        }
     }
 
     /// Captures of people on their feet say nothing of lying down or hanging upside down. There the trunk lines up with
@@ -72,12 +91,16 @@ impl Memory {
         let head = facing.conjugate() * frame.head.rotation;
         let crown = head * Vec3::Y;
         let inverted = smoothstep(-0.6, -0.9, crown.y);
-        let lying = smoothstep(0.36, 0.22, frame.head.position.y / frame.standing_head_m) * (1.0 - inverted);
+        // A low head that is tipped back is reclining, from higher up than one that is not.
+        let (height, tipped) = (frame.head.position.y / frame.standing_head_m, smoothstep(0.2, 0.8, crown.z));
+        let lying = smoothstep(0.36 + 0.3 * tipped, 0.22 + 0.25 * tipped, height) * (1.0 - inverted);
         if lying == 0.0 {
             return (head, inverted);
         }
         // A head that is upright near the floor could be propped either way, so the trunk stays on the side it is on.
         let along = level(crown * 2.0 + self.lean[0] * Vec3::Y).normalize_or(Vec3::NEG_Z);
+        let rise = ((height - 0.1) / 0.4).clamp(0.0, 0.9);
+        let along = along * (1.0 - rise * rise).sqrt() + Vec3::Y * rise;
         (head.lerp(arc(crown, along) * head, lying / (lying + inverted)), inverted + lying)
     }
 }
@@ -125,16 +148,5 @@ fn swing_hips(figure: &mut Figure, target_m: Vec3, frame: &Frame<'_>) {
         let collars = [Bone::LeftShoulder, Bone::RightShoulder].into_iter().filter(|_| free(&Bone::UpperChest));
         bones.chain(collars.filter(free)).for_each(|bone| figure[bone].rotation = swing * figure[bone].rotation);
         figure.hang_trunk(frame.proportions);
-    }
-}
-
-fn keep_off_floor(figure: &mut Figure, facing: Quat, frame: &Frame<'_>) {
-    let (head_m, hips_m) = (frame.head.position, figure[Bone::Hips].position);
-    let lowest_m = (head_m.y / frame.size).clamp(LOWEST_HIPS_M[0], LOWEST_HIPS_M[1]) * frame.size;
-    if hips_m.y < lowest_m {
-        let down_m = (head_m.y - lowest_m).max(0.0);
-        let aside_m = (head_m.distance_squared(hips_m) - down_m * down_m).max(0.0).sqrt();
-        let away = level(hips_m - head_m).normalize_or(facing * Vec3::Z);
-        swing_hips(figure, head_m + away * aside_m - Vec3::Y * down_m, frame);
     }
 }

@@ -63,9 +63,9 @@ fn nominal_axes(bone: Bone) -> Quat {
         Bone::LeftFoot | Bone::LeftToes => (forward, up),
         _ => (right, -up),
     };
-    // The right side is the left's mirror image with every axis reversed.
-    let twin = |axis: Vec3| if bone.side() == Some(Side::Right) { -axis.with_x(-axis.x) } else { axis };
-    Quat::from_mat3(&Mat3::from_cols(twin(x), twin(y), twin(x).cross(twin(y))))
+    // The right side's axes are the left's, turned half round X.
+    let left = Quat::from_mat3(&Mat3::from_cols(x, y, x.cross(y)));
+    if bone.side() == Some(Side::Right) { Quat::from_xyzw(1.0, 0.0, 0.0, 0.0) * left } else { left }
 }
 
 /// For a bone that a T-pose holds straight: the joint at its far end, and the way that it points.

@@ -1,0 +1,9 @@
+//! The body path, through its public interface.
+
+mod estimation;
+mod pipeline;
+mod player;
+mod retargeting;
+mod sources;
+mod stages;
+mod streams;
