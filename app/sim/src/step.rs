@@ -3,6 +3,7 @@
 use echoform_body::{Solved, Tracking};
 use glam::Vec3;
 
+use crate::axe::aim_point_m;
 use crate::command::Controls;
 use crate::enemy::Routines;
 use crate::event::EventLog;
@@ -46,7 +47,8 @@ pub(crate) fn step(state: &mut State, input: &Input, world: &World, animator: &m
     player.travel(input, step);
     let releases_throw = player.perform(input, step);
     let presence = player.presence(axes, step);
-    axes.handle(player, &presence, input.controls, releases_throw, step);
+    let aimed_at_m = releases_throw.then(|| aim_point_m(player, input.controls, enemies, step));
+    axes.handle(player, &presence, input.controls, aimed_at_m, step);
     axes.fly(&presence, enemies, step);
     enemies.take_blows(&presence, step);
     enemies.act(player, &presence, fireballs, step);

@@ -7,6 +7,7 @@ use glam::{Quat, Vec3};
 
 use super::{Armoury, Axe, AxeMotion};
 use crate::command::Controls;
+use crate::enemy::Roster;
 use crate::figure::nearest_on_segment;
 use crate::player::Presence;
 use crate::step::Step;
@@ -21,12 +22,13 @@ const FURTHEST_AIM_M: f32 = 30.0;
 const FASTEST_SPIN_RAD_PER_S: f32 = 60.0;
 
 impl Armoury {
+    /// `aimed_at_m` is where the animated throw is going, in the step that it lets go.
     pub fn handle(
         &mut self,
         player: &Player,
         presence: &Presence,
         controls: &Controls,
-        releases: bool,
+        aimed_at_m: Option<Vec3>,
         step: &mut Step,
     ) {
         for side in Side::BOTH {
@@ -40,8 +42,8 @@ impl Armoury {
             }
             let Some(axe) = self.all.iter_mut().find(|axe| axe.motion == AxeMotion::Held(side)) else { continue };
             axe.world_from_axe = world_from_grip;
-            if side == Side::Right && releases {
-                throw_at(axe, aim_point_m(player, controls, step), step);
+            if let Some(target_m) = aimed_at_m.filter(|_| side == Side::Right) {
+                throw_at(axe, target_m, step);
             } else if controls.released(Action::grip(side)) {
                 throw_by_hand(axe, player, side, step);
             } else {
@@ -102,11 +104,13 @@ fn throw_by_hand(axe: &mut Axe, player: &Player, side: Side, step: &Step) {
 }
 
 /// The point under the crosshair.
-fn aim_point_m(player: &Player, controls: &Controls, step: &Step) -> Vec3 {
+pub(crate) fn aim_point_m(player: &Player, controls: &Controls, enemies: &Roster, step: &Step) -> Vec3 {
     let eyes = player.raw().head.filter(|head| head.is_finite()).unwrap_or_else(|| player.body.eyes());
     let aim = player.world_from_aim(controls.aim, eyes, &step.collision);
     let ray_m = aim.forward() * FURTHEST_AIM_M;
-    step.collision.ray(aim.position, ray_m, Layer::Projectiles).map_or(aim.position + ray_m, |hit| hit.point)
+    let end_m =
+        step.collision.ray(aim.position, ray_m, Layer::Projectiles).map_or(aim.position + ray_m, |hit| hit.point);
+    enemies.first_passed([aim.position, end_m], 0.1, &step.collision).map_or(end_m, |(_, point_m)| point_m)
 }
 
 /// Launches an axe on the arc through a point, spinning end over end so as to arrive blade first.

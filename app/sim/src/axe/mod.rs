@@ -7,6 +7,7 @@ mod swing;
 use arrayvec::ArrayVec;
 use echoform_assets::{Rigid, Side};
 use glam::Vec3;
+pub(crate) use handling::aim_point_m;
 use serde::{Deserialize, Serialize};
 pub(crate) use swing::Swing;
 

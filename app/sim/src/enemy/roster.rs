@@ -71,15 +71,21 @@ impl Roster {
 
     /// The first enemy that a ball touches on its way between two points.
     pub fn on_path(&mut self, path_m: [Vec3; 2], radius_m: f32, collision: &Collision) -> Option<&mut Enemy> {
-        let touched = self.all.iter_mut().filter(|enemy| enemy.body.is_whole()).filter_map(|enemy| {
+        self.first_passed(path_m, radius_m, collision).map(|(index, _)| &mut self.all[index])
+    }
+
+    /// The index of that enemy, and the point of the path that is nearest to its middle.
+    pub fn first_passed(&self, path_m: [Vec3; 2], radius_m: f32, collision: &Collision) -> Option<(usize, Vec3)> {
+        let whole = self.all.iter().enumerate().filter(|(_, enemy)| enemy.body.is_whole());
+        let touched = whole.filter_map(|(index, enemy)| {
             let spine_m = enemy.body.spine_m(collision);
             // Two rounds of nearest points are as good as exact for a path that is mostly across the spine.
             let on_path_m = nearest_on_segment(path_m, spine_m[0].midpoint(spine_m[1]));
             let on_path_m = nearest_on_segment(path_m, nearest_on_segment(spine_m, on_path_m));
-            let is_touched = nearest_on_segment(spine_m, on_path_m).distance(on_path_m) < BODY_RADIUS_M + radius_m;
-            is_touched.then(|| (on_path_m.distance(path_m[0]), enemy))
+            let gap_m = nearest_on_segment(spine_m, on_path_m).distance(on_path_m);
+            (gap_m < BODY_RADIUS_M + radius_m).then_some((index, on_path_m))
         });
-        touched.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, enemy)| enemy)
+        touched.min_by(|a, b| a.1.distance(path_m[0]).total_cmp(&b.1.distance(path_m[0])))
     }
 
     /// Lets the player's fists and held weapons land.

@@ -10,7 +10,7 @@ use crate::step::Step;
 
 const BODY_RADIUS_M: f32 = 0.17;
 /// How near to a raised forearm or a held weapon a blow has to pass to be stopped.
-const GUARD_RADIUS_M: f32 = 0.07;
+const GUARD_RADIUS_M: f32 = 0.12;
 /// A slower fist or weapon only touches.
 const BLOW_SPEED_MPS: f32 = 3.0;
 const FIST_DAMAGE: f32 = 10.0;
@@ -19,8 +19,8 @@ const FIST_DAMAGE: f32 = 10.0;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hand {
     pub world_from_grip: Rigid,
-    /// From the elbow to the fist, or along the weapon that it holds.
-    guard_m: [Vec3; 2],
+    elbow_m: Vec3,
+    fist_m: Vec3,
     /// The fist, or the weapon's blade.
     pub striker_m: Vec3,
     pub striker_mps: Vec3,
@@ -30,7 +30,6 @@ pub(crate) struct Hand {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Presence {
-    pub feet_m: Vec3,
     pub head_m: Vec3,
     hips_m: Vec3,
     ankles_m: Vec3,
@@ -65,14 +64,14 @@ impl Player {
             let is_blow = striker_mps.length() > BLOW_SPEED_MPS && self.weights.upper_body == 0.0;
             Hand {
                 world_from_grip,
-                guard_m: [fist_m, tip_m.unwrap_or(in_world(Bone::LeftLowerArm.on(side)))],
+                elbow_m: in_world(Bone::LeftLowerArm.on(side)),
+                fist_m,
                 striker_m: tip_m.unwrap_or(fist_m),
                 striker_mps,
                 damage: is_blow.then(|| weapon.map_or(FIST_DAMAGE, |weapon| weapon.swung_damage)),
             }
         });
         Presence {
-            feet_m: self.walker.feet(&step.collision),
             head_m: in_world(Bone::Head),
             hips_m: in_world(Bone::Hips),
             ankles_m: in_world(Bone::LeftFoot).midpoint(in_world(Bone::RightFoot)),
@@ -91,7 +90,8 @@ impl Presence {
         let distance_m = |segment| nearest_on_segment(segment, centre_m).distance(centre_m) - radius_m;
         let guards = |side: &Side| {
             let hand = &self.hands[*side as usize];
-            hand.guard_m[0].y > self.chest_m().y && distance_m(hand.guard_m) < GUARD_RADIUS_M
+            let gap_m = distance_m([hand.elbow_m, hand.fist_m]).min(distance_m([hand.fist_m, hand.striker_m]));
+            hand.fist_m.y > self.chest_m().y && gap_m < GUARD_RADIUS_M
         };
         let body_m = distance_m([self.head_m, self.hips_m]).min(distance_m([self.hips_m, self.ankles_m]));
         Side::BOTH.into_iter().find(guards).map(Met::Guard).or((body_m < BODY_RADIUS_M).then_some(Met::Body))

@@ -1,0 +1,84 @@
+use std::sync::Arc;
+
+use super::*;
+use crate::{AvatarId, Routine};
+
+/// Two seconds with one straight punch at chest height in the middle.
+fn jab(time_s: f32) -> Tracking {
+    let stretch = (1.0 - (time_s - 1.0).abs() / 0.13).max(0.0);
+    right_wrist_at(vec3(0.17, 1.3, -0.12).lerp(vec3(0.1, 1.35, -0.5), stretch), 0.0)
+}
+
+fn facing_a_boxer() -> Game {
+    let mut performer = game_in(open_floor());
+    perform(&mut performer, 2.0, jab);
+    let routine = Routine::new(&performer.keep(1.8));
+    assert_eq!(routine.strike_count(), 1);
+    let mut game = game_in(open_floor());
+    stand(&mut game, 0.2);
+    game.summon(Arc::new(routine), AvatarId::default());
+    game
+}
+
+/// How long the boxer takes to land its first blow on a player who stands still.
+fn first_hit_s() -> f32 {
+    let hit = stand(&mut facing_a_boxer(), 6.0).into_iter().find(|event| event.kind == EventKind::PlayerHit);
+    hit.expect("a hit").tick as f32 * STEP_S - 0.2
+}
+
+#[test]
+fn an_echo_of_standing_still_closes_in_and_never_hits() {
+    let mut game = game_in(open_floor());
+    stand(&mut game, 4.0);
+    tap(&mut game, Action::Echo);
+    let events = stand(&mut game, 15.0);
+    assert_eq!((count(&events, EventKind::Echo), count(&events, EventKind::PlayerHit)), (1, 0));
+    let echo_m = game.state().enemies()[0].walker().feet(&game.world().level.at(game.state().tick()));
+    assert!(echo_m.distance(feet_m(&game)) < 2.0, "{echo_m}");
+}
+
+#[test]
+fn each_punch_lands_once_and_enough_of_them_end_the_fight() {
+    let mut game = facing_a_boxer();
+    let events = stand(&mut game, 40.0);
+    let hits: Vec<u64> =
+        events.iter().filter(|event| event.kind == EventKind::PlayerHit).map(|event| event.tick).collect();
+    assert!(hits.len() == 9 && hits.windows(2).all(|pair| pair[1] - pair[0] > 2 * u64::from(STEP_HZ)), "{hits:?}");
+    assert_eq!((count(&events, EventKind::Defeat), game.state().enemies().len()), (1, 0));
+}
+
+#[test]
+fn a_dodged_punch_misses() {
+    let (mut game, dodge_s) = (facing_a_boxer(), first_hit_s() - 0.3);
+    let events = perform(&mut game, dodge_s + 1.0, |time_s| {
+        let aside_m = Vec3::X * 0.5 * ((time_s - dodge_s) / 0.2).clamp(0.0, 1.0);
+        Tracking::standing(0.0).transformed(Rigid::new(aside_m, Quat::IDENTITY))
+    });
+    assert_eq!(count(&events, EventKind::PlayerHit), 0);
+}
+
+#[test]
+fn a_raised_guard_blocks() {
+    let events = perform(&mut facing_a_boxer(), first_hit_s() + 1.0, |_| right_wrist_at(vec3(0.02, 1.36, -0.22), 1.2));
+    assert_eq!((count(&events, EventKind::Block), count(&events, EventKind::PlayerHit)), (1, 0));
+}
+
+#[test]
+fn two_thrown_axes_destroy_an_echo() {
+    let mut game = game_in(open_floor());
+    stand(&mut game, 1.0);
+    tap(&mut game, Action::Echo);
+    stand(&mut game, 2.0);
+    let events: Vec<Event> =
+        [(); 2].iter().flat_map(|()| (tap(&mut game, Action::Throw), stand(&mut game, 1.5)).1).collect();
+    assert_eq!((count(&events, EventKind::EnemyHit), count(&events, EventKind::Dissolve)), (2, 1));
+    assert!(game.state().enemies().is_empty());
+}
+
+#[test]
+fn a_dummy_walks_its_beat_and_punches_fireballs_only_at_a_player_in_range() {
+    let visit = |distance_m: f32| stand(&mut game_in(open_floor().marker("dummy", Vec3::NEG_Z * distance_m)), 8.0);
+    let (near, far) = (visit(4.5), visit(12.0));
+    assert!(count(&near, EventKind::Fireball) >= 2 && count(&near, EventKind::PlayerHit) >= 2, "{near:?}");
+    assert!(count(&far, EventKind::Fireball) == 0 && count(&far, EventKind::EnemyFootstep) > 8);
+}
