@@ -11,7 +11,7 @@ use crate::screenshot;
 const IDLE_S: f64 = 1.0;
 
 pub(crate) fn play(mut app: App, args: &PlayArgs) -> anyhow::Result<()> {
-    app.fill_in(None, None, IDLE_S);
+    app.end_naturally(IDLE_S);
     app.command(Command::Puppet(!app.plays_motion()));
     while !app.is_over() {
         app.frame_of_one_step(&Tracking::standing(app.clock_s()));

@@ -7,6 +7,8 @@ mod app;
 mod bench;
 mod cli;
 pub mod convert;
+#[cfg(not(target_os = "android"))]
+mod desktop;
 mod headless;
 mod home;
 mod inspect;
@@ -20,6 +22,7 @@ mod screenshot;
 mod script;
 mod settings;
 mod sound;
+mod tour;
 mod trace;
 
 use std::io::Write;

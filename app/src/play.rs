@@ -6,7 +6,7 @@ use echoform_body::Registry;
 
 use crate::app::{App, INTERRUPTED};
 use crate::cli::PlayArgs;
-use crate::headless;
+use crate::{desktop, headless, tour};
 
 pub(crate) fn run(args: &PlayArgs, stages: &Registry) -> anyhow::Result<()> {
     // The first Ctrl-C ends the run in order. The second is for when that hangs.
@@ -16,10 +16,25 @@ pub(crate) fn run(args: &PlayArgs, stages: &Registry) -> anyhow::Result<()> {
         }
     };
     ctrlc::set_handler(handler).unwrap_or_else(|error| tracing::warn!("Ctrl-C will not close a recording: {error}"));
-    headless::play(App::new(args, stages)?, args)?;
+    if args.headless {
+        headless::play(App::new(args, stages)?, args)?;
+    } else {
+        play_without_headset(args, stages)?;
+    }
     anyhow::ensure!(
         !INTERRUPTED.load(Ordering::Relaxed),
         "interrupted; any recording, save and trace were closed first"
     );
     Ok(())
+}
+
+fn play_without_headset(args: &PlayArgs, stages: &Registry) -> anyhow::Result<()> {
+    match desktop::Display::open() {
+        Ok(display) => desktop::play(display, App::new(args, stages)?, args),
+        Err(error) if args.sim => Err(error),
+        Err(_) => {
+            tracing::info!("There is no display either, so here is a short tour without one.");
+            tour::play(App::new(args, stages)?, args)
+        }
+    }
 }

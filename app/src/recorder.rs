@@ -83,11 +83,6 @@ impl Recorder {
         self.marker = ArrayString::from(&name[..name.floor_char_boundary(32)]).ok();
     }
 
-    /// The file being written.
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
     /// How much has been recorded.
     pub fn duration_s(&self) -> f64 {
         f64::from(self.frames.saturating_sub(1)) / FPS
@@ -101,11 +96,6 @@ impl Recorder {
     /// Starts closing the take without waiting for the disk. Later frames are ignored.
     pub fn stop(&mut self) {
         self.queue = None;
-    }
-
-    /// Whether [`Recorder::finish`] would return at once.
-    pub fn is_finished(&self) -> bool {
-        self.thread.as_ref().is_none_or(JoinHandle::is_finished)
     }
 
     /// Closes the take, waits until it is on the disk, and gives its path.
@@ -201,7 +191,7 @@ mod tests {
         (0..70).for_each(|index| recorder.push(&frame(index)));
         let arrived = (0..400).any(|_| {
             std::thread::sleep(Duration::from_millis(50));
-            take::read(recorder.path()).is_ok_and(|(take, _)| take.frames.len() == 70)
+            take::read(&recorder.path).is_ok_and(|(take, _)| take.frames.len() == 70)
         });
         assert!(arrived);
     }

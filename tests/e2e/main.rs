@@ -2,4 +2,6 @@
 
 mod exports;
 mod inspect;
+mod play;
 mod takes;
+mod window;

@@ -158,13 +158,16 @@ impl App {
         Ok(app)
     }
 
-    /// Gives the run a script, a motion and an end, wherever the command line gave it none.
-    pub fn fill_in(&mut self, script: Option<Script>, motion: Option<Motion>, idle_s: f64) {
-        self.script = script.unwrap_or(std::mem::take(&mut self.script));
-        self.motion = self.motion.take().or(motion);
+    /// Replaces the script.
+    pub fn run_script(&mut self, script: Script) {
+        self.script = script;
+    }
+
+    /// Gives a run that `--seconds` did not limit an end: a second after its script, else after its motion, else this.
+    pub fn end_naturally(&mut self, idle_s: f64) {
         let scripted_s = self.script.end_s().map(|end_s| end_s + 1.0);
         let natural_s = scripted_s.or(self.motion.as_ref().map(Motion::duration_s)).unwrap_or(idle_s);
-        self.last_step.get_or_insert(steps_in(natural_s));
+        self.last_step.get_or_insert(steps_in(natural_s).max(1));
     }
 
     pub fn command(&mut self, command: Command) {

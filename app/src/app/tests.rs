@@ -1,1 +1,145 @@
+use std::path::Path;
+use std::sync::Arc;
 
+use echoform_assets::{Rigid, Take, builtin, export};
+use echoform_sim::{Action, AxeMotion, Playback};
+use glam::{Quat, Vec3, vec2, vec3};
+
+use super::*;
+use crate::home::Shelf;
+
+fn app_in(folder: &Path) -> App {
+    App::new(&PlayArgs { home: Some(folder.to_owned()), ..PlayArgs::default() }, &Registry::default()).unwrap()
+}
+
+/// Nodding, and swinging the right hand at up to 1.3 m/s.
+fn dancing(time_s: f64) -> Tracking {
+    let wave = (4.0 * time_s).sin() as f32;
+    let head = Rigid::new(vec3(0.05 * wave, 1.62, 0.0), Quat::from_rotation_x(0.2 * wave));
+    let wrist = |x: f32| Rigid::new(vec3(x, 1.2 + 0.25 * wave, -0.3 - 0.2 * wave), Quat::from_rotation_x(wave / 2.0));
+    Tracking::three_point(time_s, head, [Some(wrist(-0.2)), Some(wrist(0.25))])
+}
+
+#[test]
+fn tracking_at_72_90_and_120_hz_gives_the_same_take_and_the_same_throw() {
+    let perform = |hz: u32| -> (Take, Vec3) {
+        let folder = tempfile::tempdir().unwrap();
+        let mut app = app_in(folder.path());
+        app.script =
+            Script::parse(r#"[{"at": 1, "press": "grip_right"}, {"at": 1.6, "release": "grip_right"}]"#).unwrap();
+        (0..=2 * hz).for_each(|frame| app.frame(&dancing(f64::from(frame) / f64::from(hz))));
+        let thrown = app.game.state_at(194).unwrap().axes()[0].motion;
+        let AxeMotion::Flying { velocity_mps, .. } = thrown else { panic!("{thrown:?}") };
+        (app.game.keep(10.0), velocity_mps)
+    };
+    let (expected, expected_mps) = perform(120);
+    for hz in [72, 90] {
+        let (take, velocity_mps) = perform(hz);
+        assert!(velocity_mps.distance(expected_mps) < 0.01 * expected_mps.length(), "{velocity_mps} {expected_mps}");
+        assert_eq!(take.frames.len(), expected.frames.len());
+        for (frame, other) in take.frames.iter().zip(&expected.frames) {
+            let joints = [frame, other].map(|frame| frame.pose.joints(&take.proportions).0);
+            assert!(joints[0].iter().zip(joints[1]).all(|(a, b)| a.position.distance(b.position) < 1e-3), "{hz} Hz");
+        }
+    }
+}
+
+#[test]
+fn a_bad_avatar_is_a_notice_and_the_old_one_stays() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut app, path) = (app_in(folder.path()), folder.path().join("broken.vrm"));
+    std::fs::write(&path, "glTF").unwrap();
+    let worn = app.wardrobe.worn.clone();
+    app.open(path);
+    app.finish_jobs(true);
+    assert!(Arc::ptr_eq(&worn, &app.wardrobe.worn));
+    assert!(app.notices.shown()[0].is_problem && app.notices.shown()[0].text.contains("broken.vrm"));
+}
+
+#[test]
+fn an_edited_graph_reloads_and_a_broken_edit_keeps_the_old_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, json) = (folder.path().join("graph.json"), echoform_anim::builtin::CHARACTER_JSON);
+    std::fs::write(&path, json).unwrap();
+    let args = PlayArgs { home: Some(folder.path().to_owned()), graph: Some(path.clone()), ..PlayArgs::default() };
+    let mut app = App::new(&args, &Registry::default()).unwrap();
+    for (edit, is_broken) in [(json.replace('{', "["), true), (format!("{json}\n\n"), false)] {
+        let graph = app.game.world().graph.clone();
+        app.notices = Notices::default();
+        std::fs::write(&path, edit).unwrap();
+        for _ in 0..3000 {
+            if app.notices.shown().is_empty() {
+                std::thread::sleep(std::time::Duration::from_millis(20));
+                app.begin_frame();
+            }
+        }
+        assert_eq!(app.notices.shown()[0].is_problem, is_broken);
+        assert_eq!(Arc::ptr_eq(&graph, &app.game.world().graph), is_broken);
+    }
+}
+
+/// Plays at random, with rewinds, saves, loads, recordings and changes of avatar. `each_step` is called after each.
+pub(crate) fn soak(folder: &Path, minutes: u64, mut each_step: impl FnMut(&mut App)) {
+    const ACTIONS: [Action; 10] = {
+        use Action::*;
+        [Jump, Thrust, Throw, Recall, GripLeft, GripRight, Teleport, Rewind, Forward, Echo]
+    };
+    let mut app = app_in(folder);
+    let (doll, other_avatar) = (builtin::doll(), folder.join("other.glb"));
+    let clip = app.wardrobe.worn.retarget.clip(&app.game.keep(0.0));
+    std::fs::write(&other_avatar, export::glb(&doll, &clip, &[]).unwrap()).unwrap();
+    let mut seed = 0x9E37_79B9_7F4A_7C15_u64;
+    let mut random = |below: usize| {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (seed >> 33) as usize % below
+    };
+    app.save(QUICK_SLOT);
+    for step in 0..minutes * 60 * u64::from(STEP_HZ) {
+        let mut signed = || random(201) as f32 / 100.0 - 1.0;
+        let (stick, aim) = (vec2(signed(), signed()), Quat::from_scaled_axis(vec3(signed(), 3.0 * signed(), 0.0)));
+        match random(3000) {
+            0..20 => app.command(Command::Move(stick)),
+            20..30 => app.command(Command::Turn { degrees: 90.0 * stick.x }),
+            30..40 => app.command(Command::Aim(Some(Rigid::new(Vec3::Y, aim)))),
+            40..80 => app.command(Command::Press(ACTIONS[random(ACTIONS.len())])),
+            80..300 => app.command(Command::Release(ACTIONS[random(ACTIONS.len())])),
+            300 => app.command(Command::Press(Action::Pause)),
+            301..320 if app.game.playback() == Playback::Paused => app.command(Command::Press(Action::Pause)),
+            320 => app.save(QUICK_SLOT),
+            321 => app.quick_load(),
+            322 => app.toggle_recording(),
+            323 => app.wear(Some(other_avatar.clone()).filter(|_| stick.x > 0.0)),
+            _ => {}
+        }
+        app.finish_jobs(true);
+        app.frame_of_one_step(&dancing(step as f64 / 60.0));
+        let (state, figure) = (app.game.state(), app.game.player_figure(1.0));
+        assert!(figure.world_joints().0.iter().all(|joint| joint.is_finite()), "step {step}");
+        assert!(state.axes().iter().all(|axe| axe.world_from_axe.is_finite()), "step {step}");
+        assert!(state.enemies().iter().all(|enemy| enemy.walker().is_valid(&app.place.level)), "step {step}");
+        assert!(app.notices.shown().iter().all(|notice| !notice.is_problem), "{:?}", app.notices);
+        each_step(&mut app);
+    }
+    app.finish().unwrap();
+    assert!(!app.home.list(Shelf::Saves).is_empty());
+}
+
+#[test]
+fn a_minute_of_random_play_stays_finite() {
+    soak(tempfile::tempdir().unwrap().path(), 1, |_| ());
+}
+
+#[test]
+#[ignore = "takes minutes: cargo test --release --lib an_hour -- --ignored --nocapture"]
+fn an_hour_of_random_play_does_not_grow() {
+    let mut resident_mb = Vec::new();
+    soak(tempfile::tempdir().unwrap().path(), 60, |app| {
+        if app.steps.is_multiple_of(60 * u64::from(STEP_HZ)) {
+            let pages = std::fs::read_to_string("/proc/self/statm").unwrap();
+            resident_mb.push(pages.split(' ').nth(1).unwrap().parse::<u64>().unwrap() * 4096 / 1_000_000);
+        }
+    });
+    println!("MB resident at each minute: {resident_mb:?}");
+    let [early, late] = [10..30, 40..60].map(|minutes| resident_mb[minutes].iter().copied().max().unwrap());
+    assert!(late <= early + 8 && late < 150);
+}

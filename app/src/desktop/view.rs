@@ -1,0 +1,162 @@
+//! The window and its frames.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use echoform_render::{Camera, DrawList, Gpu, GpuOptions, Renderer, Stats, WindowTarget};
+use echoform_sim::{Command, Playback};
+use glam::{Vec2, vec4};
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
+use winit::event_loop::ActiveEventLoop;
+use winit::raw_window_handle::HasDisplayHandle;
+use winit::window::Window;
+
+use super::input::Pointer;
+use super::overlay::Overlay;
+use super::simulator::Simulator;
+use crate::app::App;
+use crate::cli::{PlayArgs, View};
+use crate::menu::{self, Menu, Surface};
+use crate::scene::{self, Scene, Shot};
+use crate::sound::Sound;
+
+/// With nothing to draw there is no display to set the pace.
+const HIDDEN_FRAME: Duration = Duration::from_millis(15);
+
+pub(super) struct Desktop {
+    scene: Scene,
+    list: DrawList,
+    pub target: WindowTarget,
+    renderer: Renderer,
+    pub window: Arc<Window>,
+    pub egui: egui_winit::State,
+    pub menu: Menu,
+    pub overlay: Overlay,
+    /// Whether what egui last drew is out of date. While it is not, a frame leaves egui out, and so allocates nothing.
+    pub overlay_is_stale: bool,
+    pub simulator: Simulator,
+    pub pointer: Pointer,
+    sound: Sound,
+    camera: Camera,
+    stats: Stats,
+    started: Instant,
+    last_frame_s: f64,
+}
+
+impl Desktop {
+    pub fn open(events: &ActiveEventLoop, app: &App, args: &PlayArgs) -> anyhow::Result<Desktop> {
+        let size: Size = match args.size {
+            Some(size_px) => PhysicalSize::<u32>::from(size_px).into(),
+            None => LogicalSize::<u32>::from(args.size_px()).into(),
+        };
+        let attributes = Window::default_attributes().with_title("Echoform").with_inner_size(size);
+        let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
+        let display = Some(window.display_handle().context("cannot open a window")?.as_raw());
+        let gpu = Gpu::new(&GpuOptions { display, ..GpuOptions::default() })?;
+        let renderer = scene::renderer(&gpu, &app.home, &app.settings)?;
+        if args.view() == View::Stereo {
+            tracing::info!("The window shows one eye; --screenshot has both.");
+        }
+        let scale = Some(window.scale_factor() as f32);
+        Ok(Desktop {
+            scene: Scene::new(renderer.uploader(), app)?,
+            list: DrawList::default(),
+            target: WindowTarget::new(&renderer, window.clone(), window.inner_size().into())?,
+            renderer,
+            egui: egui_winit::State::new(egui::Context::default(), egui::ViewportId::ROOT, &window, scale, None, None),
+            window,
+            menu: Menu::new(),
+            overlay: Overlay::new(),
+            overlay_is_stale: true,
+            simulator: Simulator::new(args.view() == View::Third, app.plays_motion()),
+            pointer: Pointer::default(),
+            sound: Sound::open(),
+            camera: Camera::default(),
+            stats: Stats::default(),
+            started: Instant::now(),
+            last_frame_s: 0.0,
+        })
+    }
+
+    pub fn size_px(&self) -> Vec2 {
+        Vec2::from_array(self.window.inner_size().cast::<f32>().into()).max(Vec2::ONE)
+    }
+
+    pub fn frame(&mut self, app: &mut App) -> anyhow::Result<()> {
+        let now_s = self.started.elapsed().as_secs_f64();
+        let dt_s = (now_s - std::mem::replace(&mut self.last_frame_s, now_s)) as f32;
+        if app.tracking_status.is_empty() {
+            app.tracking_status =
+                if app.plays_motion() { "A motion file" } else { "The simulator's head and hands" }.into();
+        }
+        if std::mem::take(&mut app.requests.calibrate) {
+            app.command(Command::Calibrate);
+        }
+        let tracking = self.simulator.advance(app, &self.camera, now_s, dt_s.min(0.25));
+        app.frame(&tracking);
+
+        let size_px = self.size_px();
+        self.camera = self.simulator.camera(app, size_px.x / size_px.y);
+        self.sound.update(app, self.camera.world_from_eye);
+        self.overlay_is_stale |= self.overlay.count_frame(dt_s, self.stats);
+        self.run_interface(app)?;
+        let shot = Shot::new(self.camera, !self.simulator.is_third_person());
+        self.scene.build(app, &shot, &mut self.renderer, &mut self.list)?;
+        self.add_crosshair(app);
+        match self.renderer.draw_to_window(&mut self.target, &self.list)? {
+            Some(stats) => {
+                self.scene.drawn(app, &stats);
+                self.stats = stats;
+            }
+            None => std::thread::sleep(HIDDEN_FRAME),
+        }
+        Ok(())
+    }
+
+    pub fn close(self, app: &App) {
+        scene::keep_pipelines(&self.renderer, &app.home);
+    }
+
+    fn run_interface(&mut self, app: &mut App) -> anyhow::Result<()> {
+        let is_live = self.menu.is_open() || !menu::hud_is_blank(app);
+        // One more pass after the last live one clears what that drew.
+        if !std::mem::replace(&mut self.overlay_is_stale, is_live) && !is_live {
+            return Ok(());
+        }
+        let (context, input) = (self.egui.egui_ctx().clone(), self.egui.take_egui_input(&self.window));
+        let mut output = context.run_ui(input, |ui| match self.menu.is_open() {
+            true => self.menu.show(ui.ctx(), app, Surface::Window),
+            false => {
+                self.overlay.show(ui.ctx(), app, self.simulator.mode());
+                menu::hud(ui.ctx(), app, Surface::Window);
+            }
+        });
+        // egui lays a new card out unseen for one pass, to learn its size.
+        self.overlay_is_stale |= context.has_requested_repaint();
+        if output.platform_output.events.iter().any(|event| matches!(event, egui::output::OutputEvent::Clicked(_))) {
+            self.sound.click();
+        }
+        menu::paint(&context, &mut output, &mut self.renderer, &mut self.list.overlay)?;
+        self.follow_pointer_mode();
+        Ok(())
+    }
+
+    fn add_crosshair(&mut self, app: &App) {
+        let is_aiming = !self.menu.is_open() && app.game.playback() == Playback::Playing && !app.plays_motion();
+        if let Some(place) = self.simulator.crosshair().filter(|_| is_aiming) {
+            // A metre out, where one metre is the picture's height times this.
+            let height_m = 2.0 * self.camera.fov.up.tan();
+            let (eye, ray) = (self.camera.world_from_eye, self.camera.ray(place));
+            let centre_m = eye.position + ray / ray.dot(eye.forward());
+            self.list.on_top.ring(
+                centre_m,
+                eye.forward(),
+                0.011 * height_m,
+                0.0016 * height_m,
+                vec4(1.0, 1.0, 1.0, 0.55),
+            );
+            self.list.on_top.dot(centre_m, 0.0025 * height_m, vec4(1.0, 1.0, 1.0, 0.9));
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! The real window, on a virtual display, driven by real key presses.
+
+use std::process::Stdio;
+
+use echoform_tests::{Display, Product, Row, Running, read_trace, wait_until};
+
+#[test]
+fn keys_and_the_mouse_drive_the_simulator_through_a_resize_and_a_minimise() {
+    let (product, display) = (Product::default(), Display::start(640, 480));
+    let mut command = product.command();
+    command.args(["--size", "320x200", "--trace", "trace.jsonl"]).stderr(Stdio::piped());
+    let mut run = Running(command.env("DISPLAY", &display.name).env("ECHOFORM_VALIDATION", "1").spawn().unwrap());
+    let rows = || read_trace(&product.path("trace.jsonl"));
+    let until = |what: &str, holds: &dyn Fn(&Row) -> bool| {
+        let seen = rows().len();
+        wait_until(what, || rows()[seen..].iter().any(holds));
+    };
+    let hold = |key: &str, what: &str, holds: &dyn Fn(&Row) -> bool| {
+        display.xdotool(&["keydown", key]);
+        until(what, holds);
+        display.xdotool(&["keyup", key]);
+    };
+    let runs_on = || {
+        let seen = rows().len();
+        wait_until("it runs on", || rows().len() > seen + 60);
+    };
+    until("it stands", &|row| row.grounded);
+    let window = display.xdotool(&["search", "--name", "Echoform"]);
+    display.xdotool(&["windowfocus", "--sync", &window]);
+
+    hold("s", "it walks back", &|row| row.feet.z > 0.5);
+    hold("space", "it jumps", &|row| row.velocity.y > 1.0);
+    hold("c", "it crouches", &|row| row.grounded && row.bones["head"].y - row.feet.y < 1.15);
+
+    display.xdotool(&["windowsize", "--sync", &window, "400", "150"]);
+    runs_on();
+    display.xdotool(&["windowunmap", "--sync", &window]);
+    runs_on();
+    display.xdotool(&["windowmap", "--sync", &window, "windowfocus", "--sync", &window]);
+    runs_on();
+
+    display.xdotool(&["key", "3", "mousemove", "--window", &window, "260", "70"]);
+    runs_on();
+    display.xdotool(&["click", "1"]);
+    wait_until("the click throws", || rows().iter().any(|row| row.has("throw")));
+    let newest_tick = rows().last().unwrap().tick;
+    hold("r", "time runs backwards", &|row| row.tick < newest_tick - 30);
+    display.xdotool(&["key", "k", "key", "F5"]);
+    wait_until("a take and a save are written", || {
+        product.path("home/takes/take-001.take").is_file() && product.path("home/saves/quick.save").is_file()
+    });
+
+    std::process::Command::new("sh").args(["-c", &format!("kill {}", run.0.id())]).status().unwrap();
+    let log = std::io::read_to_string(run.0.stderr.take().unwrap()).unwrap();
+    assert_eq!(log.lines().filter(|line| line.contains("simulator")).count(), 1, "{log}");
+    assert!(!log.contains("Validation") && !log.contains("VUID") && !log.contains("panicked"), "{log}");
+}
+
+#[test]
+fn with_no_display_it_plays_the_tour_and_says_where_the_picture_is() {
+    let product = Product::default();
+    let output = product.attempt(&["--size", "320x180"]);
+    let log = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && log.contains("echoform-tour.png"), "{log}");
+    let picture = image::open(product.path("echoform-tour.png")).unwrap().into_rgb8();
+    let colours: std::collections::HashSet<_> = picture.pixels().collect();
+    assert!(picture.dimensions() == (320, 180) && colours.len() > 1000);
+}
