@@ -1,7 +1,7 @@
 //! What every page has round it: the dusk behind, the rail of pages and the line of news.
 
 use echoform_sim::{Playback, Recording};
-use egui::{Align2, Color32, ColorImage, Rect, Sense, TextureHandle, TextureOptions, pos2, vec2};
+use egui::{Align2, Color32, Pos2, Rect, Sense, pos2, vec2};
 
 use super::kit::theme::{
     AMBER, CORAL, CYAN, LABEL, LINE, MUTED, NOTE, RADIUS, SKY_HORIZON, SKY_MIDDLE, SKY_TOP, TARGET, TEXT,
@@ -30,7 +30,7 @@ pub fn show(kit: &Kit, surface: Surface, page: &mut Page) -> Rooms {
         kit.fill(sheet.expand(4000.0), 0.0, Color32::from_black_alpha(90));
         kit.glow(sheet, CORNER, 70, Color32::from_black_alpha(140));
     }
-    kit.image(sheet, CORNER, sky(kit.context()).id(), Color32::WHITE);
+    kit.wash(sheet, CORNER, "sky", sky);
     kit.outline(sheet, CORNER, 1.5, CYAN.gamma_multiply(0.25));
     kit.line([pos2(RAIL_WIDTH, MARGIN), pos2(RAIL_WIDTH, SIZE.y - MARGIN)], 1.0, LINE);
 
@@ -62,24 +62,12 @@ fn tab(kit: &Kit, rect: Rect, page: Page, is_current: bool) -> bool {
     touch.clicked
 }
 
-/// A small picture of the dusk, which is smooth when it is stretched.
-fn sky(context: &egui::Context) -> TextureHandle {
-    const SIDE: usize = 64;
-    let id = egui::Id::new("menu sky");
-    context.data(|data| data.get_temp(id)).unwrap_or_else(|| {
-        let pixel = |index: usize| {
-            let at = pos2((index % SIDE) as f32, (index / SIDE) as f32) / SIDE as f32;
-            let sunset = (1.0 - ((at - pos2(0.85, 1.1)) * vec2(0.9, 1.5)).length()).max(0.0);
-            SKY_TOP
-                .lerp_to_gamma(SKY_MIDDLE, at.y)
-                .lerp_to_gamma(SKY_HORIZON, sunset)
-                .lerp_to_gamma(AMBER, 0.16 * sunset.powi(4))
-        };
-        let image = ColorImage::new([SIDE; 2], (0..SIDE * SIDE).map(pixel).collect());
-        let texture = context.load_texture("menu sky", image, TextureOptions::LINEAR);
-        context.data_mut(|data| data.insert_temp(id, texture.clone()));
-        texture
-    })
+fn sky(at: Pos2) -> Color32 {
+    let sunset = (1.0 - ((at - pos2(0.85, 1.1)) * vec2(0.9, 1.5)).length()).max(0.0);
+    SKY_TOP
+        .lerp_to_gamma(SKY_MIDDLE, at.y)
+        .lerp_to_gamma(SKY_HORIZON, sunset)
+        .lerp_to_gamma(AMBER, 0.16 * sunset.powi(4))
 }
 
 /// The newest notice, and whether time is stopped or being recorded.

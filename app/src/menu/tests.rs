@@ -24,7 +24,8 @@ impl Player {
     /// With a take of two seconds on the shelf.
     fn new() -> Player {
         let home = tempfile::tempdir().unwrap();
-        let cli = Cli::parse_from(["echoform", "--headless", "--home", home.path().to_str().unwrap()]);
+        let mut cli = Cli::parse_from(["echoform", "--headless"]);
+        cli.play.home = Some(home.path().to_owned());
         let app = App::new(&cli.play, &Registry::default()).unwrap();
         let mut player = Player { app, menu: Menu::new(), context: egui::Context::default(), home };
         player.play(241);

@@ -16,7 +16,7 @@ use egui::{Align2, Rect, vec2};
 
 pub use preview::still;
 
-use super::kit::theme::{AMBER, CORAL, LABEL, MUTED, NOTE, PADDING, RADIUS, TARGET, TEXT, TITLE, VIOLET, WELL};
+use super::kit::theme::{AMBER, CORAL, LABEL, MUTED, NOTE, PADDING, RADIUS, TARGET, TEXT, TITLE, VIOLET};
 use super::kit::{Button, Cut, Kit, icons};
 use super::library::{self, span};
 use super::{Desk, Next};
@@ -114,7 +114,7 @@ impl Editor {
         let worn = desk.app.wardrobe.worn.path.clone();
         let preview = self.preview.get_or_insert_with(|| Preview::new(desk.app, worn.clone(), desk.painter));
         let chooser = rect.cut_bottom(TARGET);
-        kit.fill(rect, RADIUS + 4.0, WELL);
+        kit.backdrop(rect, RADIUS + 4.0);
         preview.show(kit, rect, desk.painter, &self.document.take, &self.document.draft.edit, playhead_s);
         let hits = || self.document.hits.iter().filter(|hit| (hit.start_s..hit.end_s).contains(&(playhead_s as f32)));
         preview.show_trails(kit, rect, Side::BOTH.map(|side| is_kept && hits().any(|hit| hit.side == side)));

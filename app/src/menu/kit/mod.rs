@@ -120,6 +120,28 @@ impl Kit {
         self.add(RectShape { brush: Some(brush.into()), ..RectShape::filled(rect, radius, tint) });
     }
 
+    /// Fills a rectangle with smooth colour, given for each point from 0 to 1 across and down. It is made once a name.
+    pub fn wash(&self, rect: Rect, radius: f32, name: &str, color: fn(Pos2) -> Color32) {
+        const SIDE: usize = 64;
+        let (context, id) = (self.context(), egui::Id::new(("wash", name)));
+        let texture: egui::TextureHandle = context.data(|data| data.get_temp(id)).unwrap_or_else(|| {
+            let pixel = |index: usize| color(Pos2::new((index % SIDE) as f32, (index / SIDE) as f32) / SIDE as f32);
+            let image = egui::ColorImage::new([SIDE; 2], (0..SIDE * SIDE).map(pixel).collect());
+            let texture = context.load_texture(name, image, egui::TextureOptions::LINEAR);
+            context.data_mut(|data| data.insert_temp(id, texture.clone()));
+            texture
+        });
+        self.image(rect, radius, texture.id(), Color32::WHITE);
+    }
+
+    /// What a picture stands in front of: light enough behind the middle for a dark avatar to show.
+    pub fn backdrop(&self, rect: Rect, radius: f32) {
+        self.wash(rect, radius, "backdrop", |at| {
+            let halo = (-((at - Pos2::new(0.5, 0.48)) * vec2(1.9, 2.5)).length_sq()).exp();
+            theme::INK.lerp_to_gamma(theme::HALO, halo)
+        });
+    }
+
     /// One line, shortened to fit. Gives the rectangle that it fills.
     pub fn text(&self, rect: Rect, align: Align2, text: &str, size: f32, color: Color32) -> Rect {
         self.write(rect, align, text, size, color, 1)

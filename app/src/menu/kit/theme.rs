@@ -5,6 +5,7 @@ use egui::Color32;
 pub const SKY_TOP: Color32 = Color32::from_rgb(17, 16, 38);
 pub const SKY_MIDDLE: Color32 = Color32::from_rgb(30, 23, 56);
 pub const SKY_HORIZON: Color32 = Color32::from_rgb(66, 35, 68);
+pub const HALO: Color32 = Color32::from_rgb(92, 66, 122);
 
 /// These lie over the sky, and let it through.
 pub const CARD: Color32 = Color32::from_rgba_premultiplied(12, 11, 19, 22);

@@ -4,7 +4,7 @@ use echoform_assets::Result;
 use egui::{Align2, Color32, Rect, Sense, vec2};
 
 use crate::menu::kit::icons::{self, Icon};
-use crate::menu::kit::theme::{AMBER, CORAL, CYAN, INK, LABEL, MUTED, NOTE, RADIUS, TEXT, WELL};
+use crate::menu::kit::theme::{AMBER, CORAL, CYAN, INK, LABEL, MUTED, NOTE, RADIUS, TEXT};
 use crate::menu::kit::{Cut, Kit};
 use crate::menu::library::Cover;
 
@@ -26,7 +26,7 @@ pub fn card(kit: &Kit, rect: Rect, name: &str, age: &str, cover: Option<&Result<
     let touch = kit.touch(rect, &format!("File: {name}"), Sense::CLICK);
     kit.surface(rect, touch, CYAN, is_chosen);
     let picture = picture_rect(rect);
-    kit.fill(picture, RADIUS - 4.0, WELL);
+    kit.backdrop(picture, RADIUS - 4.0);
     let (note, color) = match cover {
         Some(Ok(cover)) => {
             kit.image(picture, RADIUS - 4.0, cover.picture.id(), Color32::WHITE);

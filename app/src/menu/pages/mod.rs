@@ -77,7 +77,7 @@ impl Pages {
             Page::Play => return self.play.show(kit, body, desk.app),
             Page::Takes => return self.takes.show(kit, header, body, desk),
             Page::Saves => return self.saves.show(kit, header, body, desk),
-            Page::Settings => return options::settings(kit, header, body, desk),
+            Page::Settings => return options::settings(kit, header, body, desk.app),
             Page::Avatars => self.avatars.show(kit, header, body, desk),
             Page::Stages => self.stages.show(kit, header, body, desk.app),
             Page::Tracking => self.tracking.show(kit, body, desk),

@@ -5,16 +5,16 @@ use egui::{Align2, Rect};
 
 use super::label;
 use crate::app::App;
+use crate::menu::Next;
 use crate::menu::kit::theme::{AMBER, CORAL, CYAN, MUTED, NOTE, TARGET};
 use crate::menu::kit::{Button, Cut, Kit, icons};
-use crate::menu::{Desk, Next, Surface};
 use crate::settings::{Comfort, Locomotion, MoveReference, Turning};
 
 const CONTROL_WIDTH: f32 = 236.0;
 
 pub fn comfort(kit: &Kit, mut body: Rect, app: &mut App) {
     let settings = &mut app.settings;
-    for (comfort, cell) in Comfort::ALL.into_iter().zip(body.cut_top(160.0).grid(3, 1)) {
+    for (comfort, cell) in Comfort::ALL.into_iter().zip(body.cut_top(176.0).grid(3, 1)) {
         let (name, icon, note) = match comfort {
             Comfort::Gentle => ("Gentle", icons::PIN, "Teleport and snap turns. Start here if you are new to VR"),
             Comfort::Normal => ("Normal", icons::WALK, "Smooth movement and snap turns, with a vignette"),
@@ -70,13 +70,13 @@ fn share(kit: &Kit, rows: &mut Rect, name: &str, value: &mut f32) {
     }
 }
 
-pub(in crate::menu) fn settings(kit: &Kit, mut header: Rect, body: Rect, desk: &mut Desk) -> Next {
-    let (app, [mut left, mut right]) = (&mut *desk.app, body.columns());
+pub(in crate::menu) fn settings(kit: &Kit, mut header: Rect, body: Rect, app: &mut App) -> Next {
+    let [mut left, mut right] = body.columns();
     app.requests.quit |=
         kit.confirmed(header.cut_right(130.0), Button::new("Quit", icons::POWER).accent(CORAL), "Quit now?");
     let settings = &mut app.settings;
 
-    let mut rows = kit.card(left.cut_top(368.0), "Picture");
+    let mut rows = kit.card(left.cut_top(304.0), "Picture");
     let qualities = [
         (None, "Auto"),
         (Some(Preset::Quest2), "Quest 2"),
@@ -101,36 +101,36 @@ pub(in crate::menu) fn settings(kit: &Kit, mut header: Rect, body: Rect, desk: &
     }
     let rect = kit.row(&mut rows, "Foveation", "Where offered", CONTROL_WIDTH);
     kit.choice(rect, "Foveation", &[(0, "Off"), (1, "Low"), (2, "Mid"), (3, "High")], &mut settings.foveation);
-    let benchmarks =
-        Button::new("Benchmark", icons::GAUGE).label("Run the benchmark").accent(AMBER).show(kit, rows.cut_top(TARGET));
+
+    let mut rows = kit.card(left, "Benchmark");
+    let purpose = "Plays a fixed scene with four echoes, and writes its frame times to a report in your data folder. \
+        Send us that file: it is how we learn how Echoform runs on your hardware.";
+    let button = rows.cut_bottom(TARGET);
+    kit.paragraph(rows, Align2::LEFT_TOP, purpose, NOTE + 1.0, MUTED);
+    let benchmarks = Button::new("Benchmark", icons::GAUGE).label("Run the benchmark").accent(AMBER).show(kit, button);
     app.requests.benchmark |= benchmarks;
 
-    let mut rows = kit.card(right.cut_top(368.0), "Sound and feel");
+    let mut rows = kit.card(right.cut_top(240.0), "Sound and feel");
     share(kit, &mut rows, "Volume", &mut settings.volume);
     share(kit, &mut rows, "Haptics", &mut settings.haptics);
-    if desk.surface == Surface::Window {
-        let (rect, shown) =
-            (kit.row(&mut rows, "Mouse speed", "", CONTROL_WIDTH), format!("{} ×", settings.mouse_sensitivity));
-        kit.steps(
-            rect,
-            "Mouse speed",
-            &shown,
-            &[0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 3.0],
-            &mut settings.mouse_sensitivity,
-        );
-    }
+    let (rect, shown) =
+        (kit.row(&mut rows, "Mouse speed", "In a window", CONTROL_WIDTH), format!("{} ×", settings.mouse_sensitivity));
+    kit.steps(
+        rect,
+        "Mouse speed",
+        &shown,
+        &[0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 3.0],
+        &mut settings.mouse_sensitivity,
+    );
 
-    let mut rows = kit.card(left, "Takes");
+    let mut rows = kit.card(right.cut_top(176.0), "Takes");
     let (rect, shown) = (kit.row(&mut rows, "Countdown", "", CONTROL_WIDTH), format!("{} s", settings.countdown_s));
     kit.steps(rect, "Countdown", &shown, &[0.0, 1.0, 2.0, 3.0, 5.0, 10.0], &mut settings.countdown_s);
     let (rect, shown) = (kit.row(&mut rows, "Keep the last", "", CONTROL_WIDTH), format!("{} s", settings.keep_s));
     kit.steps(rect, "Keep the last", &shown, &[2.0, 3.0, 5.0, 7.0, 10.0], &mut settings.keep_s);
 
-    let about = format!(
-        "Takes, saves, avatars, exports and benchmark reports are in {}\n\nEchoform {}",
-        app.home.root().display(),
-        env!("CARGO_PKG_VERSION")
-    );
-    kit.paragraph(kit.card(right, "Your files"), Align2::LEFT_TOP, &about, NOTE + 1.0, MUTED);
+    let heading = concat!("Echoform ", env!("CARGO_PKG_VERSION"));
+    let folder = format!("Your data folder is {}", app.home.root().display());
+    kit.paragraph(kit.card(right, heading), Align2::LEFT_TOP, &folder, NOTE + 1.0, MUTED);
     if benchmarks { Next::Close } else { Next::Stay }
 }

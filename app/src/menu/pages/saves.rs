@@ -10,7 +10,7 @@ use egui::{Align2, Rect};
 use super::{cover, label};
 use crate::app::{App, QUICK_SLOT, Restored};
 use crate::home::{Shelf, stem};
-use crate::menu::kit::theme::{AMBER, CORAL, CYAN, LABEL, MUTED, NOTE, PADDING, RADIUS, TARGET, TEXT, WELL};
+use crate::menu::kit::theme::{AMBER, CORAL, CYAN, LABEL, MUTED, NOTE, PADDING, RADIUS, TARGET, TEXT};
 use crate::menu::kit::{Button, Cut, Kit, icons};
 use crate::menu::library::{self, Entry, age, span};
 use crate::menu::picture::{Easel, miniature};
@@ -79,7 +79,7 @@ impl Chosen {
 
     fn show(&mut self, kit: &Kit, mut rect: Rect, desk: &mut Desk) -> Next {
         let (name, [load, replace, delete]) = (stem(&self.entry.path), rect.cut_bottom(TARGET).columns());
-        kit.fill(rect, RADIUS + 4.0, WELL);
+        kit.backdrop(rect, RADIUS + 4.0);
         let inside = rect.shrink(PADDING);
         match self.scene.get() {
             Some(Ok(scene)) => {

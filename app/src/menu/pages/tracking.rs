@@ -24,8 +24,10 @@ impl Tracking {
         let app = &mut *desk.app;
         skeleton(kit, body.cut_left(400.0), app);
         let status = if app.plays_motion() { "a motion file" } else { &app.tracking_status };
-        let inside = kit.card(body.cut_top(176.0), "Your body comes from");
-        kit.paragraph(inside, Align2::LEFT_TOP, &label(status), LABEL, TEXT);
+        let (source, details) = status.split_at(status.find(" (").or(status.find(", because")).unwrap_or(status.len()));
+        let mut inside = kit.card(body.cut_top(200.0), "Your body comes from");
+        kit.text(inside.cut_top(28.0), Align2::LEFT_CENTER, &label(source), TITLE - 6.0, CYAN);
+        kit.paragraph(inside, Align2::LEFT_TOP, details.trim_start_matches([',', ' ']), LABEL - 2.0, TEXT);
 
         let live = app.game.live_body();
         let figures = [
@@ -45,7 +47,7 @@ impl Tracking {
         let mut inside = kit.card(rect, "Calibration");
         let advice =
             "Stand tall, look ahead and hold your arms straight out. This measures you and places any trackers.";
-        kit.paragraph(inside.cut_top(80.0), Align2::LEFT_TOP, advice, NOTE + 1.0, MUTED);
+        kit.paragraph(inside.cut_top(52.0), Align2::LEFT_TOP, advice, NOTE + 1.0, MUTED);
         // A countdown that ran out while the page was hidden is dropped: nobody was posing for it.
         if let Some(at_s) = self.calibrate_at_s.take_if(|at_s| *at_s <= kit.time_s()) {
             app.requests.calibrate |= kit.time_s() < at_s + 1.0;

@@ -25,8 +25,8 @@ use raster::Cutaway;
 /// From the front and a little to one side of a body that faces -Z.
 pub const FRONT_YAW_RAD: f32 = PI - 0.5;
 /// How much of a level is in a miniature.
-const MINIATURE_RADIUS_M: f32 = 3.2;
-const ENEMY_TINT: Vec3 = vec3(0.75, 0.35, 1.0);
+const MINIATURE_RADIUS_M: f32 = 2.8;
+const ENEMY_TINT: Vec3 = vec3(0.8, 0.22, 1.3);
 
 /// An avatar that is having its picture made.
 #[derive(Clone, Copy)]
@@ -110,8 +110,8 @@ pub fn miniature(
     let hips = player.world_joints()[Bone::Hips];
     let feet_m = vec3(hips.position.x, player.world_from_stage.position.y, hips.position.z);
     let yaw_rad = heading_rad(hips.rotation) + FRONT_YAW_RAD + turn_rad;
-    let mut raster =
-        Raster::new(size, Camera { target_m: feet_m + Vec3::Y * 0.5, yaw_rad, pitch_rad: 0.42, height_m: 4.2 });
+    let height_m = (5.0 * size[1] as f32 / size[0] as f32).max(2.9);
+    let mut raster = Raster::new(size, Camera { target_m: feet_m + Vec3::Y * 0.7, yaw_rad, pitch_rad: 0.42, height_m });
 
     let mut world_from_nodes = place.level.world_from_nodes().to_vec();
     place.level.pose_nodes(state.tick() as f64, &mut world_from_nodes);

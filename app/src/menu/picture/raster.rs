@@ -26,6 +26,13 @@ pub struct Cutaway {
     pub radius_m: f32,
 }
 
+impl Cutaway {
+    fn misses(self, [a, b, c]: [Vec3; 3]) -> bool {
+        let nearest_m = self.centre_m.max(a.min(b).min(c)).min(a.max(b).max(c));
+        nearest_m.distance_squared(self.centre_m) > self.radius_m * self.radius_m
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Vertex {
     /// Sample coordinates, and depth that grows toward the viewer.
@@ -93,47 +100,52 @@ impl Raster {
             });
             for primitive in &model.meshes[mesh].primitives {
                 let material = primitive.material.map_or(&plain, |material| &model.materials[material]);
-                let vertices = self.vertices(primitive, material, world_from_node, &joints, tint);
                 let image = |image: Option<usize>| image.map(|image| &model.images[image]);
                 let surface = Surface::new(material, image(material.base_color_image), image(material.emissive_image));
+                // Nearly all of a level is outside a cutaway, so a vertex is only lit once a triangle needs it.
+                let mut vertices = Vec::new();
                 for corners in primitive.indices.as_chunks::<3>().0 {
-                    self.triangle(corners.map(|corner| &vertices[corner as usize]), &surface, cutaway);
+                    let corners = corners.map(|corner| corner as usize);
+                    let at_m = |corner: usize| world_from_node.transform_point3(primitive.positions[corner]);
+                    if joints.is_empty() && cutaway.is_some_and(|cutaway| cutaway.misses(corners.map(at_m))) {
+                        continue;
+                    }
+                    vertices.resize(primitive.positions.len(), None);
+                    let lit = |index: usize| self.vertex(primitive, index, material, world_from_node, &joints, tint);
+                    let corners = corners.map(|corner| *vertices[corner].get_or_insert_with(|| lit(corner)));
+                    self.triangle(corners.each_ref(), &surface, cutaway);
                 }
             }
         }
     }
 
-    fn vertices(
+    fn vertex(
         &self,
         source: &Primitive,
+        index: usize,
         material: &Material,
         rigid: &Affine3A,
         joints: &[Affine3A],
         tint: Vec3,
-    ) -> Vec<Vertex> {
-        let vertex = |index: usize| {
-            let (position, normal) = (source.positions[index], source.normals[index]);
-            let (mut at_m, mut facing) = (Vec3::ZERO, Vec3::ZERO);
-            let mut pull = |world_from_bind: &Affine3A, weight: f32| {
-                at_m += world_from_bind.transform_point3(position) * weight;
-                facing += world_from_bind.transform_vector3(normal) * weight;
-            };
-            match source.joints.get(index).filter(|_| !joints.is_empty()) {
-                Some(slots) => (slots.iter().zip(source.weights[index]).filter(|&(_, weight)| weight > 0.0))
-                    .for_each(|(&slot, weight)| pull(&joints[usize::from(slot)], weight)),
-                None => pull(rigid, 1.0),
-            }
-            let color = material.base_color * source.colors.get(index).copied().unwrap_or(Vec4::ONE);
-            let light = dusk_light(self.view_from_world * facing.normalize_or(Vec3::Y));
-            let light = if material.unlit { light.lerp(Vec3::ONE, 0.6) } else { light };
-            let lit = (color.xyz() * light * tint).map(f32::sqrt).extend(color.w);
-            Vertex {
-                at: self.samples_from_world.transform_point3(at_m),
-                lit,
-                uv: source.uvs.get(index).copied().unwrap_or_default(),
-            }
+    ) -> Vertex {
+        let (mut at_m, mut facing) = (Vec3::ZERO, Vec3::ZERO);
+        let mut pull = |world_from_bind: &Affine3A, weight: f32| {
+            at_m += world_from_bind.transform_point3(source.positions[index]) * weight;
+            facing += world_from_bind.transform_vector3(source.normals[index]) * weight;
         };
-        (0..source.positions.len()).map(vertex).collect()
+        match source.joints.get(index).filter(|_| !joints.is_empty()) {
+            Some(slots) => (slots.iter().zip(source.weights[index]).filter(|&(_, weight)| weight > 0.0))
+                .for_each(|(&slot, weight)| pull(&joints[usize::from(slot)], weight)),
+            None => pull(rigid, 1.0),
+        }
+        let color = material.base_color * source.colors.get(index).copied().unwrap_or(Vec4::ONE);
+        let light = dusk_light(self.view_from_world * facing.normalize_or(Vec3::Y));
+        let light = if material.unlit { light.lerp(Vec3::ONE, 0.6) } else { light };
+        Vertex {
+            at: self.samples_from_world.transform_point3(at_m),
+            lit: (color.xyz() * light * tint).map(f32::sqrt).extend(color.w),
+            uv: source.uvs.get(index).copied().unwrap_or_default(),
+        }
     }
 
     fn triangle(&mut self, [a, b, c]: [&Vertex; 3], surface: &Surface, cutaway: Option<Cutaway>) {
@@ -195,7 +207,7 @@ impl Raster {
 fn dusk_light(normal_in_view: Vec3) -> Vec3 {
     let sun = normal_in_view.dot(vec3(-0.52, 0.6, 0.61)).max(0.0);
     let rim = normal_in_view.dot(vec3(0.88, 0.2, -0.43)).max(0.0);
-    vec3(0.13, 0.12, 0.22) * (1.3 + 0.5 * normal_in_view.y) + vec3(0.95, 0.8, 0.66) * sun + vec3(0.3, 1.0, 1.1) * rim
+    vec3(0.2, 0.18, 0.28) * (1.3 + 0.5 * normal_in_view.y) + vec3(1.0, 0.86, 0.7) * sun + vec3(0.3, 1.0, 1.1) * rim
 }
 
 struct Surface<'a> {
