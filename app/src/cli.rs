@@ -40,6 +40,9 @@ pub(crate) enum Job {
     Bench(BenchArgs),
     /// Describe an avatar, level, motion file or take
     Inspect(InspectArgs),
+    /// Report the OpenXR loader, runtime, GPU and tracking, with the fix for whatever is missing
+    #[cfg(not(target_os = "android"))]
+    Doctor,
     /// Print a script that completes this command line in a shell
     Completions {
         /// The shell

@@ -9,7 +9,10 @@ mod cli;
 pub mod convert;
 #[cfg(not(target_os = "android"))]
 mod desktop;
+#[cfg(not(target_os = "android"))]
+mod doctor;
 mod headless;
+pub mod headset;
 mod home;
 mod inspect;
 mod menu;
@@ -47,6 +50,8 @@ pub fn main(stages: &Registry) -> ExitCode {
         Some(Job::Convert(args)) => convert::run(&args),
         Some(Job::Bench(args)) => bench::run(&args),
         Some(Job::Inspect(args)) => inspect::run(&args),
+        #[cfg(not(target_os = "android"))]
+        Some(Job::Doctor) => doctor::run(),
         Some(Job::Completions { shell }) => print_completions(shell),
     };
     match done.map_err(anyhow::Error::downcast::<clap::Error>) {

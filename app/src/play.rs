@@ -6,7 +6,7 @@ use echoform_body::Registry;
 
 use crate::app::{App, INTERRUPTED};
 use crate::cli::PlayArgs;
-use crate::{desktop, headless, tour};
+use crate::{desktop, headless, headset, tour};
 
 pub(crate) fn run(args: &PlayArgs, stages: &Registry) -> anyhow::Result<()> {
     // The first Ctrl-C ends the run in order. The second is for when that hangs.
@@ -18,8 +18,17 @@ pub(crate) fn run(args: &PlayArgs, stages: &Registry) -> anyhow::Result<()> {
     ctrlc::set_handler(handler).unwrap_or_else(|error| tracing::warn!("Ctrl-C will not close a recording: {error}"));
     if args.headless {
         headless::play(App::new(args, stages)?, args)?;
-    } else {
+    } else if args.sim {
         play_without_headset(args, stages)?;
+    } else {
+        match headset::connect() {
+            Ok(runtime) => headset::play(runtime, args, stages)?,
+            Err(error) if args.xr || args.pose_stream.is_some() => return Err(error.into()),
+            Err(error) => {
+                tracing::info!("No headset, because {} (see `echoform doctor`): opening the simulator", error.cause());
+                play_without_headset(args, stages)?;
+            }
+        }
     }
     anyhow::ensure!(
         !INTERRUPTED.load(Ordering::Relaxed),

@@ -148,7 +148,8 @@ impl Settings {
         }
     }
 
-    fn read(path: &Path) -> Result<Settings> {
+    /// The same, but leaving a broken file as it is.
+    pub fn read(path: &Path) -> Result<Settings> {
         let settings: Settings = text::read_json(path)?;
         settings.check().map_err(|error| error.in_file(path))?;
         Ok(settings)

@@ -1,6 +1,7 @@
 //! Tests that run the `echoform` binary as a user would. They share one test binary to keep the build quick.
 
 mod exports;
+mod headset;
 mod inspect;
 mod play;
 mod takes;

@@ -1,9 +1,13 @@
 //! What the end-to-end tests share: running the binary, reading its traces, and a virtual display.
 
 mod display;
+mod monado;
 mod product;
+mod remote;
 mod trace;
 
 pub use display::{Display, Running};
+pub use monado::{Headset, with_monado};
+pub use remote::{Remote, RemoteController};
 pub use product::{Product, binary, repository, sample_data, skip, wait_until};
 pub use trace::{Row, read_trace};

@@ -11,10 +11,8 @@ use serde::{Deserialize, Serialize};
 pub struct Situation {
     /// Any new value is logged as `frame STAMP` at the end of each frame, so a test can tell when a change has landed.
     pub stamp: u32,
-    /// A motion file. With one, the head, the grips and everything below follow its performer.
+    /// A motion file, which loops. With one, the head, the grips and everything below follow its performer.
     pub motion: Option<PathBuf>,
-    /// Holds the motion at this time. Without it, the motion loops.
-    pub hold_at_s: Option<f64>,
     /// Makes the performer this much larger, which changes the skeleton.
     pub growth: f32,
     /// What is wrong with body tracking.

@@ -119,7 +119,7 @@ impl Layer {
     pub fn performer(&self, time: sys::Time) -> Option<Performer> {
         let motion = self.motion.as_ref()?;
         let looped_s = (time.as_nanos() as f64 * 1e-9) % motion.duration_s().max(1e-3);
-        let mut pose = motion.sample(self.situation.hold_at_s.unwrap_or(looped_s)).pose;
+        let mut pose = motion.sample(looped_s).pose;
         pose.hips_m.y *= 1.0 + self.situation.growth;
         let proportions = self.t_pose()?.proportions;
         Some(Performer { joints: pose.transformed(self.space_from_room()).joints(&proportions), proportions })

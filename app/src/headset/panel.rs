@@ -1,0 +1,162 @@
+//! The panel that hangs in the stage: the menu with its pointer, or while that is closed the notices.
+
+use anyhow::Result;
+use echoform_assets::Rigid;
+use echoform_render::{DrawList, Renderer};
+use egui::{Event, PointerButton, Pos2, RawInput, Rect};
+use glam::{Vec2, Vec4};
+
+use super::controls::Orders;
+use super::placement::{Hit, PANEL_WIDTH_M, Placement};
+use crate::app::App;
+use crate::menu::{self, Menu, Surface};
+
+const SIZE_M: Vec2 = Vec2::new(PANEL_WIDTH_M, PANEL_WIDTH_M * menu::SIZE.y / menu::SIZE.x);
+/// A little finer than a Quest 3 resolves at the menu's distance.
+const PIXELS_PER_POINT: f32 = 1.5;
+/// Laying out text allocates, and notices do not need the display's rate.
+const NOTICES_EVERY_S: f32 = 1.0 / 20.0;
+/// Takes the tremor out of a held ray.
+const POINTER_LAG_S: f32 = 0.04;
+const IDLE_RAY_M: f32 = 0.35;
+const RAY_COLOUR: Vec4 = Vec4::new(0.35, 0.85, 1.0, 0.8);
+
+/// Where the player is in one frame. Poses are in the stage.
+pub(super) struct View {
+    pub world_from_stage: Rigid,
+    pub head: Rigid,
+    pub rays: [Option<Rigid>; 2],
+    pub dt_s: f32,
+}
+
+pub(super) struct Panel {
+    menu: Menu,
+    context: egui::Context,
+    placement: Placement,
+    /// Where the open menu was last drawn.
+    stage_from_menu: Option<Rigid>,
+    pointer: Option<Pos2>,
+    clicking: bool,
+    time_s: f64,
+    next_notices_s: f64,
+}
+
+impl Panel {
+    pub fn new() -> Panel {
+        Panel {
+            menu: Menu::new(),
+            context: egui::Context::default(),
+            placement: Placement::default(),
+            stage_from_menu: None,
+            pointer: None,
+            clicking: false,
+            time_s: 0.0,
+            next_notices_s: 0.0,
+        }
+    }
+
+    pub fn toggle_menu(&mut self) {
+        self.menu.set_open(!self.menu.is_open());
+    }
+
+    pub fn bring_in_front(&mut self) {
+        self.placement.reset();
+    }
+
+    pub fn is_clicking(&self) -> bool {
+        self.clicking
+    }
+
+    fn hit(&self, ray: Option<Rigid>) -> Option<Hit> {
+        Hit::find(ray?, self.stage_from_menu?, SIZE_M)
+    }
+
+    /// Which of the hands' rays are on the open menu.
+    pub fn is_under(&self, rays: [Option<Rigid>; 2]) -> [bool; 2] {
+        rays.map(|ray| self.hit(ray).is_some_and(|hit| hit.is_on_panel()))
+    }
+
+    pub fn show(
+        &mut self,
+        app: &mut App,
+        view: &View,
+        orders: &Orders,
+        renderer: &mut Renderer,
+        list: &mut DrawList,
+    ) -> Result<()> {
+        self.time_s += f64::from(view.dt_s);
+        let is_menu = self.menu.is_open();
+        let stage_from_panel = self.placement.update(view.head, is_menu, view.dt_s);
+        let was_menu = std::mem::replace(&mut self.stage_from_menu, is_menu.then_some(stage_from_panel)).is_some();
+        list.panel.world_from_panel = view.world_from_stage * stage_from_panel;
+        (list.panel.size_m, list.panel.pixels_per_point) = (SIZE_M, PIXELS_PER_POINT);
+
+        if !is_menu && !was_menu {
+            if menu::hud_is_blank(app) {
+                list.panel.ui.clear();
+                return Ok(());
+            }
+            if self.time_s < self.next_notices_s {
+                return Ok(());
+            }
+        }
+        self.next_notices_s = self.time_s + f64::from(NOTICES_EVERY_S);
+        let mut input = RawInput {
+            screen_rect: Some(Rect::from_min_size(Pos2::ZERO, menu::SIZE)),
+            time: Some(self.time_s),
+            events: self.point(view, orders),
+            ..RawInput::default()
+        };
+        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(PIXELS_PER_POINT);
+        let mut output = self.context.run_ui(input, |ui| match is_menu {
+            true => self.menu.show(ui.ctx(), app, Surface::Panel),
+            false => menu::hud(ui.ctx(), app, Surface::Panel),
+        });
+        menu::paint(&self.context, &mut output, renderer, &mut list.panel.ui)?;
+        if is_menu {
+            self.draw_rays(view, orders, stage_from_panel, list);
+        }
+        Ok(())
+    }
+
+    /// Moves the pointer, and gives what a mouse would have said.
+    fn point(&mut self, view: &View, orders: &Orders) -> Vec<Event> {
+        let hit = orders.pointing.and_then(|side| self.hit(view.rays[side as usize]));
+        let aimed = hit.map(|hit| Pos2::new(hit.place.x * menu::SIZE.x, hit.place.y * menu::SIZE.y));
+        let share = 1.0 - (-view.dt_s / POINTER_LAG_S).exp();
+        let before = self.pointer;
+        self.pointer = aimed.map(|aimed| before.unwrap_or(aimed).lerp(aimed, share));
+        let was_clicking = std::mem::replace(&mut self.clicking, orders.clicking && aimed.is_some());
+
+        // A hand that is lost lets go far from any control, which is no click.
+        let pos = self.pointer.unwrap_or(Pos2::new(-1000.0, -1000.0));
+        let mut events = Vec::from_iter(self.pointer.map(Event::PointerMoved));
+        if was_clicking != self.clicking {
+            let (button, modifiers) = (PointerButton::Primary, egui::Modifiers::NONE);
+            events.push(Event::PointerButton { pos, button, pressed: self.clicking, modifiers });
+        }
+        if before.is_some() && self.pointer.is_none() {
+            events.push(Event::PointerGone);
+        }
+        events
+    }
+
+    fn draw_rays(&self, view: &View, orders: &Orders, stage_from_panel: Rigid, list: &mut DrawList) {
+        for (side, ray) in view.rays.iter().enumerate().filter_map(|(side, ray)| Some((side, (*ray)?))) {
+            let ray = view.world_from_stage * ray;
+            let Some(pointer) = self.pointer.filter(|_| orders.pointing.is_some_and(|it| it as usize == side)) else {
+                list.on_top.line(
+                    ray.position,
+                    ray.position + ray.forward() * IDLE_RAY_M,
+                    0.002,
+                    RAY_COLOUR.with_w(0.3),
+                );
+                continue;
+            };
+            let on_panel = Vec2::new(pointer.x / menu::SIZE.x - 0.5, 0.5 - pointer.y / menu::SIZE.y) * SIZE_M;
+            let tip = (view.world_from_stage * stage_from_panel).transform_point(on_panel.extend(0.0));
+            list.on_top.line(ray.position, tip, 0.003, RAY_COLOUR);
+            list.on_top.dot(tip, if self.clicking { 0.006 } else { 0.009 }, Vec4::ONE);
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! Every state of a session, and every way of losing one.
+
+use std::path::Path;
+
+use echoform_assets::{Rigid, Take, take};
+use echoform_tests::{Headset, Product, with_monado};
+use echoform_xr_layer::{BODY, Link, META, PRESENCE, Recentre};
+use glam::{Quat, Vec3};
+
+use super::{Stance, start};
+
+/// A take that was closed in order, and so opens with no warning.
+fn closed_take(path: &Path) -> Take {
+    let (take, warnings) = take::read(path).unwrap();
+    assert!(warnings.is_empty(), "{warnings:?}");
+    take
+}
+
+#[test]
+fn without_a_runtime_xr_and_doctor_give_the_cause_and_the_fix() {
+    let product = Product::default();
+    let message = product.refusal(&["--xr"]);
+    let line = message.lines().find(|line| line.starts_with("echoform: no OpenXR")).expect(&message);
+    assert!(line.contains("install") || line.contains("start SteamVR"), "{line}");
+    let report = product.run(&["doctor"]);
+    assert!(report.contains("MISSING") && report.contains("fix: "), "{report}");
+}
+
+#[test]
+fn doctor_names_the_runtime_the_gpu_and_the_tracking_source() {
+    with_monado(|| {
+        let full_body = [&[BODY][..], &META].concat();
+        for (extensions, source) in [(&[][..], "source: head and controllers"), (&full_body, "full body, 84 joints")] {
+            let output = Headset::new(extensions).command().arg("doctor").output().unwrap();
+            let report = String::from_utf8_lossy(&output.stdout);
+            for finding in ["libopenxr_loader", "Monado", "llvmpipe", "XR_EXT_hand_tracking", source] {
+                assert!(output.status.success() && report.contains(finding), "no {finding} in {report}");
+            }
+        }
+    });
+}
+
+#[test]
+fn neither_a_recentre_nor_a_change_of_space_moves_the_player_or_the_take() {
+    with_monado(|| {
+        let mut headset = Headset::new(&[BODY]);
+        Stance::Pointing.take_up(&mut headset);
+        start(&mut headset, &["--record", "run.take"]);
+        let before = headset.settle(1.5);
+        let from = headset.steps();
+        for (pose_valid, x, yaw) in [(true, 1.5, 2.0), (false, -0.7, -1.0)] {
+            let origin = Rigid::new(Vec3::new(x, 0.0, 0.9), Quat::from_rotation_y(yaw));
+            headset.situation.recentres.push(Recentre { origin, pose_valid });
+            headset.settle(0.4);
+        }
+        for no_floor in [true, false] {
+            headset.situation.no_floor = no_floor;
+            headset.settle(0.2);
+        }
+        assert!(headset.output().contains("floor is a guess"), "{}", headset.output());
+        let rows = headset.trace();
+        headset.quit();
+        for (row, bone) in rows[from..].iter().flat_map(|row| ["head", "rightHand", "hips"].map(|bone| (row, bone))) {
+            assert!(row.bones[bone].distance(before.bones[bone]) < 0.01, "{bone} moved at tick {}", row.tick);
+            assert!(row.feet.distance(before.feet) < 0.01, "the feet moved at tick {}", row.tick);
+        }
+        let frames = &closed_take(&headset.product.path("run.take")).frames[before.tick as usize..];
+        assert!(frames.len() > 120);
+        for frame in frames {
+            let (pose, first) = (frame.pose.transformed(frame.root), frames[0].pose.transformed(frames[0].root));
+            assert!(
+                pose.hips_m.distance(first.hips_m) < 0.01 && pose.local.0[0].angle_between(first.local.0[0]) < 0.02
+            );
+        }
+    });
+}
+
+#[test]
+fn without_focus_the_game_waits_and_the_held_axe_is_not_thrown() {
+    with_monado(|| {
+        let mut headset = Headset::new(&[PRESENCE]);
+        start(&mut headset, &["--record", "run.take"]);
+        for by_taking_it_off in [false, true] {
+            headset.remote.controllers[1].squeeze = 1.0;
+            headset.settle(0.2);
+            (headset.situation.unfocused, headset.situation.taken_off) = (!by_taking_it_off, by_taking_it_off);
+            let waiting = headset.settle(0.1);
+            headset.remote.controllers[1].squeeze = 0.0;
+            (headset.remote.controllers[0].stick, headset.remote.controllers[1].a) = ([0.0, 1.0], true);
+            assert_eq!(headset.settle(0.3).hash, waiting.hash);
+            assert!(headset.calls(&format!("frame {} with 1 layers", headset.situation.stamp)) > 1, "it keeps drawing");
+
+            headset.remote.controllers[0].stick = [0.0; 2];
+            headset.apply();
+            (headset.situation.unfocused, headset.situation.taken_off) = (false, false);
+            assert!(headset.settle(0.3).tick > waiting.tick);
+            headset.remote.controllers[1].a = false;
+        }
+        assert_eq!([headset.events("throw"), headset.events("jump")], [0, 0]);
+
+        headset.situation.hidden = true;
+        headset.apply();
+        assert!(headset.calls(&format!("frame {} with 0 layers", headset.situation.stamp)) > 1);
+        headset.quit();
+        let frames = closed_take(&headset.product.path("run.take")).frames.len();
+        assert!(frames.abs_diff(headset.latest().tick as usize) <= 1, "every tick that was played, and no others");
+    });
+}
+
+#[test]
+fn a_recording_outlives_twenty_sleeps_and_two_lost_sessions() {
+    with_monado(|| {
+        let mut headset = Headset::new(&[BODY]);
+        Stance::Pointing.take_up(&mut headset);
+        start(&mut headset, &["--record", "run.take"]);
+        let before = headset.settle(0.5);
+        for cycle in 1..=20 {
+            headset.situation.asleep = true;
+            headset.publish();
+            headset.wait_for("the session ends", |headset| headset.calls("end session") == cycle);
+            headset.situation.asleep = false;
+            headset.apply();
+        }
+        assert_eq!([headset.calls("begin session"), headset.calls("create session")], [21, 1]);
+
+        for (losses, link) in [(1, Link::Unplugged), (2, Link::Severed)] {
+            let tries = headset.calls("no system");
+            headset.situation.link = link;
+            headset.publish();
+            headset.wait_for("it looks for the headset", |headset| headset.calls("no system") > tries);
+            assert_eq!(headset.calls("destroy session"), losses);
+            // The room's origin is somewhere else when the headset comes back.
+            let origin = Rigid::new(Vec3::new(2.0, 0.0, 1.0), Quat::from_rotation_y(1.0));
+            headset.situation.recentres.push(Recentre { origin, pose_valid: false });
+            headset.situation.link = Link::Connected;
+            let lost_at = headset.latest().tick;
+            let after = headset.settle(0.7);
+            assert!(after.tick > lost_at && after.bones["head"].distance(before.bones["head"]) < 0.02);
+            assert!(headset.calls(&format!("frame {} with 1 layers", headset.situation.stamp)) > 1);
+        }
+        headset.quit();
+        let frames = closed_take(&headset.product.path("run.take")).frames.len();
+        assert!(frames.abs_diff(headset.latest().tick as usize) <= 1);
+    });
+}
+
+#[test]
+fn a_runtime_that_dies_fails_the_run_after_the_recording_is_closed() {
+    with_monado(|| {
+        let mut headset = Headset::new(&[]);
+        start(&mut headset, &["--record", "run.take"]);
+        let played = headset.settle(0.5).tick;
+        headset.signal_runtime("KILL");
+        assert_eq!(headset.wait_for_exit().code(), Some(1), "{}", headset.output());
+        assert!(headset.output().lines().any(|line| line.starts_with("echoform: ") && line.contains("OpenXR")));
+        assert!(closed_take(&headset.product.path("run.take")).frames.len() as u64 >= played);
+    });
+}
+
+#[test]
+fn a_runtime_that_hangs_does_not_hold_the_program_or_its_recording() {
+    with_monado(|| {
+        let mut on_exit = Headset::new(&[]);
+        on_exit.situation.hangs_on_exit = true;
+        start(&mut on_exit, &["--record", "run.take"]);
+        on_exit.settle(0.2);
+        on_exit.quit();
+
+        let mut in_a_frame = Headset::new(&[]);
+        start(&mut in_a_frame, &["--record", "run.take"]);
+        in_a_frame.settle(0.2);
+        in_a_frame.signal_runtime("STOP");
+        std::thread::sleep(std::time::Duration::from_millis(500));
+        in_a_frame.signal("INT");
+        assert_eq!(in_a_frame.wait_for_exit().code(), Some(1));
+        for headset in [on_exit, in_a_frame] {
+            assert!(headset.output().contains("does not answer"), "{}", headset.output());
+            assert!(closed_take(&headset.product.path("run.take")).frames.len() > 20);
+        }
+    });
+}
