@@ -159,6 +159,12 @@ impl<'a> Collision<'a> {
         })
     }
 
+    /// Whether a shape overlaps nothing, which is quick to deny however much it overlaps.
+    pub(crate) fn is_clear(&self, shape: Shape, layer: Layer) -> bool {
+        let pill = shape.pill();
+        self.visit_box(pill_bounds(&pill), layer, |triangle| triangle.overlap(&pill).is_none())
+    }
+
     pub(crate) fn frame(&self, platform: PlatformId) -> Frame {
         Frame::from(self.world_from_platform(platform))
     }

@@ -185,7 +185,7 @@ impl Body {
         let turn_rad = (off_rad * 12.0).clamp(-TURN_RAD_PER_S, TURN_RAD_PER_S) * STEP_S;
         let stage_from_world = Quat::from_rotation_y(turn_rad) * world_from_stage.conjugate();
         if wish.exactly && self.walker.is_grounded() && self.flinch_s == 0.0 {
-            self.walker.set_velocity(self.walker.velocity() - self.walker.ground_velocity() + wish.velocity_mps);
+            self.walker.set_ground_velocity(wish.velocity_mps);
         }
         let top_speed_mps = step.world.tuning.max_speed_mps.max(0.1);
         let input =

@@ -1,5 +1,7 @@
 //! Where the player starts.
 
+use std::collections::HashSet;
+
 use echoform_assets::{Model, Rigid};
 use glam::{Quat, Vec3};
 
@@ -10,6 +12,7 @@ use crate::movement::heading;
 
 /// How many spots to try, nearest the middle first, before asking for less.
 const MAX_TRIES: usize = 2000;
+const TRY_SPACING_M: f32 = 0.25;
 const HEADROOM_M: f32 = 2.0;
 
 /// What counts as open floor.
@@ -60,6 +63,9 @@ fn open_floor(level: &Level, middle: Vec3, standard: &Standard) -> Option<Vec3> 
     // Height counts against a spot, so that a building's floor is chosen before its roof.
     let cost = |spot: &Vec3| (*spot - middle).with_y(0.0).length() + spot.y;
     spots.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
+    // One try is enough for each small cube of space, however finely it is meshed.
+    let mut tried = HashSet::new();
+    spots.retain(|spot| tried.insert((*spot / TRY_SPACING_M).floor().as_ivec3()));
     let stride = spots.len().div_ceil(MAX_TRIES).max(1);
     let nearest_then_all = spots.iter().take(MAX_TRIES).chain(spots.iter().step_by(stride));
     nearest_then_all.copied().find(|&spot| is_open(&level.at(0), spot, standard))
@@ -69,10 +75,12 @@ fn is_open(collision: &Collision, feet: Vec3, standard: &Standard) -> bool {
     let Standard { min_up, radius_m, by_winding } = *standard;
     let low = feet + Vec3::Y * (radius_m / min_up + 0.02);
     let room = Shape::capsule(low, feet + Vec3::Y * (HEADROOM_M - radius_m), radius_m);
-    let floor_all_round = [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z].into_iter().all(|side| {
-        collision.ray(low + side * (radius_m / 2.0), Vec3::NEG_Y * (radius_m * 3.0), Layer::Characters).is_some()
-    });
+    let floor_all_round = || {
+        [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z].into_iter().all(|side| {
+            collision.ray(low + side * (radius_m / 2.0), Vec3::NEG_Y * (radius_m * 3.0), Layer::Characters).is_some()
+        })
+    };
     // Seeing the back of a triangle overhead means being inside a solid.
     let buried = || collision.ray(low, Vec3::Y * 1000.0, Layer::Characters).is_some_and(|hit| !hit.front);
-    floor_all_round && collision.overlap(room, Layer::Characters).is_none() && !(by_winding && buried())
+    collision.is_clear(room, Layer::Characters) && floor_all_round() && !(by_winding && buried())
 }

@@ -164,6 +164,13 @@ impl Walker {
         }
     }
 
+    /// Sets the level velocity relative to the platform without ever leaving the ground, as root motion needs to.
+    pub fn set_ground_velocity(&mut self, velocity_mps: Vec3) {
+        if velocity_mps.is_finite() {
+            self.velocity = velocity_mps.as_dvec3().clamp_length_max(MAX_SPEED_MPS).with_y(self.velocity.y);
+        }
+    }
+
     /// Keeps the walker and its view still in the world when the tracking system moves the stage's origin.
     pub fn recentre(&mut self, new_from_old: Rigid) {
         if new_from_old.is_finite() {

@@ -181,6 +181,16 @@ fn snapping_cancels_no_jump_and_no_launch() {
 }
 
 #[test]
+fn root_motion_keeps_to_the_ground_down_stairs() {
+    let mut run = Run::new(Scene::new(stairs(-0.2, 0.28)));
+    for _ in 0..240 {
+        run.walker.set_ground_velocity(Vec3::NEG_Z * 3.0);
+        assert!(run.step().grounded);
+    }
+    assert_near(run.feet().y, -1.595, 0.001);
+}
+
+#[test]
 fn no_speed_goes_through_a_thin_wall() {
     let wall = [(-50.0, 0.0), (6.0, 0.0), (6.0, 100.0), (6.01, 100.0), (6.01, 0.0), (100.0, 0.0)];
     for (speed, up) in [(50.0, 4.0), (300.0, 4.0), (300.0, 0.0), (1.0e30, 0.0)] {
