@@ -25,7 +25,7 @@ pub fn axe() -> Model {
 }
 
 fn handle() -> Shape {
-    let (grip, shell, copper) = (srgb(0x2b3142), srgb(0xeceae6), srgb(0xf08a3c));
+    let (grip, shell, copper) = (srgb(0x263049), srgb(0xc2dafa), srgb(0xf08a3c));
     // Height, how far the centre leans toward the edge, radius, and the colour from here up.
     let stations = [
         (-0.100, 0.010, 0.013, copper),
@@ -54,7 +54,7 @@ fn handle() -> Shape {
 
 /// The bearded blade, and its glowing edge.
 fn head() -> (Shape, Shape) {
-    let (dark, steel) = (srgb(0x3a4258), srgb(0xdfe3ec));
+    let (dark, steel) = (srgb(0x3a4258), srgb(0xc2dafa));
     // From the spike to the edge: z, the lowest and highest y, half the thickness, and how far the section bows forward.
     let sections: [([f32; 5], Vec3); 10] = [
         ([0.075, 0.338, 0.342, 0.001, 0.0], steel),

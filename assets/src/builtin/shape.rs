@@ -13,18 +13,19 @@ pub fn srgb(hex: u32) -> Vec3 {
     Vec3::from_array(rgb.map(|byte| (f32::from(byte) / 255.0).powf(2.2)))
 }
 
-/// The coordinates of each texel's centre in a square texture, row by row.
-pub fn texels(size: u32) -> impl Iterator<Item = Vec2> {
-    (0..size * size).map(move |index| (Vec2::new((index % size) as f32, (index / size) as f32) + 0.5) / size as f32)
+/// The coordinates of each texel's centre, row by row.
+pub fn texels([width, height]: [u32; 2]) -> impl Iterator<Item = Vec2> {
+    let centre = |index: u32, count: u32| (index as f32 + 0.5) / count as f32;
+    (0..height).flat_map(move |y| (0..width).map(move |x| Vec2::new(centre(x, width), centre(y, height))))
 }
 
-/// A square, opaque texture with the linear colour that `color` gives for each texel.
-pub fn image(size: u32, color: impl Fn(Vec2) -> Vec3) -> Image {
+/// An opaque texture with the linear colour that `color` gives for each texel.
+pub fn image([width, height]: [u32; 2], color: impl Fn(Vec2) -> Vec3) -> Image {
     let texel = |uv| {
         let [r, g, b] = color(uv).to_array().map(|value| (value.powf(1.0 / 2.2) * 255.0 + 0.5) as u8);
         [r, g, b, u8::MAX]
     };
-    Image { width: size, height: size, rgba: texels(size).flat_map(texel).collect(), ..Image::default() }
+    Image { width, height, rgba: texels([width, height]).flat_map(texel).collect(), ..Image::default() }
 }
 
 /// A corner of a triangle.

@@ -98,7 +98,7 @@ impl Anatomy {
         } else if p.x > 0.32 {
             self.arm(self.in_arm(p))
         } else if p.y > 1.12 {
-            smooth_min(trunk(p), self.arm(self.in_arm(p)), 0.02)
+            smooth_min(trunk(p), self.arm(self.in_arm(p)), 0.016)
         } else if p.y > 0.72 {
             smooth_min(trunk(p), leg(p), 0.03)
         } else if p.y > 0.22 {
@@ -109,10 +109,10 @@ impl Anatomy {
     }
 
     fn arm(&self, p: Vec3) -> f32 {
-        let bone = limb(p, [0.02, 0.0, 0.0], 0.043, [self.elbow_m, 0.0, 0.002], 0.032);
+        let bone = limb(p, [0.0, 0.0, 0.0], 0.045, [self.elbow_m, 0.0, 0.002], 0.032);
         let biceps = ellipsoid(p, [0.165, -0.002, -0.013], [0.088, 0.037, 0.038]);
         let triceps = ellipsoid(p, [0.135, 0.0, 0.015], [0.105, 0.039, 0.039]);
-        let deltoid = ellipsoid(p, [0.036, 0.0, 0.0], [0.086, 0.052, 0.059]);
+        let deltoid = ellipsoid(p, [0.058, 0.008, 0.0], [0.078, 0.051, 0.058]);
         let upper = smooth_min(smooth_min(bone, smooth_min(biceps, triceps, 0.008), 0.012), deltoid, 0.01);
         smooth_min(upper, self.forearm(p), 0.008)
     }
@@ -153,7 +153,7 @@ fn trunk(p: Vec3) -> f32 {
     }
     // The chest and back muscles run out to the arm, and fill the hollow in front of the shoulder.
     trunk = smooth_min(trunk, ellipsoid(p, [0.105, 1.402, 0.0], [0.085, 0.050, 0.068]), 0.03);
-    let trapezius = limb(p, [0.0, 1.492, 0.026], 0.040, [0.155, 1.438, 0.012], 0.036);
+    let trapezius = limb(p, [0.0, 1.492, 0.026], 0.040, [0.150, 1.443, 0.012], 0.039);
     let neck = limb(p, [0.0, 1.460, 0.012], 0.050, [0.0, 1.605, -0.002], 0.042);
     smooth_min(smooth_min(trunk, trapezius, 0.025), neck, 0.018)
 }

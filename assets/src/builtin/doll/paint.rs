@@ -37,17 +37,17 @@ impl Paint {
 
 /// The base colour and emissive ramps.
 pub fn ramps() -> [Image; 2] {
-    let (plate, suit, copper) = (srgb(0xeceae6), srgb(0x2b3142), srgb(0xf08a3c));
+    let (plate, suit, copper) = (srgb(0xc2dafa), srgb(0x263049), srgb(0xf08a3c));
     let decode = |uv: Vec2| ((uv.x * 2.0 - 1.0) * RANGE_M, (uv.y * 2.0 - 1.0).powi(3) * WIDEST_TRIM_M);
     let light = |edge_m: f32, trim_m: f32| ease(0.0014, 0.0020, edge_m) * ease(0.0014, 0.0008, edge_m - trim_m);
-    let base = image(256, |uv| {
+    let base = image([256; 2], |uv| {
         let (edge_m, trim_m) = decode(uv);
         let bevel = 0.5 + 0.5 * ease(0.001, -0.0035, edge_m);
         let on_plate = plate.lerp(copper, ease(-0.0003, 0.0003, edge_m - trim_m)) * bevel;
         let on_suit = suit * (0.25 + 0.75 * ease(0.0, 0.009, edge_m));
         on_plate.lerp(on_suit, ease(-0.0004, 0.0004, edge_m))
     });
-    let emissive = image(256, |uv| {
+    let emissive = image([256; 2], |uv| {
         let (edge_m, trim_m) = decode(uv);
         Vec3::splat(light(edge_m, trim_m))
     });

@@ -42,18 +42,47 @@ pub fn crag(outline: &[Vec2], depth_m: f32) -> Site {
         edge.iter().map(point).collect::<Vec<_>>()
     });
     for (upper, lower) in rings.iter().zip(&rings[1..]) {
-        for (i, j) in (0..edge.len()).map(|i| (i, (i + 1) % edge.len())) {
-            facet(&mut site.rock, [lower[i], lower[j], upper[j]]);
-            facet(&mut site.rock, [lower[i], upper[j], upper[i]]);
-        }
+        facets(&mut site.rock, lower, upper);
     }
     site.solid.add(&site.rock, Affine3A::IDENTITY);
     site
 }
 
+/// A far island with a butte on it, which gives the sky depth and is somewhere to fly to.
+pub fn outcrop(radius_m: f32, height_m: f32) -> Site {
+    let mut site = Site::default();
+    let plan = circle(radius_m, 8);
+    let tiers = [(-1.3, 0.02), (-0.6, 0.55), (-0.1, 1.0), (0.0, 0.95), (0.05, 0.62)]
+        .map(|(up, spread)| (up * radius_m, spread));
+    let butte = [(0.55, 0.5), (0.6, 0.36), (0.98, 0.3), (1.0, 0.0)].map(|(up, spread)| (up * height_m, spread));
+    let rough = |p: Vec3| {
+        let swell = 1.0 + 0.35 * noise(p * vec3(2.0, 0.7, 2.0) / radius_m + height_m);
+        p * vec3(swell, 1.0, swell) + Vec3::X * p.y.max(0.0) * 0.12
+    };
+    let layer = |&(y, spread): &(f32, f32)| plan.iter().map(|&corner| rough(raised(corner * spread, y))).collect();
+    let rings: Vec<Vec<Vec3>> = tiers.iter().chain(&butte).map(layer).collect();
+    for pair in rings.windows(2) {
+        facets(&mut site.rock, &pair[0], &pair[1]);
+    }
+    site.solid.add(&site.rock, Affine3A::IDENTITY);
+    site
+}
+
+/// Joins two rings with flat faces of rock.
+fn facets(shape: &mut Shape, lower: &[Vec3], upper: &[Vec3]) {
+    for (i, j) in (0..lower.len()).map(|i| (i, (i + 1) % lower.len())) {
+        facet(shape, [lower[i], lower[j], upper[j]]);
+        if upper[i] != upper[j] {
+            facet(shape, [lower[i], upper[j], upper[i]]);
+        }
+    }
+}
+
 fn facet(shape: &mut Shape, corners: [Vec3; 3]) {
     let normal = facing(&corners);
-    shape.polygon(corners.map(|p| Vertex { uv: rock_uv(p, 0.0), ..Vertex::new(p, normal, Vec3::splat(0.85)) }));
+    shape.polygon(
+        corners.map(|p| Vertex { uv: rock_uv(p, normal.y * 0.9), ..Vertex::new(p, normal, Vec3::splat(0.85)) }),
+    );
 }
 
 /// A walkway from the origin along -Z, a little lower than the decks so that its ends can run into them.
@@ -76,7 +105,7 @@ pub fn pillar(height_m: f32, color: u32) -> Site {
         plan.into_iter().map(|point| raised(point, y + point.y * slant)).collect()
     };
     site.mass(&[(section(0.66, 0.45, 0.5, 0.0), srgb(PALE) * 0.7), (section(0.42, 0.1, height_m, 1.2), srgb(PALE))]);
-    site.light_line([vec3(0.0, 0.9, 0.38), vec3(0.0, height_m - 0.1, 0.38)], Vec3::Z, 0.055, color);
+    site.lamp([0.9, height_m - 0.1].map(|y| vec3(0.0, y, 0.38)), color);
     site.pool(vec2(0.0, 0.9), 2.0, color, 0.22);
     site
 }

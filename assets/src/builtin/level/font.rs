@@ -102,11 +102,11 @@ pub fn uv(glyph: usize, in_cell: Vec2) -> Vec2 {
 /// White, with the glyphs and the blur in its alpha.
 pub fn atlas() -> Image {
     let size = COLUMNS * CELL_TEXELS;
-    let blur = |uv: Vec2| (1.0 - uv.distance(BLUR_UV) / BLUR_RADIUS_UV).max(0.0).powi(2);
-    let mut rgba: Vec<u8> = texels(size as u32).flat_map(|uv| [255, 255, 255, (blur(uv) * 255.0) as u8]).collect();
+    let blur = |uv: Vec2| (1.04 - 1.04 * uv.distance(BLUR_UV) / BLUR_RADIUS_UV).clamp(0.0, 1.0).powi(2);
+    let mut rgba: Vec<u8> = texels([size as u32; 2]).flat_map(|uv| [255, 255, 255, (blur(uv) * 255.0) as u8]).collect();
     for glyph in 0..GLYPHS.len() {
         let segments = segments(glyph);
-        for in_cell in texels(CELL_TEXELS as u32) {
+        for in_cell in texels([CELL_TEXELS as u32; 2]) {
             let p = in_cell * CELL - ORIGIN;
             let gap_squared = |&[from, to]: &[Vec2; 2]| {
                 let along = ((p - from).dot(to - from) / from.distance_squared(to).max(1e-6)).clamp(0.0, 1.0);

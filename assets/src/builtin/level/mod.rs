@@ -22,8 +22,8 @@ mod tests;
 
 use glam::Vec3;
 
-use self::architecture::bridge;
-use self::outline::at;
+use self::architecture::{bridge, outcrop};
+use self::outline::{at, bearing, raised};
 use self::palette::{AMBER, CYAN, MAGENTA};
 use self::site::Site;
 use crate::Model;
@@ -42,7 +42,30 @@ pub fn level() -> Model {
     terrain::build(&mut model);
     cubes::build(&mut model);
     bridges().finish(&mut model, "bridges", Vec3::ZERO);
+    // Left out of the shadow map, which would otherwise be stretched over the whole sky.
+    let far = outcrops().finish(&mut model, "outcrops", Vec3::ZERO);
+    model.nodes[far].extras.insert("shadow".into(), false.into());
+    for root in model.nodes.iter_mut().filter(|node| node.parent.is_none()) {
+        root.extras.insert("backfaces".into(), false.into());
+    }
     model
+}
+
+fn outcrops() -> Site {
+    let mut site = Site::default();
+    // Bearing, distance, height of the ground, radius and the butte's height. None is toward the sun.
+    for (degrees, distance_m, y, radius_m, height_m) in [
+        (42.0, 135.0, -6.0, 17.0, 22.0),
+        (62.0, 110.0, 10.0, 7.0, 6.0),
+        (112.0, 140.0, -12.0, 15.0, 14.0),
+        (168.0, 125.0, -4.0, 13.0, 19.0),
+        (204.0, 115.0, 6.0, 9.0, 7.0),
+        (236.0, 140.0, -8.0, 20.0, 24.0),
+        (282.0, 125.0, 3.0, 11.0, 13.0),
+    ] {
+        site.add(&outcrop(radius_m, height_m), at(raised(bearing(degrees, distance_m), y), degrees * 3.0));
+    }
+    site
 }
 
 fn bridges() -> Site {

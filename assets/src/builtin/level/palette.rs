@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, Vec4};
 use super::font;
 use crate::builtin::field::{ease, noise, random};
 use crate::builtin::shape::{image, srgb};
-use crate::{AlphaMode, Image, Material};
+use crate::{AlphaMode, Image, Material, Wrap};
 
 pub const PALE: u32 = 0xe2d8cc;
 pub const PAVING: u32 = 0xa39daa;
@@ -63,7 +63,7 @@ pub fn materials() -> (Vec<Material>, Vec<Image>) {
 
 /// Slabs with a fine joint, and a small cross in the middle of each to judge distance by.
 fn paving() -> Image {
-    image(256, |uv| {
+    image([256; 2], |uv| {
         let from_centre = (uv - 0.5).abs();
         let joint = ease(0.492, 0.499, from_centre.max_element());
         let cross = ease(0.008, 0.003, from_centre.min_element()) * ease(0.036, 0.030, from_centre.max_element());
@@ -72,28 +72,31 @@ fn paving() -> Image {
     })
 }
 
-/// Layers of rock up V, which fade into grain as U nears 1, where the ground is level.
+/// Layers of rock up V, which give way to turf as U nears 1, where the ground is level.
 fn strata() -> Image {
-    let layers = image(128, |uv| {
+    let layers = image([64, 512], |uv| {
         let wave = |count: f32| {
             let angle = uv.y * std::f32::consts::TAU;
             noise(Vec3::new(angle.cos(), angle.sin(), 0.1) * count)
         };
-        let layer = ease(-0.25, 0.25, wave(1.7)) * 0.6 + ease(-0.3, 0.3, wave(6.0)) * 0.4;
-        let rock = srgb(0xa8665c).lerp(srgb(0xe6b490), layer);
+        let layer = ease(-0.08, 0.08, wave(1.7)) * 0.55 + ease(-0.12, 0.12, wave(6.0)) * 0.45;
+        let bedding = 0.92 + 0.1 * wave(45.0) - 0.25 * ease(0.55, 0.7, wave(23.0));
+        let rock = srgb(0x96595c).lerp(srgb(0xdcb79e), layer) * bedding;
+        // Patches of heather follow the contours of the turf.
+        let turf = srgb(0x4f9490).lerp(srgb(0x7a86b0), ease(0.15, 0.3, wave(7.0) + (uv.x - 0.9) * 2.0));
         let lip = 1.0 - 0.35 * ease(0.06, 0.0, (uv.x - 0.70).abs());
-        rock.lerp(srgb(0x5d8f8c), ease(0.70, 0.73, uv.x)) * lip
+        rock.lerp(turf, ease(0.70, 0.72, uv.x)) * lip
     });
-    Image { wrap: [crate::Wrap::Clamp, crate::Wrap::Repeat], ..layers }
+    Image { wrap: [Wrap::Clamp, Wrap::Repeat], ..layers }
 }
 
 /// Two faces side by side: a plain one, and one with a lit square.
 fn cube() -> [Image; 2] {
     let from_centre = |uv: Vec2| (Vec2::new(uv.x.fract() * 2.0 % 1.0, uv.y) - 0.5).abs().max_element();
     let lit = |uv: Vec2| f32::from(uv.x > 0.5);
-    let base = image(64, |uv| {
+    let base = image([128, 64], |uv| {
         let panel = srgb(PALE).lerp(srgb(INK), lit(uv) * ease(0.40, 0.37, from_centre(uv)));
         panel * (0.8 + 0.2 * ease(0.42, 0.46, from_centre(uv)))
     });
-    [base, image(64, |uv| Vec3::splat(lit(uv) * ease(0.34, 0.31, from_centre(uv))))]
+    [base, image([128, 64], |uv| Vec3::splat(lit(uv) * ease(0.34, 0.31, from_centre(uv))))]
 }

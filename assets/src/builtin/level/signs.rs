@@ -38,11 +38,20 @@ pub fn neon(site: &mut Site, text: &str, middle: Vec3, height_m: f32, color: u32
     const SPREAD: f32 = 1.35;
     let ((glyphs, width), unit_m) = (font::lay_out(text), height_m / font::HEIGHT);
     let left = -((width - 4.0) * SPREAD + 4.0) / 2.0;
+    let haze = |corner: Vec2| {
+        (
+            middle + (corner * vec2(left * -1.4, 5.0) + Vec2::Y * 3.0).extend(0.0) * unit_m + Vec3::Z * DECAL_LIFT_M,
+            corner,
+        )
+    };
+    site.blur([Vec2::NEG_ONE, vec2(1.0, -1.0), Vec2::ONE, vec2(-1.0, 1.0)].map(haze), srgb(CYAN), 0.3);
     for (glyph, x) in glyphs {
         for [from, to] in font::segments(glyph) {
             let overshoot = (to - from).normalize() * 0.2;
-            let place = |point: Vec2| middle + ((point + vec2(left + x * SPREAD, 0.0)) * unit_m).extend(0.0);
-            site.light_line([place(from - overshoot), place(to + overshoot)], Vec3::Z, unit_m * 0.55, color);
+            let place =
+                |point: Vec2| middle + ((point + vec2(left + x * SPREAD, 0.0)) * unit_m).extend(DECAL_LIFT_M * 1.5);
+            let (from, to, side) = (from - overshoot, to + overshoot, overshoot.perp() * 1.4);
+            site.lights.face(&[from - side, to - side, to + side, from + side].map(place), srgb(color));
         }
     }
 }
@@ -52,6 +61,7 @@ fn slab(width_m: f32, [bottom_m, top_m]: [f32; 2]) -> Site {
     let (mut site, mut face) = (Site::default(), Site::default());
     face.block(&chamfered(&rectangle([-width_m / 2.0, width_m / 2.0], [-top_m, -bottom_m]), 0.07), [-0.08, 0.0], INK);
     site.add(&face, upright(Vec3::ZERO));
+    site.blackboard([0.05 - width_m / 2.0, width_m / 2.0 - 0.05], [bottom_m + 0.05, top_m - 0.05], 0.0);
     let mut foot = Site::default();
     foot.block(&centred(width_m * 0.5, 0.14), [0.0, bottom_m + 0.2], SLATE);
     site.add(&foot, at([0.0, 0.0, -0.15], 0.0));

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::font::{BLUR_RADIUS_UV, BLUR_UV};
 use super::outline::{inset, raised, ring};
-use super::palette::{Surface, TILE_M};
+use super::palette::{INK, Surface, TILE_M};
 use crate::builtin::shape::{Shape, Vertex, facing, srgb};
 use crate::{Mesh, Model, Node, Transform};
 
@@ -121,6 +121,18 @@ impl Site {
         };
         self.lights.face(&corners(width_m / 2.0, DECAL_LIFT_M * 1.5).map(|(position, _)| position), srgb(color));
         self.blur(corners(width_m * 4.0, DECAL_LIFT_M), srgb(color), 0.45);
+    }
+
+    /// A dark upright panel that faces +Z. It is unlit, so that the sun's glare never hides what is written on it.
+    pub fn blackboard(&mut self, [left, right]: [f32; 2], [bottom, top]: [f32; 2], z: f32) {
+        let corners = [(left, bottom), (right, bottom), (right, top), (left, top)];
+        self.blur(corners.map(|(x, y)| (Vec3::new(x, y, z + DECAL_LIFT_M / 2.0), Vec2::ZERO)), srgb(INK) * 0.6, 1.0);
+    }
+
+    /// An upright strip of light that faces +Z, in a dark channel that sets it off from pale stone.
+    pub fn lamp(&mut self, [bottom, top]: [Vec3; 2], color: u32) {
+        self.blackboard([bottom.x - 0.11, bottom.x + 0.11], [bottom.y - 0.08, top.y + 0.08], bottom.z);
+        self.light_line([bottom, top], Vec3::Z, 0.06, color);
     }
 
     /// A line of light, with its haze, round a plan.

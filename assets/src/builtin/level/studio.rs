@@ -38,8 +38,8 @@ pub fn build(model: &mut Model) {
             site.add(&pillar(4.6, AMBER), around(degrees * side, RADIUS_M - 1.2));
         }
     }
-    site.add(&rack(), around(60.0, 9.8));
-    site.add(&target(), around(-60.0, 10.4));
+    site.add(&rack(), around(64.0, 9.6));
+    site.add(&target(), around(-62.0, 10.4));
     add_signs(&mut site);
     site.finish(model, "studio", Vec3::ZERO);
 
@@ -50,12 +50,24 @@ pub fn build(model: &mut Model) {
 }
 
 fn add_signs(site: &mut Site) {
-    let moving =
-        [["walk", "W A S D", "left stick"], ["jump", "space", "A"], ["fly", "F", "B"], ["menu", "tab", "menu"]];
-    let echoing =
-        [["rewind", "hold R", "hold X"], ["echo", "E", "Y"], ["throw", "click", "let go"], ["recall", "Q", "grip"]];
-    site.add(&signs::controls("move", &moving), around(-39.0, 9.6));
-    site.add(&signs::controls("play", &echoing), around(39.0, 9.6));
+    let moving = [
+        ["walk", "W A S D", "left stick"],
+        ["jump", "space", "A"],
+        ["fly", "shift", "B"],
+        ["teleport", "hold Q", "right stick up"],
+        ["view", "V", "-"],
+        ["menu", "tab", "menu"],
+    ];
+    let echoing = [
+        ["throw", "left click", "let go"],
+        ["recall", "right click", "grip"],
+        ["rewind", "hold R", "hold X"],
+        ["echo", "E", "right stick in"],
+        ["keep take", "K", "Y"],
+        ["pause", "P", "left stick in"],
+    ];
+    site.add(&signs::controls("move", &moving), around(-40.0, 9.8));
+    site.add(&signs::controls("play", &echoing), around(40.0, 9.8));
     for (degrees, title, hint) in [
         (113.0, "course", "slopes, stairs, tight spots"),
         (-157.0, "platforms", "lift and turntable"),
@@ -73,10 +85,11 @@ fn mirror_frame() -> Site {
     for side in [-1.0_f32, 1.0] {
         let jamb = rectangle([side * (x + 0.3) - 0.3, side * (x + 0.3) + 0.3], [-0.55, 0.2]);
         site.block(&chamfered(&jamb, 0.1), [0.0, top_m + 1.0], PALE);
-        site.light_line([0.3, top_m + 0.7].map(|y| vec3(side * (x + 0.3), y, 0.2)), Vec3::Z, 0.05, CYAN);
+        site.lamp([0.3, top_m + 0.7].map(|y| vec3(side * (x + 0.3), y, 0.2)), CYAN);
         site.pool(Vec2::new(side * (x + 0.3), 0.5), 1.8, CYAN, 0.2);
     }
     site.block(&rectangle([-x, x], [-0.45, 0.1]), [top_m, top_m + 0.85], INK);
+    site.blackboard([-x + 0.05, x - 0.05], [top_m + 0.05, top_m + 0.78], 0.1);
     signs::neon(&mut site, "echoform", vec3(0.0, top_m + 0.22, 0.1), 0.4, WHITE);
     site
 }
@@ -86,6 +99,7 @@ fn rack() -> Site {
     let mut site = Site::default();
     site.block(&chamfered(&rectangle([-1.15, 1.15], [-0.35, 0.2]), 0.1), [0.0, 0.75], PALE);
     site.block(&rectangle([-1.0, 1.0], [-0.25, -0.12]), [0.75, 2.05], INK);
+    site.blackboard([-0.95, 0.95], [0.8, 1.98], -0.12);
     signs::write_centred(&mut site, "take an axe", vec3(0.0, 1.78, -0.12), 0.13, AMBER);
     site.light_line([-0.9, 0.9].map(|x| vec3(x, 0.75, 0.02)), Vec3::Y, 0.03, CYAN);
     for (index, x) in [-0.72, -0.28, 0.16, 0.6].into_iter().enumerate() {

@@ -13,16 +13,16 @@ use crate::builtin::shape::{Shape, Vertex, srgb};
 /// Where the bridge from the arena comes ashore, on level ground.
 pub const LANDING: Vec3 = vec3(-36.0, 0.0, -40.0);
 const BOUNDS: [Vec3; 2] = [vec3(-80.0, -28.0, -118.0), vec3(20.0, 46.0, -30.0)];
-const CELL_M: f32 = 1.9;
+const CELL_M: f32 = 2.0;
 
 /// Each tower's foot and top, with its radius at each. They are cut off level at the top.
 const TOWERS: [([f32; 3], f32, [f32; 3], f32); 6] = [
-    ([-24.0, 0.0, -88.0], 10.0, [-21.0, 38.0, -90.0], 4.0),
-    ([-56.0, 0.0, -80.0], 12.0, [-55.0, 17.0, -80.0], 9.5),
-    ([-38.0, 0.0, -98.0], 7.0, [-40.0, 25.0, -99.0], 3.6),
-    ([-6.0, 0.0, -76.0], 6.5, [-3.0, 21.0, -76.0], 3.2),
-    ([-58.0, 0.0, -58.0], 5.0, [-60.0, 10.0, -57.0], 3.0),
-    ([-12.0, 0.0, -58.0], 6.0, [-12.0, 5.0, -58.0], 5.0),
+    ([-22.0, 0.0, -90.0], 13.0, [-21.0, 31.0, -91.0], 8.0),
+    ([-56.0, 0.0, -80.0], 12.0, [-55.0, 17.0, -80.0], 10.0),
+    ([-37.0, 0.0, -96.0], 10.0, [-36.0, 23.0, -96.0], 7.0),
+    ([-8.0, 0.0, -80.0], 9.0, [-8.0, 16.0, -81.0], 6.5),
+    ([-58.0, 0.0, -59.0], 6.0, [-59.0, 7.0, -59.0], 5.0),
+    ([-12.0, 0.0, -58.0], 6.0, [-12.0, 4.0, -58.0], 5.5),
 ];
 
 /// The signed distance to the island, roughly.
@@ -33,7 +33,7 @@ pub fn field(p: Vec3) -> f32 {
     let keel = limb(p, [-33.0, -2.0, -76.0], 20.0, [-28.0, -21.0, -78.0], 2.0);
     let mut rock = smooth_max(smooth_min(bulk, keel, 8.0), p.y - hills_m, 1.5);
     for (foot, foot_radius, top, top_radius) in TOWERS {
-        let tower = smooth_max(limb(p, foot, foot_radius, top, top_radius), (p.y - top[1]).max(-p.y), 1.5);
+        let tower = smooth_max(limb(p, foot, foot_radius, top, top_radius), (p.y - top[1]).max(-p.y), 0.8);
         rock = smooth_min(rock, tower, 4.0);
     }
     let from_arch = p - vec3(-35.0, 2.0, -63.0);
@@ -44,10 +44,11 @@ pub fn field(p: Vec3) -> f32 {
     if rock.abs() > 6.0 {
         return rock;
     }
-    // Wind cuts level ledges into whatever stands above or hangs below the ground.
+    // Wind cuts ledges, and rain gullies, into whatever stands above or hangs below the ground.
     let weathered = ease(1.0, 5.0, (p.y - hills_m).abs());
-    let ledges = noise(p * vec3(0.07, 0.26, 0.07)) * 1.15 + noise(p * vec3(0.24, 0.12, 0.24)) * 0.7;
-    rock + ledges * weathered
+    let ledges = ease(-0.35, 0.35, noise(p * vec3(0.03, 0.22, 0.03))) * 1.1 - 0.55;
+    let gullies = 0.9 - noise(p * vec3(0.17, 0.025, 0.17)).abs() * 2.8;
+    rock + (ledges + gullies) * weathered
 }
 
 /// The rock's texture coordinate, where `level` is from 0 on a cliff to 1 on flat ground.
@@ -58,7 +59,7 @@ pub fn rock_uv(p: Vec3, level: f32) -> Vec2 {
 pub fn build(model: &mut Model) {
     let (points, triangles) = surface_nets(&field, BOUNDS, CELL_M);
     let vertex = |&p: &Vec3| {
-        let normal = sample(&field, p, 0.45).1;
+        let normal = sample(&field, p, 0.3).1;
         let shade = (0.3 + 0.7 * openness(&field, p, normal, 7.0)) * (0.9 + 0.1 * noise(p * 0.3));
         Vertex { uv: rock_uv(p, normal.y * 0.9 + noise(p * 0.21) * 0.1), ..Vertex::new(p, normal, Vec3::splat(shade)) }
     };
@@ -67,7 +68,7 @@ pub fn build(model: &mut Model) {
     let mut site = Site::default();
     let meadow =
         ground.vertices.iter().filter(|vertex| vertex.normal.y > 0.93 && vertex.position.distance(LANDING) > 7.0);
-    for (seed, vertex) in (0..).zip(meadow).filter(|&(seed, _)| random(seed) < 0.03) {
+    for (seed, vertex) in (0..).zip(meadow).filter(|&(seed, _)| random(seed) < 0.036) {
         let grown = if random(seed + 7_000) < 0.55 { tree(seed) } else { crystals(seed) };
         site.add(&grown, at(vertex.position, random(seed + 9_000) * 360.0));
     }
@@ -76,7 +77,7 @@ pub fn build(model: &mut Model) {
     add_mesh(model, "crags_ground", Some(group), vec![(ground, Surface::Rock)], &serde_json::json!({}));
 }
 
-/// A leaning trunk under flat clouds of blossom.
+/// A leaning trunk under clouds of blossom.
 fn tree(seed: u32) -> Site {
     let (mut site, size) = (Site::default(), 0.8 + random(seed + 100) * 0.7);
     let layer = |centre: Vec3, radius: f32, sides| -> Vec<Vec3> {
@@ -84,14 +85,11 @@ fn tree(seed: u32) -> Site {
     };
     let trunk = [(vec3(0.0, -0.4, 0.0), 0.26), (vec3(0.3, 1.4, 0.0), 0.14), (vec3(0.1, 3.2, 0.1), 0.08)];
     site.mass(&trunk.map(|(centre, radius)| (layer(centre, radius, 4), srgb(0x3c2f44))));
-    let blossom = srgb(0xf08aa0).lerp(srgb(0xffc08a), random(seed + 200));
-    for (centre, radius) in [(vec3(0.0, 3.2, 0.1), 1.6), (vec3(1.0, 2.4, -0.4), 1.1)] {
-        let profile = [(-0.12, 0.6, 0.45), (0.1, 1.0, 0.8), (0.45, 0.5, 1.0)];
-        site.stone.loft(
-            &profile.map(|(up, spread, shade)| {
-                (layer(centre + Vec3::Y * up * radius, radius * spread, 7), blossom * shade)
-            }),
-        );
+    let blossom = srgb(0xf79ad0).lerp(srgb(0xd9b8ff), random(seed + 200));
+    for (centre, radius) in [(vec3(0.0, 3.3, 0.1), 1.25), (vec3(1.1, 2.6, -0.4), 0.95), (vec3(-0.8, 2.5, 0.5), 0.8)] {
+        let profile = [(-0.5, 0.55, 0.45), (0.0, 1.0, 0.75), (0.6, 0.55, 1.0)];
+        let puff = |(up, spread, shade)| (layer(centre + Vec3::Y * up * radius, radius * spread, 5), blossom * shade);
+        site.stone.loft(&profile.map(puff));
     }
     site
 }
