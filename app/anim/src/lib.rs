@@ -32,6 +32,7 @@ mod simd;
 mod skeleton;
 
 pub use clip::{Clip, Clips, RootMode, RootMotion};
+pub use echoform_assets::{Error, Marker, Result, Rigid, Transform};
 pub use graph::{
     EventId, Graph, GraphState, GraphWatcher, KeyId, LayerReport, ParameterId, Scratch, ShotPhase, SocketId,
     StateReport,

@@ -125,12 +125,16 @@ fn land() -> [(f32, Figure); 5] {
         pelvis: [17.0, 0.0, 0.0],
         chest: [22.0, 0.0, 0.0],
         head: [12.0, 0.0, 0.0],
-        arms: [arm(24.0, 20.0, 36.0, 0.2); 2],
+        arms: [arm(24.0, 20.0, 36.0, RELAXED.grip); 2],
         ..STANDING
     };
     let rising = Figure { hips_m: [0.0, -0.11, 0.04], pelvis: [14.0, 0.0, 0.0], chest: [24.0, 0.0, 0.0], ..squash };
-    let over =
-        Figure { chest: [-1.5, 0.0, 0.0], head: [-2.0, 0.0, 0.0], arms: [arm(-4.0, 8.0, 14.0, 0.3); 2], ..STANDING };
+    let over = Figure {
+        chest: [-1.5, 0.0, 0.0],
+        head: [-2.0, 0.0, 0.0],
+        arms: [arm(-4.0, 8.0, 14.0, RELAXED.grip); 2],
+        ..STANDING
+    };
     [(0.0, STANDING), (0.1, squash), (0.19, rising), (0.42, over), (0.6, STANDING)]
 }
 
@@ -230,13 +234,13 @@ fn hit() -> [(f32, Figure); 5] {
     let struck = Figure {
         chest: [-21.0, 13.0, 5.0],
         head: [-27.0, 16.0, 8.0],
-        arms: [arm(26.0, 26.0, 52.0, 0.05), arm(16.0, 32.0, 60.0, 0.05)],
+        arms: [arm(26.0, 26.0, 52.0, RELAXED.grip), arm(16.0, 32.0, 60.0, RELAXED.grip)],
         ..STANDING
     };
     let folded = Figure {
         chest: [11.0, -4.0, -2.0],
         head: [16.0, -5.0, -3.0],
-        arms: [arm(14.0, 12.0, 50.0, 0.55), arm(8.0, 13.0, 44.0, 0.55)],
+        arms: [arm(14.0, 12.0, 50.0, RELAXED.grip), arm(8.0, 13.0, 44.0, RELAXED.grip)],
         ..STANDING
     };
     [(0.0, STANDING), (0.07, struck), (0.27, folded), (0.53, STANDING), (0.6, STANDING)]

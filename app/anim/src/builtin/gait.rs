@@ -1,5 +1,5 @@
-//! Walking, jogging and running in eight directions. Each foot is still on the ground while it bears weight, so a
-//! clip played at its gait's speed does not slide.
+//! Four gaits in eight directions. Each foot is still on the ground while it bears weight, so a clip played at its
+//! gait's speed does not slide.
 
 use std::f32::consts::{PI, TAU};
 
@@ -14,6 +14,8 @@ use crate::Clip;
 
 /// The phase at which the left foot is in the middle of its stance, in every gait, so that any two blend.
 const LEFT_MID_STANCE: f32 = 0.32;
+/// How far ahead of and behind the hips the feet pass when going straight sideways.
+const CROSSING_M: f32 = 0.09;
 
 /// A way of moving forward. Angles are degrees.
 #[derive(Clone, Copy)]
@@ -44,13 +46,30 @@ struct Gait {
     grip: f32,
 }
 
+const STROLL: Gait = Gait {
+    speed_mps: 0.6,
+    cycle_s: 1.3,
+    duty: 0.64,
+    ahead: 0.42,
+    track_m: 0.09,
+    lift: (0.035, 0.4),
+    roll: [-9.0, 26.0, 28.0],
+    bob_m: 0.007,
+    sway_m: 0.028,
+    lean: 2.0,
+    twist: 3.5,
+    swing: (0.0, 8.0),
+    elbow: (19.0, 5.0),
+    grip: 0.28,
+};
+
 const WALK: Gait = Gait {
     speed_mps: 1.4,
     cycle_s: 1.0,
     duty: 0.6,
     ahead: 0.37,
     track_m: 0.07,
-    lift: (0.05, 0.4),
+    lift: (0.045, 0.33),
     roll: [-18.0, 52.0, 60.0],
     bob_m: 0.017,
     sway_m: 0.02,
@@ -67,7 +86,7 @@ const JOG: Gait = Gait {
     duty: 0.36,
     ahead: 0.34,
     track_m: 0.06,
-    lift: (0.2, 0.4),
+    lift: (0.16, 0.33),
     roll: [-8.0, 48.0, 72.0],
     bob_m: -0.03,
     sway_m: 0.012,
@@ -84,7 +103,7 @@ const RUN: Gait = Gait {
     duty: 0.27,
     ahead: 0.33,
     track_m: 0.05,
-    lift: (0.36, 0.42),
+    lift: (0.3, 0.33),
     roll: [-4.0, 54.0, 98.0],
     bob_m: -0.034,
     sway_m: 0.008,
@@ -95,26 +114,29 @@ const RUN: Gait = Gait {
     grip: 0.72,
 };
 
-/// Each direction's name, its angle to the right of ahead, and how far the pelvis turns so that the legs can stride
-/// along it, forwards or backwards.
+/// Each direction's name, its angle to the right of ahead, and how far the pelvis turns toward it. Neighbours'
+/// turns must be close: legs that stride opposite ways relative to the pelvis cancel out when blended.
 const DIRECTIONS: [(&str, f32, f32); 8] = [
     ("forward", 0.0, 0.0),
-    ("forward_right", 45.0, 32.0),
-    ("right", 90.0, 62.0),
-    ("back_right", 135.0, -30.0),
+    ("forward_right", 45.0, 26.0),
+    ("right", 90.0, 44.0),
+    ("back_right", 135.0, 18.0),
     ("back", 180.0, 0.0),
-    ("back_left", -135.0, 30.0),
-    ("left", -90.0, -62.0),
-    ("forward_left", -45.0, -32.0),
+    ("back_left", -135.0, -18.0),
+    ("left", -90.0, -44.0),
+    ("forward_left", -45.0, -26.0),
 ];
 
 pub fn clips() -> Vec<(String, Clip)> {
     let proportions = Proportions::default();
     let mut clips = Vec::new();
-    for (name, gait) in [("walk", WALK), ("jog", JOG), ("run", RUN)] {
+    for (name, gait) in [("stroll", STROLL), ("walk", WALK), ("jog", JOG), ("run", RUN)] {
         for (direction, bearing, facing) in DIRECTIONS {
             let backwards = bearing.abs() > 90.0;
             let gait = if backwards { gait.backwards() } else { gait };
+            // Legs spread less far than they stride.
+            let gait =
+                Gait { cycle_s: gait.cycle_s * (1.0 - 0.12 * (bearing - facing).to_radians().sin().abs()), ..gait };
             let travel = about_y(-bearing) * Vec3::NEG_Z;
             clips.push((format!("{name}_{direction}"), Cycle { gait, travel, facing, backwards }.clip(&proportions)));
         }
@@ -149,17 +171,12 @@ struct Cycle {
 impl Cycle {
     fn clip(&self, proportions: &Proportions) -> Clip {
         // The hips ride as high as lets every planted foot reach the ground.
-        let headroom = |sample: usize| {
-            let phase = self.landing(Side::Left) + self.gait.duty * sample as f32 / 12.0;
-            let body = self.figure(phase).body(proportions);
-            headroom_m(&body, Side::Left, &self.foot(Side::Left, phase), proportions).min(headroom_m(
-                &self.figure(phase + 0.5).body(proportions),
-                Side::Right,
-                &self.foot(Side::Right, phase + 0.5),
-                proportions,
-            ))
+        let headroom = |side: Side, sample: u8| {
+            let phase = self.landing(side) + self.gait.duty * f32::from(sample) / 12.0;
+            headroom_m(&self.figure(phase).body(proportions), side, &self.foot(side, phase), proportions)
         };
-        let rise_m = (0..=12).map(headroom).fold(f32::INFINITY, f32::min);
+        let headrooms = (0..=12).flat_map(|sample| Side::BOTH.map(|side| headroom(side, sample)));
+        let rise_m = headrooms.fold(f32::INFINITY, f32::min);
         let clip = bake(self.gait.cycle_s, |time_s| self.body(time_s / self.gait.cycle_s, rise_m, proportions));
         let footstep = |side, name: &str| Marker { time_s: self.landing(side) * self.gait.cycle_s, name: name.into() };
         clip.looped().with_markers(vec![footstep(Side::Left, "footstep_left"), footstep(Side::Right, "footstep_right")])
@@ -243,9 +260,11 @@ impl Cycle {
             (swung(0.22), most),
             (1.0, landing),
         ];
-        let across = self.travel.cross(Vec3::Y) * if self.backwards { -1.0 } else { 1.0 };
+        // Going sideways, the trailing foot crosses in front of the other.
+        let pelvis = about_y(-self.facing);
+        let lane_m = pelvis * Vec3::new(track_m, 0.0, CROSSING_M * self.travel.dot(pelvis * Vec3::X));
         Foot {
-            sole_m: self.travel * along_m + across * track_m * side.sign() + Vec3::Y * height_m,
+            sole_m: self.travel * along_m + lane_m * side.sign() + Vec3::Y * height_m,
             turn: 1.15 * self.facing + 5.0 * side.sign(),
             roll: curve(&rolls, since),
             toes_down,

@@ -1,7 +1,7 @@
 //! Clips from a performer's motion.
 
 use echoform_assets::{BodyPose, Bone, Joints, Proportions, Side, Take};
-use glam::{Vec3, Vec3Swizzles};
+use glam::Vec3;
 
 use super::Clip;
 use crate::Skeleton;
@@ -40,8 +40,8 @@ fn clearance_m(body: &BodyPose, proportions: &Proportions) -> f32 {
     lowest(&body.joints(proportions), proportions).1
 }
 
-/// How fast the ground passes under a humanoid's gait: the median speed of the lower foot relative to the hips,
-/// over the third of `span_s` in which it is nearest the floor.
+/// How fast the ground passes under a humanoid's gait: the lower foot's median speed relative to the gait's own
+/// travel, over the part of `span_s` in which it is on the floor.
 pub(crate) fn planted_speed_mps(clip: &Clip, skeleton: &Skeleton, span_s: [f32; 2]) -> Option<f32> {
     const SAMPLES: usize = 90;
     let proportions = skeleton.proportions()?;
@@ -58,11 +58,13 @@ pub(crate) fn planted_speed_mps(clip: &Clip, skeleton: &Skeleton, span_s: [f32; 
         .windows(2)
         .map(|pair| {
             let (bone, height_m) = lowest(&pair[0], proportions);
-            (height_m, (pair[1][bone].position - pair[0][bone].position - travel).xz().length() / step_s)
+            (height_m, (travel + pair[0][bone].position - pair[1][bone].position).with_y(0.0).length() / step_s.abs())
         })
         .collect();
     contacts.sort_by(|a, b| a.0.total_cmp(&b.0));
-    contacts.truncate(SAMPLES / 3);
+    let floor_m = contacts[0].0 + 0.04 * leg_length_m(proportions);
+    contacts.retain(|contact| contact.0 <= floor_m);
+
     contacts.sort_by(|a, b| a.1.total_cmp(&b.1));
-    Some(contacts[contacts.len() / 2].1).filter(|speed_mps| speed_mps.is_finite())
+    contacts.get(contacts.len() / 2).map(|contact| contact.1)
 }

@@ -142,7 +142,7 @@ impl Graph {
                 return;
             }
             let (timing, fading) = timings(layer, live, values, dt_s);
-            let end_s = timing.until_end_s(&live.current).filter(|&end_s| end_s <= dt_s);
+            let end_s = timing.ends_within(&live.current, dt_s);
             let span_s = end_s.unwrap_or(dt_s);
             let sweeps = timing.sweep(&mut live.current, span_s, end_s.is_some());
             let audible = layer.weight(values) > 0.0;
@@ -255,7 +255,7 @@ impl Graph {
             let old = Motion { now: old_now, next: old_next, step_s: before.probe_s };
             (old, Motion { now: new_now, next: new_next, step_s: PROBE_S })
         };
-        offsets::store(&mut state.blocks, index as u8, self.layers[index].mask.as_ref(), &old, &new);
+        offsets::store(&mut state.blocks, index as u8, self.layers[index].mask.as_ref(), &self.reaches, &old, &new);
         state.layers[index].carry = Some((ramp, carry));
     }
 }

@@ -137,8 +137,14 @@ impl<'a> Timing<'a> {
         }
     }
 
-    /// How long until the state ends, if that is to start a transition.
-    pub fn until_end_s(&self, play: &Play) -> Option<f32> {
+    /// How much of a step of `dt_s` is played before the state ends, if it does and that is to start a transition.
+    pub fn ends_within(&self, play: &Play, dt_s: f32) -> Option<f32> {
+        // Rounding must not carry a loop past its end unnoticed.
+        let slack_s = 1e-5 + 2.0 * f32::EPSILON * self.durations_s[0] / self.speed.abs().max(1e-3);
+        self.until_end_s(play).filter(|&end_s| end_s <= dt_s + slack_s).map(|end_s| end_s.min(dt_s))
+    }
+
+    fn until_end_s(&self, play: &Play) -> Option<f32> {
         self.state.at_end?;
         if let Some(shot) = &self.state.shot {
             return Some((shot.end_s - play.elapsed_s).max(0.0));
@@ -157,7 +163,7 @@ impl<'a> Timing<'a> {
         let mut sweeps = [Sweep::default(); MAX_CLOCKS];
         play.elapsed_s += dt_s;
         for (clock, sweep) in sweeps.iter_mut().enumerate().filter(|(clock, _)| self.durations_s[*clock] > 0.0) {
-            let (from, looping) = (play.phases[clock], self.state.clocks[clock].looping);
+            let (from, looping) = (play.phases[clock].clamp(0.0, 1.0), self.state.clocks[clock].looping);
             *sweep = Sweep::new(from, dt_s * self.speed / self.durations_s[clock], looping);
             if to_end && clock == 0 && self.state.shot.is_none() {
                 let backwards = self.speed < 0.0;

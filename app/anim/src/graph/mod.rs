@@ -37,6 +37,8 @@ pub struct Graph {
     events: Vec<String>,
     files: Vec<PathBuf>,
     has_root_motion: bool,
+    /// See [`offsets::reaches`].
+    reaches: Vec<f32>,
 }
 
 /// A parameter of one graph, from [`Graph::parameter`].

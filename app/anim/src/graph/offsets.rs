@@ -6,7 +6,7 @@ use wide::{f32x4, i32x4};
 
 use crate::curve::decay;
 use crate::simd::{Group, LANES, Quatx4, Vec3x4};
-use crate::{Mask, Pose};
+use crate::{Mask, Pose, Skeleton};
 
 /// Offsets and velocities below these are rounding, and take no room.
 const LEAST_OFFSET: f32 = 1e-5;
@@ -68,10 +68,27 @@ impl Block {
         self.offset_unit.abs() < 1e9 && self.velocity_unit.abs() < 1e9
     }
 
-    /// How much would show if the block were dropped.
-    fn size(&self) -> f32 {
-        self.offset_unit * f32::from(i16::MAX) + self.velocity_unit * f32::from(i8::MAX) * DRIFT_S
+    /// About how far something would jump if the block were dropped.
+    fn size(&self, reaches: &[f32]) -> f32 {
+        let reach = reaches.get(usize::from(self.group)).filter(|_| self.property != Property::Translation);
+        (self.offset_unit * f32::from(i16::MAX) + self.velocity_unit * f32::from(i8::MAX) * DRIFT_S)
+            * reach.unwrap_or(&1.0)
     }
+}
+
+/// For each group, the longest chain of bones that one of its joints swings. A last joint swings one like its own.
+pub(super) fn reaches(skeleton: &Skeleton) -> Vec<f32> {
+    let lengths: Vec<f32> = skeleton.rest().iter().map(|local| local.translation.length()).collect();
+    let mut reaches = vec![0.0_f32; lengths.len()];
+    for joint in (0..lengths.len()).rev() {
+        if reaches[joint] == 0.0 {
+            reaches[joint] = lengths[joint];
+        }
+        if let Some(parent) = skeleton.parent(joint) {
+            reaches[parent] = reaches[parent].max(reaches[joint] + lengths[joint]);
+        }
+    }
+    reaches.chunks(LANES).map(|group| group.iter().copied().fold(1e-3, f32::max)).collect()
 }
 
 /// Replaces a layer's blocks with the difference of `old` from `new`, where `mask` lets it show.
@@ -79,6 +96,7 @@ pub(super) fn store<const BLOCKS: usize>(
     blocks: &mut ArrayVec<Block, BLOCKS>,
     layer: u8,
     mask: Option<&Mask>,
+    reaches: &[f32],
     old: &Motion,
     new: &Motion,
 ) {
@@ -98,8 +116,8 @@ pub(super) fn store<const BLOCKS: usize>(
             let (velocity_unit, velocity) = quantise(velocity, f32::from(i8::MAX), |whole| whole as i8);
             let block = Block { layer, property, group, offset_unit, velocity_unit, offset, velocity };
             if blocks.try_push(block).is_err()
-                && let Some(smallest) = blocks.iter_mut().min_by(|a, b| a.size().total_cmp(&b.size()))
-                && smallest.size() < block.size()
+                && let Some(smallest) = blocks.iter_mut().min_by(|a, b| a.size(reaches).total_cmp(&b.size(reaches)))
+                && smallest.size(reaches) < block.size(reaches)
             {
                 *smallest = block;
             }

@@ -16,7 +16,7 @@ pub(super) const MAX_CLOCKS: usize = 4;
 ///
 /// `BLOCKS` is the room for the offsets that inertial, frozen and interrupted transitions keep. A block covers the
 /// rotations, the translations or the scales of four joints in one layer, and a whole humanoid takes 14. When the room
-/// runs out the smallest offsets are dropped, so give a large skeleton more with [`super::Graph::start_with_room`].
+/// runs out the least visible ones are dropped, so give a large skeleton more with [`super::Graph::start_with_room`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GraphState<const BLOCKS: usize = 32> {
     /// The parameters as they were set.

@@ -37,14 +37,12 @@ impl Loader<'_> {
         require(loops, place, format!("a gait must loop: give `{name}` \"loop\": true under `clips`"))?;
         let span_s = (to_s - from_s).abs();
         let written = self.file.clips.get(name).and_then(|clip| clip.ground_speed).map(|speed| speed * span_s);
-        let travelled = || playable.root.as_ref().map(|root| root.between(from_s, to_s).position.length());
-        let planted = || {
-            let times_s = [from_s.min(to_s), from_s.max(to_s)];
-            Some(planted_speed_mps(playable.clip.as_ref()?, &self.library.skeleton, times_s)? * span_s)
-        };
-        let covers_ground = |length: &f32| (1e-3..1e9).contains(length);
         let given = written.or(gait_speed.map(|speed| speed * playable.duration_s));
-        let length = given.or_else(|| travelled().filter(covers_ground)).or_else(planted).filter(covers_ground);
+        let travelled = playable.root.as_ref().map(|root| root.between(from_s, to_s).position.length());
+        let planted =
+            || Some(planted_speed_mps(playable.clip.as_ref()?, &self.library.skeleton, playable.span_s)? * span_s);
+        let covers_ground = |length: &f32| (1e-2..1e9).contains(length);
+        let length = given.or(travelled.filter(covers_ground)).or_else(planted).filter(covers_ground);
         length.ok_or_else(|| fault(place, format!("`{name}` needs a positive `ground_speed`, or its gait a `speed`")))
     }
 

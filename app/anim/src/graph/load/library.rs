@@ -8,9 +8,6 @@ use echoform_assets::{Avatar, Error, Model, Result, Take, read_avatar, read_mode
 use super::unknown;
 use crate::{Clip, Clips, Retarget, Skeleton};
 
-/// The rate at which a model's clips are carried to another skeleton.
-const RETARGET_FPS: f64 = 60.0;
-
 pub(super) struct Library {
     pub skeleton: Skeleton,
     /// The program's clips, which files hide.
@@ -134,7 +131,8 @@ impl Library {
         let clip = match &file.content {
             Content::Nodes(model) => self.by_node_names(model, index),
             Content::Humanoid(avatar) => {
-                self.retargeted(&avatar.clip_as_take(&avatar.model.clips[index], RETARGET_FPS))
+                let raw = &avatar.model.clips[index];
+                self.retargeted(&avatar.clip_as_take(raw, raw.frame_rate()))
             }
             Content::Motion(_, take) => self.retargeted(take),
         };

@@ -98,6 +98,7 @@ fn build(file: &GraphFile, library: &mut Library) -> Result<Graph> {
         skeleton: library.skeleton.clone(),
         has_root_motion: playables.iter().any(|playable| playable.root.is_some()),
         files: library.tried.clone(),
+        reaches: super::offsets::reaches(&library.skeleton),
         parameters,
         playables,
         layers,
