@@ -2,16 +2,20 @@
 //!
 //! ```text
 //! view OUT.png [eye=X,Y,Z] [target=X,Y,Z] [fov=DEGREES] [size=W,H] [level=FILE|none] [avatar=FILE|none]
-//!      [at=X,Y,Z] [turn=DEGREES] [axe=X,Y,Z] [preset=quest2|quest3|pc] [OUT2.png [eye=..] ..]
+//!      [at=X,Y,Z] [turn=DEGREES] [axe=X,Y,Z] [preset=quest2|quest3|pc]
+//!      [effects=FILE.json] [effect=NAME] [age=S] [velocity=X,Y,Z] [OUT2.png [eye=..] ..]
 //! ```
 //!
+//! An effect is shown at the target: fired `age` seconds ago, and from an emitter that has come at `velocity`.
 //! Each further PNG starts from the settings of the one before, and shares the models.
 
 use std::collections::HashMap;
 use std::error::Error;
 use std::path::Path;
 
+use echoform_assets::effect::Effects;
 use echoform_assets::{builtin, read_avatar, read_model};
+use echoform_render::{Burst, Moment, Source, Trails};
 use echoform_render::{Camera, DrawList, Fov, Gpu, GpuOptions, Look, OffscreenTarget, Preset, Renderer};
 use glam::{Affine3A, Quat, Vec3};
 
@@ -54,6 +58,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let axe = uploader.prop(&builtin::axe())?;
 
     let mut list = DrawList::default();
+    if let Some(file) = setting("effects") {
+        list.effects = Effects::read(Path::new(file))?;
+    }
     for (file, settings) in &shots {
         let [width, height] = numbers(settings, "size", [960.0, 540.0])?;
         let fov = Fov::symmetric(numbers(settings, "fov", [55.0])?[0].to_radians(), width / height);
@@ -75,11 +82,26 @@ fn main() -> Result<(), Box<dyn Error>> {
                 Look::default(),
             );
         }
+        show_effect(settings, target.into(), &mut list)?;
         let mut target = OffscreenTarget::new(&renderer, [width as u32, height as u32])?;
         let (picture, stats) = renderer.capture(&mut target, &list)?;
         image::save_buffer(file, &picture.rgba, picture.width, picture.height, image::ColorType::Rgba8)?;
         println!("{file}: {} draws, {} triangles", stats.draws, stats.triangles);
     }
+    Ok(())
+}
+
+fn show_effect(settings: &Settings, position: Vec3, list: &mut DrawList) -> Result<(), String> {
+    let Some(name) = settings.get("effect") else { return Ok(()) };
+    let effect = list.effects.find(name).ok_or(format!("there is no effect named {name}"))?;
+    let ([age_s], velocity) = (numbers(settings, "age", [0.2])?, Vec3::from(numbers(settings, "velocity", [0.0; 3])?));
+    let (direction, tint) = ((-velocity).normalize_or(Vec3::Y), Vec3::new(0.1, 0.7, 1.0));
+    list.bursts.push(Burst { effect, position, direction, age_s, seed: 0, tint, scale: 1.0 });
+    list.trails.clear();
+    list.trails.update(list.time_s, |moment, emitters| {
+        let time_s = if let Moment::Past(step) = moment { step as f32 / Trails::RATE_HZ as f32 } else { 0.0 };
+        emitters.point(Source { id: 0, effect, tint }, position + velocity * time_s, direction, 1.0);
+    });
     Ok(())
 }
 

@@ -141,7 +141,7 @@ fn mesh_color(pixel: MeshPixel, texel: vec3f, own_light: vec3f) -> vec3f {
     let rim = edge * edge * edge;
     let backlight = saturate(-dot(to_eye, frame.toward_sun.xyz));
     let rim_light = frame.horizon.rgb * 0.5 + frame.zenith.rgb * 2.0 + frame.sun_color.rgb * (0.35 * backlight * backlight);
-    color += rim_light * (rim * pixel.mode.w * saturate(0.7 + normal.y)) + pixel.glow.rgb * (0.04 + 1.6 * rim);
+    color += rim_light * (rim * pixel.mode.w * saturate(0.7 + normal.y)) + pixel.glow.rgb * (0.012 + 2.2 * rim);
     color = mix(color + emissive, pixel.glow.rgb * (0.3 + 1.7 * edge * edge) + color * 0.15 + own_light, pixel.glow.w);
     color = mix(color, sky_gradient(-to_eye), fog_share(pixel.position, pixel.to_eye));
     return dither(tone_map(color), pixel.clip.xy);
@@ -150,7 +150,7 @@ fn mesh_color(pixel: MeshPixel, texel: vec3f, own_light: vec3f) -> vec3f {
 // How far a pixel is from being cut away by dissolving or by the clip sphere. Below zero it is gone.
 fn margin(pixel: MeshPixel) -> f32 {
     let at = pixel.grain.xyz;
-    let blotches = textureSampleLevel(noise, noise_sampler, (at.xy + at.z * vec2f(0.7, 0.4)) * 0.9, 0.0).g;
+    let blotches = textureSampleLevel(noise, noise_sampler, (at.xy + at.z * vec2f(0.7, 0.4)) * 0.4, 0.0).g;
     let lasts_until = 0.04 + 0.52 * blotches + 0.4 * saturate(0.5 - 0.5 * pixel.grain.w);
     let dissolving = select(1.0, lasts_until - pixel.mode.z, pixel.mode.z > 0.0);
     let clipping = 1.0 - distance(pixel.position, pixel.clip_sphere.xyz) * pixel.clip_sphere.w;

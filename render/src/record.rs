@@ -29,8 +29,6 @@ pub(crate) struct Recorder<'a> {
 impl Recorder<'_> {
     pub fn all(&mut self, maps: &SunMaps, panel_pass: &Pass, canvas: &Canvas, image: usize) -> Result<()> {
         let Recorder { commands, list, plan, .. } = *self;
-        commands.bind_set(self.layout, 0, self.frame.set.raw[0]);
-        commands.bind_vertices(INSTANCE_BINDING, &self.frame.instances);
         if plan.redraws_still_shadows {
             self.shadows(&maps.pass, &maps.still, STILL_SHADOW_VIEW, &plan.still_shadows)?;
         }
@@ -41,7 +39,7 @@ impl Recorder<'_> {
         }
 
         let pass = &*canvas.pass;
-        commands.begin_pass(pass.raw.raw, canvas.framebuffer(image), canvas.size, 1.0);
+        self.begin(pass, canvas.framebuffer(image), canvas.size, 1.0);
         self.push(EYES, []);
         self.meshes(pass, plan.direct.iter().filter(|draw| draw.is_solid()))?;
         if let Some(mirror) = &plan.mirror {
@@ -60,8 +58,16 @@ impl Recorder<'_> {
         Ok(())
     }
 
+    /// A multiview pass forgets all that was bound before it, so every pass starts afresh.
+    fn begin(&mut self, pass: &Pass, framebuffer: vk::Framebuffer, size: [u32; 2], alpha: f32) {
+        self.commands.begin_pass(pass.raw.raw, framebuffer, size, alpha);
+        self.commands.bind_set(self.layout, 0, self.frame.set.raw[0]);
+        self.commands.bind_vertices(INSTANCE_BINDING, &self.frame.instances);
+        self.bound = vk::Pipeline::null();
+    }
+
     fn shadows(&mut self, pass: &Pass, map: &SunMap, view: u32, draws: &[MeshDraw]) -> Result<()> {
-        self.commands.begin_pass(pass.raw.raw, map.framebuffer.raw, map.image.shape.size, 0.0);
+        self.begin(pass, map.framebuffer.raw, map.image.shape.size, 0.0);
         self.push(view, []);
         self.meshes(pass, draws.iter())?;
         self.commands.end_pass();
@@ -127,7 +133,7 @@ impl Recorder<'_> {
     fn panel_texture(&mut self, pass: &Pass, texture: &UiTexture) -> Result<()> {
         let Some((framebuffer, _)) = &texture.target else { return Ok(()) };
         let size = texture.image.shape.size;
-        self.commands.begin_pass(pass.raw.raw, framebuffer.raw, size, 0.0);
+        self.begin(pass, framebuffer.raw, size, 0.0);
         self.ui(pass, &self.list.panel.ui, &self.frame.panel, size)?;
         self.commands.end_pass();
         self.commands.fill_mips(&texture.image, Use::Attachment);

@@ -63,16 +63,10 @@ impl Cast<'_> {
         }
 
         let body = posing.body(self.outfits.player(), figure);
-        let (solid, cloud) = match self.app.settings.avatar_look {
-            AvatarLook::Solid => (true, 0.0),
-            AvatarLook::Both => (true, 0.07),
-            AvatarLook::Particles => (false, 1.0),
-        };
-        let aura = self.names.cloud.filter(|_| cloud > 0.0).map(|effect| Aura {
-            effect,
-            tint: palette::PLAYER,
-            strength: cloud,
-        });
+        // On a solid body the particles are those that it sheds: a cloud that lay still on it would look like dirt.
+        let solid = self.app.settings.avatar_look != AvatarLook::Particles;
+        let aura =
+            self.names.cloud.filter(|_| !solid).map(|effect| Aura { effect, tint: palette::PLAYER, strength: 1.0 });
         let worn = shot.first_person && game.playback() == Playback::Playing || self.is_inside(&body);
         let glow = if is_double { palette::PAST * 0.9 } else { Vec3::ZERO };
         body.draw(list, Look { worn, solid, aura, glow, ..Look::default() });
@@ -125,7 +119,7 @@ impl Cast<'_> {
         let color = enemy_color(enemy);
         // An echo is the player's dark twin; a dummy is painted like a target.
         let (tint, outline) =
-            if enemy.is_echo() { (Vec3::new(0.16, 0.07, 0.17), 1.0) } else { (Vec3::new(0.95, 0.55, 0.2), 0.2) };
+            if enemy.is_echo() { (Vec3::new(0.055, 0.035, 0.09), 1.3) } else { (Vec3::new(0.95, 0.55, 0.2), 0.2) };
         let glow = (color * outline).lerp(Vec3::splat(3.0), enemy.flinch().powi(3));
         let solidity = enemy.solidity();
         let worn = self.is_inside(body);

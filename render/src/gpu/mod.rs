@@ -173,3 +173,51 @@ impl Drop for Shared {
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::ffi::{CStr, c_void};
+
+    use super::*;
+    use crate::{DrawList, Error, OffscreenTarget, Preset, Renderer};
+
+    /// A real device, on which one function has been replaced.
+    fn gpu_with(name: &CStr, replacement: *const c_void, validation: bool) -> Gpu {
+        let mut gpu = Gpu::new(&GpuOptions { validation, ..GpuOptions::default() }).unwrap();
+        let shared = Arc::get_mut(&mut gpu.0).unwrap();
+        let (instance, device) = (&shared.instance.raw, shared.device.handle());
+        // SAFETY: the replacement has the function's signature, and the rest are the device's own.
+        shared.device = unsafe {
+            let real =
+                |name: &CStr| instance.get_device_proc_addr(device, name.as_ptr()).map_or(std::ptr::null(), |f| f as _);
+            ash::Device::load_with(|wanted| if wanted == name { replacement } else { real(wanted) }, device)
+        };
+        gpu
+    }
+
+    #[test]
+    fn a_lost_device_is_an_error_each_time_and_can_still_be_dropped() {
+        extern "system" fn lost(_: vk::Queue, _: u32, _: *const vk::SubmitInfo<'_>, _: vk::Fence) -> vk::Result {
+            vk::Result::ERROR_DEVICE_LOST
+        }
+        let mut renderer = Renderer::new(&gpu_with(c"vkQueueSubmit", lost as _, false), Preset::Quest2).unwrap();
+        let mut target = OffscreenTarget::new(&renderer, [8, 8]).unwrap();
+        for _ in 0..3 {
+            assert_eq!(renderer.draw_offscreen(&mut target, &DrawList::default()), Err(Error::DeviceLost));
+        }
+    }
+
+    /// Every other test relies on the log being empty, so this one shows that it need not be.
+    #[test]
+    fn the_validation_log_hears_of_a_leak() {
+        extern "system" fn forget(_: vk::Device, _: vk::Fence, _: *const vk::AllocationCallbacks<'_>) {}
+        let gpu = gpu_with(c"vkDestroyFence", forget as _, true);
+        let log = gpu.validation_log();
+        drop((gpu.create(&vk::FenceCreateInfo::default()).unwrap(), gpu));
+        assert!(
+            log.messages().iter().any(|message| message.contains("has not been destroyed")),
+            "{:?}",
+            log.messages()
+        );
+    }
+}

@@ -182,6 +182,7 @@ impl Uploader {
     fn load(&self, model: &Model, role: Role, head_nodes: &[bool]) -> Result<GpuModel> {
         use vk::BufferUsageFlags as Usage;
         let Library { gpu, layouts, white, .. } = &*self.0;
+        let started = std::time::Instant::now();
         let built = build::build(model, role, head_nodes)?;
         let mut uploads = Vec::new();
 
@@ -222,6 +223,7 @@ impl Uploader {
         let influences = upload::buffer(gpu, Usage::VERTEX_BUFFER, &built.influences, &mut uploads)?;
         let surface = if role == Role::Avatar { self.surface(model, &built, &mut uploads)? } else { None };
 
+        tracing::debug!("{role:?}: {} batches prepared in {:.0?}", built.batches.len(), started.elapsed());
         Ok(GpuModel(Arc::new(Loaded {
             role,
             id: crate::unique(),
