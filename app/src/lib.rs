@@ -34,6 +34,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 use cli::{Cli, Job};
 use echoform_body::Registry;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 /// Runs the command line. `stages` are the processing stages that a pipeline's JSON may name.
 ///
@@ -41,9 +43,13 @@ use echoform_body::Registry;
 pub fn main(stages: &Registry) -> ExitCode {
     let cli = Cli::parse();
     let level = std::env::var("ECHOFORM_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(tracing::Level::INFO);
-    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(level);
+    // Libraries chatter about the desktop that they find, which only matters when something is being looked into.
+    let others = if level > tracing::Level::INFO { level } else { tracing::Level::ERROR };
+    let wanted = Targets::new().with_target("echoform", level).with_default(others);
+    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr);
+    let log = tracing_subscriber::registry().with(lines.without_time().with_target(false).with_level(false));
     // A program that embeds this one may have a log of its own already.
-    let _ = log.without_time().with_target(false).with_level(false).try_init();
+    let _ = log.with(wanted).try_init();
     let done = match cli.job {
         None => play::run(&cli.play, stages),
         Some(Job::Play(args)) => play::run(&args, stages),

@@ -48,6 +48,11 @@ impl Photographer {
         Ok(self.renderer.capture(&mut self.target, &self.list)?.0)
     }
 
+    #[cfg(test)]
+    pub fn gpu(&self) -> &Gpu {
+        self.renderer.gpu()
+    }
+
     fn shot(&self, app: &App) -> Shot {
         let camera = match (self.camera, self.view) {
             (Some([x, y, z, target_x, target_y, target_z, degrees]), _) => {

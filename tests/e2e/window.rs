@@ -57,6 +57,21 @@ fn keys_and_the_mouse_drive_the_simulator_through_a_resize_and_a_minimise() {
 }
 
 #[test]
+fn losing_the_window_closes_the_recording() {
+    let (product, display) = (Product::default(), Display::start(320, 240));
+    let mut command = product.command();
+    command.args(["--sim", "--size", "64x48", "--record", "a.take", "--trace", "trace.jsonl"]).stderr(Stdio::piped());
+    let mut run = Running(command.env("DISPLAY", &display.name).spawn().unwrap());
+    wait_until("it runs", || read_trace(&product.path("trace.jsonl")).len() > 70);
+    // This destroys the window and its surface outright, where a user's close button would only ask.
+    display.xdotool(&["search", "--name", "Echoform", "windowclose"]);
+    let log = std::io::read_to_string(run.0.stderr.take().unwrap()).unwrap();
+    assert!(matches!(run.0.wait().unwrap().code(), Some(0 | 1)) && !log.contains("panicked"), "{log}");
+    let (take, warnings) = echoform_assets::take::read(&product.path("a.take")).unwrap();
+    assert_eq!((take.frames.len(), warnings.len()), (read_trace(&product.path("trace.jsonl")).len(), 0));
+}
+
+#[test]
 fn with_no_display_it_plays_the_tour_and_says_where_the_picture_is() {
     let product = Product::default();
     let output = product.attempt(&["--size", "320x180"]);

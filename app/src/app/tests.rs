@@ -7,6 +7,7 @@ use glam::{Quat, Vec3, vec2, vec3};
 
 use super::*;
 use crate::home::Shelf;
+use crate::screenshot::Photographer;
 
 fn app_in(folder: &Path) -> App {
     App::new(&PlayArgs { home: Some(folder.to_owned()), ..PlayArgs::default() }, &Registry::default()).unwrap()
@@ -142,4 +143,20 @@ fn an_hour_of_random_play_does_not_grow() {
     println!("MB resident at each minute: {resident_mb:?}");
     let [early, late] = [10..30, 40..60].map(|minutes| resident_mb[minutes].iter().copied().max().unwrap());
     assert!(late <= early + 8 && late < 150);
+}
+
+#[test]
+#[ignore = "takes minutes: ECHOFORM_VALIDATION=1 cargo test --release --lib rendered -- --ignored"]
+fn five_rendered_minutes_of_random_play_pass_validation() {
+    assert!(std::env::var_os("ECHOFORM_VALIDATION").is_some(), "set ECHOFORM_VALIDATION=1");
+    let args = PlayArgs { size: Some([64, 36]), view: Some(crate::cli::View::Third), ..PlayArgs::default() };
+    let mut photographer = None;
+    soak(tempfile::tempdir().unwrap().path(), 5, |app| {
+        // Two frames a second are all that a software driver has time for.
+        if app.steps.is_multiple_of(60) {
+            let photographer = photographer.get_or_insert_with(|| Photographer::new(app, &args).unwrap());
+            photographer.take(app).unwrap();
+        }
+    });
+    assert_eq!(photographer.unwrap().gpu().validation_log().messages(), Vec::<String>::new());
 }

@@ -40,10 +40,7 @@ impl Desktop {
         }
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => app.requests.quit = true,
-            WindowEvent::Resized(size) => {
-                self.target.resize((*size).into());
-                self.overlay_is_stale = true;
-            }
+            WindowEvent::Resized(size) => self.resize(*size),
             WindowEvent::DroppedFile(path) => app.open(path.clone()),
             WindowEvent::Focused(false) => {
                 self.pointer.is_claimed = false;
@@ -56,7 +53,7 @@ impl Desktop {
             } => binding(*key).into_iter().for_each(|binding| self.key(binding, state.is_pressed(), app)),
             WindowEvent::CursorMoved { position, .. } => {
                 // With the menu open, the crosshair rests in the middle, where it does not turn the camera.
-                let place = vec2(position.x as f32, position.y as f32) / self.size_px();
+                let place = vec2(position.x as f32, position.y as f32) / self.size_px;
                 self.simulator.point_at(if is_menu_open { Vec2::splat(0.5) } else { place });
             }
             WindowEvent::CursorLeft { .. } => self.simulator.point_at(Vec2::splat(0.5)),

@@ -108,7 +108,7 @@ fn wrist_in(stance: Stance, side: Side) -> Rigid {
     let thumb_up = Quat::from_rotation_z(-side.sign() * 1.45);
     let (position_m, inward_rad, pitch_rad) = match stance {
         Stance::Relaxed => (vec3(0.25, -0.645, -0.07), 0.0, -1.25),
-        Stance::Ready => (vec3(0.25, -0.25, -0.41), 0.2, -0.05),
+        Stance::Ready => (vec3(0.3, -0.2, -0.44), 0.15, -0.3),
     };
     let rotation = Quat::from_rotation_y(side.sign() * inward_rad) * Quat::from_rotation_x(pitch_rad) * thumb_up;
     Rigid::new(position_m * vec3(side.sign(), 1.0, 1.0), rotation)

@@ -24,7 +24,7 @@ const AIM_TURN_RAD_PER_S: f32 = 6.0;
 /// In aim mode, a crosshair within this share of the picture from its edge turns the camera.
 const EDGE: f32 = 0.15;
 /// What the third-person camera orbits, from the eyes: over the right shoulder, so that the crosshair is clear.
-const SHOULDER_VIEW_M: Vec3 = vec3(0.45, -0.25, 0.0);
+const SHOULDER_VIEW_M: Vec3 = vec3(0.5, -0.2, 0.0);
 
 /// What the mouse does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +59,7 @@ impl Simulator {
             third_person,
             look_rad: if third_person && from_the_front { vec2(0.5, -0.15) } else { Vec2::ZERO },
             head_rad: Vec2::ZERO,
-            boom_m: 3.0,
+            boom_m: 3.4,
             cursor: Vec2::splat(0.5),
             held: 0,
             grips: [false; 2],

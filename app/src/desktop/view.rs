@@ -27,9 +27,11 @@ const HIDDEN_FRAME: Duration = Duration::from_millis(15);
 pub(super) struct Desktop {
     scene: Scene,
     list: DrawList,
-    pub target: WindowTarget,
+    target: WindowTarget,
     renderer: Renderer,
     pub window: Arc<Window>,
+    /// Kept from the window's events: asking for it waits on the display, and panics once the window has gone.
+    pub size_px: Vec2,
     pub egui: egui_winit::State,
     pub menu: Menu,
     pub overlay: Overlay,
@@ -65,6 +67,7 @@ impl Desktop {
             target: WindowTarget::new(&renderer, window.clone(), window.inner_size().into())?,
             renderer,
             egui: egui_winit::State::new(egui::Context::default(), egui::ViewportId::ROOT, &window, scale, None, None),
+            size_px: in_pixels(window.inner_size()),
             window,
             menu: Menu::new(),
             overlay: Overlay::new(),
@@ -79,8 +82,9 @@ impl Desktop {
         })
     }
 
-    pub fn size_px(&self) -> Vec2 {
-        Vec2::from_array(self.window.inner_size().cast::<f32>().into()).max(Vec2::ONE)
+    pub fn resize(&mut self, size: PhysicalSize<u32>) {
+        self.target.resize(size.into());
+        (self.size_px, self.overlay_is_stale) = (in_pixels(size), true);
     }
 
     pub fn frame(&mut self, app: &mut App) -> anyhow::Result<()> {
@@ -96,8 +100,7 @@ impl Desktop {
         let tracking = self.simulator.advance(app, &self.camera, now_s, dt_s.min(0.25));
         app.frame(&tracking);
 
-        let size_px = self.size_px();
-        self.camera = self.simulator.camera(app, size_px.x / size_px.y);
+        self.camera = self.simulator.camera(app, self.size_px.x / self.size_px.y);
         self.sound.update(app, self.camera.world_from_eye);
         self.overlay_is_stale |= self.overlay.count_frame(dt_s, self.stats);
         self.run_interface(app)?;
@@ -124,7 +127,7 @@ impl Desktop {
         if !std::mem::replace(&mut self.overlay_is_stale, is_live) && !is_live {
             return Ok(());
         }
-        let (context, input) = (self.egui.egui_ctx().clone(), self.egui.take_egui_input(&self.window));
+        let (context, input) = (self.egui.egui_ctx().clone(), self.take_interface_input());
         let mut output = context.run_ui(input, |ui| match self.menu.is_open() {
             true => self.menu.show(ui.ctx(), app, Surface::Window),
             false => {
@@ -140,6 +143,15 @@ impl Desktop {
         menu::paint(&context, &mut output, &mut self.renderer, &mut self.list.overlay)?;
         self.follow_pointer_mode();
         Ok(())
+    }
+
+    fn take_interface_input(&mut self) -> egui::RawInput {
+        let (scale, input) = (self.window.scale_factor() as f32, self.egui.egui_input_mut());
+        let size_points = (self.size_px / scale).to_array().into();
+        (input.time, input.screen_rect) =
+            (Some(self.last_frame_s), Some(egui::Rect::from_min_size(egui::Pos2::ZERO, size_points)));
+        input.viewports.entry(egui::ViewportId::ROOT).or_default().native_pixels_per_point = Some(scale);
+        input.take()
     }
 
     fn add_crosshair(&mut self, app: &App) {
@@ -159,4 +171,9 @@ impl Desktop {
             self.list.on_top.dot(centre_m, 0.0025 * height_m, vec4(1.0, 1.0, 1.0, 0.9));
         }
     }
+}
+
+/// Never zero, as a minimised window's is.
+fn in_pixels(size: PhysicalSize<u32>) -> Vec2 {
+    Vec2::from_array(size.cast::<f32>().into()).max(Vec2::ONE)
 }

@@ -19,6 +19,7 @@ const HEADER_BYTES: usize = 20;
 /// Seventeen echoes with the longest routines come to 72 MB.
 const MAX_UNPACKED_BYTES: usize = 128 << 20;
 const MAX_NESTING: usize = 32;
+const PARSER_STACK_BYTES: usize = 16 << 20;
 /// Over a quarter of a million years, which leaves every later tick in range.
 const MAX_TICK: u64 = 1 << 50;
 
@@ -105,9 +106,7 @@ impl Save {
         }
         let unpacked = miniz_oxide::inflate::decompress_to_vec_with_limit(packed, MAX_UNPACKED_BYTES);
         let unpacked = unpacked.map_err(|error| damaged(&error))?;
-        let mut parser = rmp_serde::Deserializer::from_read_ref(&unpacked);
-        parser.set_max_depth(MAX_NESTING);
-        let payload = Payload::deserialize(&mut parser).map_err(|error| damaged(&error))?;
+        let payload = parse(&unpacked).map_err(|error| damaged(&error))?;
 
         let mut routines = Routines::default();
         for StoredRoutine { id, fps, proportions, frames, markers } in
@@ -152,6 +151,19 @@ impl Save {
     pub fn enemy_figure(&self, enemy: &Enemy, world: &World, poser: &mut Poser) -> Figure {
         poser.pose(&self.state, enemy, world, &self.routines)
     }
+}
+
+/// On a thread of its own, because a state is copied at each level of its nesting and the caller's stack may be small.
+fn parse(unpacked: &[u8]) -> Result<Payload> {
+    let parse = || {
+        let mut parser = rmp_serde::Deserializer::from_read_ref(unpacked);
+        parser.set_max_depth(MAX_NESTING);
+        Payload::deserialize(&mut parser).map_err(Error::new)
+    };
+    std::thread::scope(|scope| {
+        let parsing = std::thread::Builder::new().stack_size(PARSER_STACK_BYTES).spawn_scoped(scope, parse)?;
+        parsing.join().unwrap_or_else(|_| Err(Error::new("it could not be parsed")))
+    })
 }
 
 fn checksum(header: &[u8], packed: &[u8]) -> u32 {
