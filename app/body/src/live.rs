@@ -5,7 +5,7 @@ use echoform_assets::{BodyPose, Bone, Proportions, Side};
 use glam::Vec3;
 
 use crate::figure::{Figure, Limb};
-use crate::math::heading;
+use crate::math::{heading, level};
 use crate::tracking::BODY_BONES;
 
 /// Arms are stretched no further than this to match the wearer's span, or shrunk no further than its inverse.
@@ -49,10 +49,14 @@ pub fn fit_live(retarget: &Retarget, pose: &BodyPose, performer: &Proportions) -
         let (arm, leg) = (Limb::arm(side), Limb::leg(side));
         figure.reach(arm, wanted[arm.end].position, &avatar);
 
-        // The same spot on the sole, so that a planted foot stays planted whatever the height of the ankle.
+        // A fixed offset on the foot keeps a planted foot planted, and puts it beneath a body that a large head has
+        // pushed back.
         let foot = wanted[leg.end];
-        let own_m = avatar.rest_position_m(leg.end) - performer.rest_position_m(leg.end);
-        let stance_m = heading(foot.rotation) * Vec3::X * own_m.x;
+        let from_eyes_m = |body: &Proportions| {
+            body.rest_position_m(leg.end) - body.rest_position_m(Bone::Head) - body.eyes_from_head_m
+        };
+        let own_m = from_eyes_m(&avatar) - from_eyes_m(performer);
+        let stance_m = heading(foot.rotation) * level(own_m);
         let ankle_m = foot.position + stance_m + foot.rotation * Vec3::Y * own_m.y;
         figure.reach(leg, ankle_m, &avatar);
     }

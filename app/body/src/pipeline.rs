@@ -192,6 +192,7 @@ impl Pipeline {
             proportions: state.proportions,
             solved: state.performed,
             lift_m: 0.0,
+            last_lift_m: state.lift_m,
             calibrating: std::mem::take(&mut state.calibrating),
             previous: started.then_some(&state.performed),
         };

@@ -63,6 +63,8 @@ pub struct Body<'a> {
     pub solved: Solved,
     /// How far stages have raised the tracking above the real player.
     pub lift_m: f32,
+    /// How far they had raised it in the last step.
+    pub last_lift_m: f32,
     /// Whether the player has just asked to be measured.
     pub calibrating: bool,
     /// What was performed in the last step, unless this is the first.

@@ -45,13 +45,6 @@ fn main() -> Result<(), Box<dyn Error>> {
             std::fs::write(argument, compact(&model, 0) + "\n")?;
             scores(&model, &all)
         }
-        "legs" => {
-            let start: Value = serde_json::from_str(&std::fs::read_to_string(argument)?)?;
-            let captures: Vec<_> = all.iter().map(|file| file.capture(&Variation::NONE)).collect();
-            let model = optimise::legs(&start, &captures);
-            println!("{}", compact(&model["gait"], 0));
-            scores(&model, &all)
-        }
         "score" => scores(&serde_json::from_str(&std::fs::read_to_string(argument)?)?, &all),
         "cross-validate" => cross_validate(&all, argument.parse()?)?,
         _ => return Err(format!("`{action}` is not fit, score or cross-validate").into()),

@@ -54,7 +54,7 @@ const PRIOR_COST: f64 = 0.03;
 const STANDING_COST: f64 = 30.0;
 /// Errors below this count as squares, and above it as distances.
 const SOFT_M: f64 = 0.015;
-const ITERATIONS: usize = 6;
+const ITERATIONS: usize = 5;
 
 struct Parameter {
     path: String,
@@ -190,12 +190,15 @@ pub fn legs(start: &Value, captures: &[Capture]) -> Value {
     let cost = |point: &[f64]| {
         let solver = Solver::new(&space.model(point));
         let scores = captures.iter().map(|capture| solver.score(capture, 3));
-        let data: f32 = scores.map(|[.., knees, ankles, jitter]| knees + 0.6 * ankles + 3.0 * jitter.max(1.0)).sum();
+        // Logarithms stop a clip whose legs cannot be guessed, such as a climb, from outweighing those that can.
+        let cost =
+            |[.., knees, ankles, jitter]: [f32; 7]| 14.0 * knees.ln() + 5.0 * ankles.ln() + 3.0 * jitter.max(1.1);
+        let data: f32 = scores.map(cost).sum();
         f64::from(data) / captures.len() as f64 + 2.0 * PRIOR_COST * point.iter().map(|x| x * x).sum::<f64>()
     };
     let mut point = vec![0.0; space.parameters.len()];
     let mut best = cost(&point);
-    for step in [1.0, 1.0, 0.5, 0.5] {
+    for step in [1.0, 1.0, 1.0, 0.5] {
         for (index, direction) in (0..point.len()).flat_map(|index| [(index, 1.0), (index, -1.0)]) {
             let mut tried = point.clone();
             tried[index] += direction * step;

@@ -121,7 +121,8 @@ impl Fusion {
         let awaited = self.status.uncalibrated_trackers > 0 && span_m.is_some();
         self.t_pose_s = if awaited { self.t_pose_s + dt_s } else { 0.0 };
         let Some(eyes) = tracking.head.filter(|_| raw.calibrate || self.t_pose_s >= T_POSE_S) else { return false };
-        (self.eye_height_m, self.wrist_span_m, self.t_pose_s) = (Some(eyes.position.y), span_m, 0.0);
+        // Without a T-pose the player may be seated, which only the stages know.
+        (self.eye_height_m, self.wrist_span_m, self.t_pose_s) = (span_m.and(Some(eyes.position.y)), span_m, 0.0);
         self.mounts.calibrate(raw, tracking);
         true
     }

@@ -83,7 +83,8 @@ impl Stage for Calibrate {
             resize(&mut body.proportions, skeleton, share);
             return;
         }
-        if let Some(head) = tracking.head.filter(|_| body.calibrating) {
+        // A seated player's head says nothing of their height. Seated mode measures it again instead.
+        if let Some(head) = tracking.head.filter(|_| body.calibrating && body.last_lift_m == 0.0) {
             memory.measured_m = [head.position.y, t_pose_span_m(tracking).unwrap_or_default()];
             (memory.has_skeleton, memory.applied_m[1], memory.guessed_m[1]) = (0, 0.0, 0.0);
         }
