@@ -195,8 +195,9 @@ fn vertex_layout(
     vertices: Vertices,
 ) -> (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>) {
     use vk::{Format as F, VertexInputRate as Rate};
-    // For each binding in turn: its rate, its stride, and each attribute's format and size.
-    let mesh: [(Rate, usize, &[(F, u32)]); 3] = [
+    /// One binding: its rate, its stride, and each attribute's format and size.
+    type Stream = (Rate, usize, &'static [(F, u32)]);
+    let mesh: [Stream; 3] = [
         (
             Rate::VERTEX,
             size_of::<Vertex>(),
@@ -211,7 +212,7 @@ fn vertex_layout(
         (Rate::INSTANCE, size_of::<Instance>(), &[(F::R32G32_UINT, 8)]),
         (Rate::VERTEX, size_of::<Influences>(), &[(F::R16G16B16A16_UINT, 8), (F::R8G8B8A8_UNORM, 4)]),
     ];
-    let streams: &[(Rate, usize, &[(F, u32)])] = match vertices {
+    let streams: &[Stream] = match vertices {
         Vertices::None => &[],
         Vertices::Still => &mesh[..2],
         Vertices::Posed => &mesh,

@@ -228,7 +228,7 @@ mod tests {
     fn only_missing_moments_are_asked_for_in_either_direction() {
         let mut trails = Trails::default();
         assert_eq!(asked_for(&mut trails, 10.0).len(), SLOTS);
-        assert_eq!(asked_for(&mut trails, 10.0), []);
+        assert!(asked_for(&mut trails, 10.0).is_empty());
         assert_eq!(asked_for(&mut trails, 10.0 + 1.0 / 60.0), [600]);
         assert_eq!(asked_for(&mut trails, 10.0), [600 - SLOTS as i64]);
         assert_eq!(asked_for(&mut trails, 10.0 + 1.0 / 60.0), [600], "the future that was rewound is asked for again");

@@ -5,6 +5,7 @@ mod chunks;
 mod simplify;
 mod surface;
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
@@ -138,7 +139,7 @@ pub(crate) struct Library {
     pub surface_points: Arc<Buffer>,
     pub noise: Arc<memory::Image>,
     white: Arc<memory::Image>,
-    samplers: Mutex<Vec<((bool, [Wrap; 2]), Owned<vk::Sampler>)>>,
+    samplers: Mutex<HashMap<(bool, [Wrap; 2]), Owned<vk::Sampler>>>,
     free_surfaces: Mutex<Vec<u32>>,
 }
 
@@ -258,7 +259,7 @@ impl Uploader {
     /// A trilinear sampler that lives as long as this.
     pub(crate) fn sampler(&self, nearest: bool, wrap: [Wrap; 2]) -> Result<vk::Sampler> {
         let mut samplers = lock(&self.0.samplers);
-        if let Some((_, sampler)) = samplers.iter().find(|(key, _)| *key == (nearest, wrap)) {
+        if let Some(sampler) = samplers.get(&(nearest, wrap)) {
             return Ok(sampler.raw);
         }
         let [across, down] = wrap.map(|wrap| match wrap {
@@ -277,10 +278,7 @@ impl Uploader {
             // On the CPU, anisotropic filtering would take most of the frame.
             .anisotropy_enable(gpu.abilities().anisotropy && !nearest && !gpu.is_software())
             .max_anisotropy(if gpu.is_discrete() { 16.0 } else { 4.0 });
-        let sampler = gpu.create(&info)?;
-        let raw = sampler.raw;
-        samplers.push(((nearest, wrap), sampler));
-        Ok(raw)
+        Ok(samplers.entry((nearest, wrap)).or_insert(gpu.create(&info)?).raw)
     }
 }
 
