@@ -105,6 +105,12 @@ pub(crate) struct PlayArgs {
     /// Write the last frame as a picture
     #[arg(long, value_name = "FILE.png", help_heading = "What to write")]
     pub screenshot: Option<PathBuf>,
+    /// Write a picture for each twentieth of a second of a headless run, as 00000.png and so on
+    #[arg(long, value_name = "FOLDER", requires = "headless", help_heading = "What to write")]
+    pub frames: Option<PathBuf>,
+    /// Begin those pictures at this time on the clock
+    #[arg(long, value_name = "N", requires = "frames", value_parser = seconds, help_heading = "What to write")]
+    pub frames_from: Option<f64>,
     /// The size of the window or the screenshot, in pixels [default: 1280x720]
     #[arg(long, value_name = "WxH", value_parser = size, help_heading = "What to write")]
     pub size: Option<[u32; 2]>,

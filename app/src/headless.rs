@@ -13,8 +13,14 @@ const IDLE_S: f64 = 1.0;
 pub(crate) fn play(mut app: App, args: &PlayArgs) -> anyhow::Result<()> {
     app.end_naturally(IDLE_S);
     app.command(Command::Puppet(!app.plays_motion()));
+    let mut film = screenshot::Film::start(&app, args)?;
     while !app.is_over() {
         app.frame_of_one_step(&Tracking::standing(app.clock_s()));
+        if let Some(Err(error)) = film.as_mut().map(|film| film.expose(&mut app)) {
+            // A recording is still closed properly.
+            app.finish()?;
+            return Err(error);
+        }
     }
     app.finish()?;
     screenshot::write(&mut app, args)

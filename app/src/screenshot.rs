@@ -1,6 +1,6 @@
 //! Pictures of the game, drawn with no window.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use echoform_assets::{Image, write_atomically};
@@ -13,6 +13,7 @@ use crate::scene::{self, Scene, Shot};
 
 const FIRST_PERSON_FOV_RAD: f32 = 1.3;
 const STEREO_FOV_RAD: f32 = 1.6;
+const FILM_FRAMES_PER_S: f64 = 20.0;
 const EYE_SEPARATION_M: f32 = 0.064;
 
 /// Takes pictures of one app, as the command line says to frame them.
@@ -70,6 +71,33 @@ impl Photographer {
         };
         let shot = Shot::new(camera, self.camera.is_none() && self.view != View::Third);
         if self.view == View::Stereo { Shot { eyes: camera.stereo(EYE_SEPARATION_M), ..shot } } else { shot }
+    }
+}
+
+/// The numbered pictures that `--frames` asks for.
+pub(crate) struct Film {
+    photographer: Photographer,
+    folder: PathBuf,
+    from_s: f64,
+    written: u32,
+}
+
+impl Film {
+    pub fn start(app: &App, args: &PlayArgs) -> anyhow::Result<Option<Film>> {
+        let Some(folder) = args.frames.clone() else { return Ok(None) };
+        std::fs::create_dir_all(&folder).with_context(|| format!("{}: cannot make the folder", folder.display()))?;
+        let photographer =
+            Photographer::new(app, args).with_context(|| format!("{}: cannot draw", folder.display()))?;
+        Ok(Some(Film { photographer, folder, from_s: args.frames_from.unwrap_or(0.0), written: 0 }))
+    }
+
+    /// Writes the next picture, if the clock has reached it.
+    pub fn expose(&mut self, app: &mut App) -> anyhow::Result<()> {
+        if (app.clock_s() - self.from_s) * FILM_FRAMES_PER_S > f64::from(self.written) + 1e-6 {
+            save_png(&self.folder.join(format!("{:05}.png", self.written)), &self.photographer.take(app)?)?;
+            self.written += 1;
+        }
+        Ok(())
     }
 }
 
