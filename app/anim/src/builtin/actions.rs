@@ -172,7 +172,7 @@ fn punch() -> [(f32, Figure); 7] {
 /// the release at 0.36 s, and the arm follows through across the body.
 fn throw() -> [(f32, Figure); 7] {
     let cocked =
-        Arm { swing: 0.0, spread: 98.0, across: -12.0, twist: 98.0, elbow: 96.0, roll: 55.0, wrist: -8.0, grip: 0.85 };
+        Arm { swing: 0.0, spread: 98.0, across: -12.0, twist: 98.0, elbow: 96.0, roll: 90.0, wrist: -8.0, grip: 0.85 };
     let wound = Figure {
         hips_m: [0.025, -0.035, 0.05],
         pelvis: [-2.0, 18.0, 0.0],
@@ -188,7 +188,7 @@ fn throw() -> [(f32, Figure); 7] {
         head: [0.0, 0.0, -2.0],
         arms: [
             Arm { across: 25.0, ..arm(0.0, 52.0, 72.0, 0.5) },
-            Arm { spread: 118.0, across: 28.0, twist: 108.0, elbow: 104.0, ..cocked },
+            Arm { spread: 118.0, across: 28.0, twist: 108.0, elbow: 104.0, roll: 70.0, ..cocked },
         ],
         ..STANDING
     };

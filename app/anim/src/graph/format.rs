@@ -68,11 +68,11 @@ pub struct Event {
 }
 
 /// The name of a clip or tree, or a blend.
-pub type Node = NameOr<Box<Blend>>;
+pub type Node = NameOr<Box<Branch>>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "snake_case")]
-pub enum Blend {
+pub enum Branch {
     Source(Source),
     Lerp { from: Node, to: Node, by: Value, sync: Option<bool> },
     Additive { base: Node, add: Node, weight: Option<Value> },
@@ -283,7 +283,13 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for NameOr<T> {
             }
 
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<NameOr<T>, A::Error> {
-                T::deserialize(MapAccessDeserializer::new(&mut map)).map(NameOr::Full)
+                let full = T::deserialize(MapAccessDeserializer::new(&mut map))?;
+                match map.next_key::<String>()? {
+                    Some(key) => {
+                        Err(de::Error::custom(format!("a node has one key, so `{key}` belongs inside the first")))
+                    }
+                    None => Ok(NameOr::Full(full)),
+                }
             }
         }
         deserializer.deserialize_any(Either(PhantomData))

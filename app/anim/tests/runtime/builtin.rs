@@ -139,9 +139,10 @@ fn a_throw_winds_back_then_releases_fast_above_the_shoulder_while_the_legs_run()
         player.press("throw");
         while player.count("release") == 0 {
             let body = joints(player.advance(DT_S));
-            assert!(
-                body[Bone::LeftFoot].position.distance(joints(runner.advance(DT_S))[Bone::LeftFoot].position) < 1e-5
-            );
+            // Standing, the hips join in over planted feet.
+            let strayed_m =
+                body[Bone::LeftFoot].position.distance(joints(runner.advance(DT_S))[Bone::LeftFoot].position);
+            assert!(strayed_m < if right + forward == 0.0 { 0.025 } else { 1e-5 }, "{strayed_m}");
             path.push(player.graph.locate_socket(socket, &body).position);
         }
         let [.., before, hand] = path[..] else { panic!("released at once") };

@@ -38,6 +38,7 @@ fn each_mistake_is_named_with_its_place() {
         (state(json!({ "play": "pose", "at_end": "a" })), "a.at_end: the state plays nothing with a length"),
         (state(json!({ "speed": "pace" })), "a.speed: unknown parameter `pace`; there are none"),
         (play(json!({ "lerpp": {} })), "unknown variant `lerpp`"),
+        (play(json!({ "source": "below", "sync": false })), "a node has one key, so `sync` belongs inside"),
         (play(lerp("wave")), "play.lerp.to: only one of `wave` and `walk` loops"),
         (
             play(json!({ "blend": { "by": 0, "points": [{ "at": 1, "play": "walk" }, { "at": 1, "play": "walk" }] } })),

@@ -47,7 +47,8 @@ proptest! {
         state_speed in prop::sample::select(vec![1.0f32, -1.0, 2.0, -0.5]),
         clip_speed in prop::sample::select(vec![1.0f32, -1.0]),
     ) {
-        let mut player = single(json!({ "loop": true, "speed": clip_speed, "events": events(&MARKS[..2]) }), state_speed);
+        let clip = json!({ "loop": true, "speed": clip_speed, "events": events(&MARKS[..2]) });
+        let mut player = single(clip, state_speed);
         let mut played_s = 0.0;
         for step in steps {
             player.advance(step);
@@ -64,7 +65,8 @@ proptest! {
         moves in prop::collection::vec((-40..40i32, 1..5u8), 1..20),
     ) {
         // Each move is a whole number of sixteenths, so the model's integers are exact.
-        let mut player = single(json!({ "loop": true, "events": events(&[(0.0, "start"), (0.25, "a"), (0.72, "c")]) }), 1.0);
+        let marks = events(&[(0.0, "start"), (0.25, "a"), (0.72, "c")]);
+        let mut player = single(json!({ "loop": true, "events": marks }), 1.0);
         let (mut at, mut wanted) = (0, Vec::new());
         for (sixteenths, parts) in moves {
             let parts = 1 << parts;
@@ -101,8 +103,11 @@ proptest! {
     }
 
     #[test]
-    fn a_changing_blend_neither_repeats_nor_drops_a_footstep(steps in prop::collection::vec((0.0f32..0.3, 0.0f32..1.0), 1..60)) {
-        let mut player = gaits(json!({ "name": "base", "play": { "lerp": { "from": "walk", "to": "run", "by": "p" } } }));
+    fn a_changing_blend_neither_repeats_nor_drops_a_footstep(
+        steps in prop::collection::vec((0.0f32..0.3, 0.0f32..1.0), 1..60),
+    ) {
+        let tree = json!({ "lerp": { "from": "walk", "to": "run", "by": "p" } });
+        let mut player = gaits(json!({ "name": "base", "play": tree }));
         let mut passes = 0.0;
         for (step, p) in steps {
             player.set("p", p).advance(step);
@@ -117,7 +122,10 @@ proptest! {
         let mut player = gaits(json!({
             "name": "base",
             "transition": { "kind": "sync_fade", "duration": 0.3 },
-            "states": { "walk": { "play": "walk", "on": { "go": "run" } }, "run": { "play": "run", "on": { "go": "walk" } } },
+            "states": {
+                "walk": { "play": "walk", "on": { "go": "run" } },
+                "run": { "play": "run", "on": { "go": "walk" } },
+            },
         }));
         for wait_s in waits {
             player.advance(wait_s).press("go");

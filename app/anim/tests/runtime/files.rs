@@ -43,10 +43,10 @@ fn a_take_a_bvh_and_a_vrma_are_retargeted_to_the_humanoid() {
     export::bvh(&punch, export::Units::Metres, &mut bvh, &mut |_| Ok(())).unwrap();
     fs::write(folder.path().join("jab.bvh"), bvh).unwrap();
     fs::write(folder.path().join("jab.vrma"), export::vrma(&punch, "jab").unwrap()).unwrap();
-    let playing = |file: Value| json!({ "files": file, "layers": [{ "name": "base", "play": if file == json!([]) { "punch" } else { "jab" } }] });
-    let wanted = joints(Player::of(load(folder.path(), &playing(json!([]))).unwrap()).advance(0.4));
+    let playing = |files: &[&str], clip: &str| json!({ "files": files, "layers": [{ "name": "base", "play": clip }] });
+    let wanted = joints(Player::of(load(folder.path(), &playing(&[], "punch")).unwrap()).advance(0.4));
     for file in ["jab.take", "jab.bvh", "jab.vrma"] {
-        let mut player = Player::of(load(folder.path(), &playing(json!([file]))).unwrap());
+        let mut player = Player::of(load(folder.path(), &playing(&[file], "jab")).unwrap());
         let got = joints(player.advance(0.4));
         for bone in Bone::ALL {
             assert!(got[bone].position.distance(wanted[bone].position) < 0.005, "{file}: {bone:?}");
@@ -99,10 +99,11 @@ fn a_graph_runs_on_a_models_own_skeleton_with_its_own_sockets_and_retargeted_tak
     let Some(knight) = sample_data("avatars/kaykit_knight.glb") else { return };
     let folder = tempfile::tempdir().unwrap();
     take::write(&folder.path().join("jab.take"), &small_punch()).unwrap();
+    let states = json!({ "idle": { "play": "Idle", "on": { "jab": "jab" } }, "jab": { "play": "jab" } });
     let graph = json!({
         "skeleton": knight,
         "clips": { "jab": { "file": "jab.take" } },
-        "layers": [{ "name": "base", "states": { "idle": { "play": "Idle", "on": { "jab": "jab" } }, "jab": { "play": "jab" } } }],
+        "layers": [{ "name": "base", "states": states }],
         "sockets": { "weapon": { "bone": "handslot.r" } },
     });
     let mut player = Player::of(load(folder.path(), &graph).unwrap());

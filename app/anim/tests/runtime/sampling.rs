@@ -153,10 +153,13 @@ proptest! {
 
     #[test]
     fn blending_and_model_space_match_the_plain_reference(
-        joints in prop::collection::vec((any::<prop::sample::Index>(), [transform(), transform(), transform()], 0.0f32..1.0), 1..70),
+        joints in prop::collection::vec(
+            (any::<prop::sample::Index>(), [transform(), transform(), transform()], 0.0f32..1.0),
+            1..70,
+        ),
         fraction in 0.0f32..1.0,
     ) {
-        let parents: Vec<_> = joints.iter().enumerate().map(|(at, joint)| joint.0.index(at + 1).checked_sub(1)).collect();
+        let parents: Vec<_> = (0..joints.len()).map(|at| joints[at].0.index(at + 1).checked_sub(1)).collect();
         let skeleton = Skeleton::new(parents.iter().map(|&parent| Joint { parent, ..Joint::default() })).unwrap();
         let [a, b, reference] = [0, 1, 2].map(|which| joints.iter().map(|joint| joint.1[which]).collect::<Pose>());
         let weights: Vec<f32> = joints.iter().map(|joint| joint.2).collect();

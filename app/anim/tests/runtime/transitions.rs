@@ -204,7 +204,8 @@ proptest! {
         let ((mut player, keys), (mut restored, _)) = (tangle(), tangle());
         for (key, wait_s) in script {
             player.offer(&keys[key]);
-            restored.state = serde_json::from_str::<GraphState>(&serde_json::to_string(&player.state).unwrap()).unwrap();
+            let saved = serde_json::to_string(&player.state).unwrap();
+            restored.state = serde_json::from_str::<GraphState>(&saved).unwrap();
             prop_assert!(restored.graph.is_valid(&restored.state));
             prop_assert_eq!(player.advance(wait_s).pose(), restored.advance(wait_s).pose());
             prop_assert_eq!(&player.state, &restored.state);

@@ -6,7 +6,7 @@ use echoform_assets::Result;
 use glam::Vec2;
 
 use super::{Loader, fault, finite, require};
-use crate::graph::format::{self, Blend, NameOr, Value};
+use crate::graph::format::{self, Branch, NameOr, Value};
 use crate::graph::machine::Clock;
 use crate::graph::state::MAX_CLOCKS;
 use crate::graph::tree::{MAX_LEAVES, Node, Source, Stride};
@@ -73,21 +73,21 @@ impl Loader<'_> {
         node
     }
 
-    fn blend(&mut self, written: &Blend, place: &str, tree: &mut Tree, shared: &mut Shared) -> Result<Node> {
+    fn blend(&mut self, written: &Branch, place: &str, tree: &mut Tree, shared: &mut Shared) -> Result<Node> {
         let at = |path: &str| format!("{place}.{path}");
         Ok(match written {
-            Blend::Source(source) => {
+            Branch::Source(source) => {
                 let source = match source {
                     format::Source::Tracked => Source::Tracked,
                     format::Source::Below => Source::Below,
                 };
                 Node::Leaf { source, clock: 0, duration_s: 0.0 }
             }
-            Blend::Lerp { from, to, by, sync } => {
+            Branch::Lerp { from, to, by, sync } => {
                 let points = [(0.0, from, at("lerp.from")), (1.0, to, at("lerp.to"))];
                 self.line((by, at("lerp.by")), &points, *sync, tree, shared)?
             }
-            Blend::Blend { by, points, sync } => {
+            Branch::Blend { by, points, sync } => {
                 require(!points.is_empty(), &at("blend.points"), "a blend needs at least one point")?;
                 let mut placed: Vec<(f32, _, _)> = Vec::new();
                 for (index, point) in points.iter().enumerate() {
@@ -98,12 +98,12 @@ impl Loader<'_> {
                 }
                 self.line((by, at("blend.by")), &placed, *sync, tree, shared)?
             }
-            Blend::Additive { base, add, weight } => Node::Additive {
+            Branch::Additive { base, add, weight } => Node::Additive {
                 base: Box::new(self.node(base, &at("additive.base"), tree, shared)?),
                 add: Box::new(self.node(add, &at("additive.add"), tree, &mut None)?),
                 weight: self.factor(weight.as_ref(), &at("additive.weight"))?,
             },
-            Blend::Directional { right, forward, idle, gaits } => {
+            Branch::Directional { right, forward, idle, gaits } => {
                 require(!gaits.is_empty(), &at("directional.gaits"), "it needs at least one gait")?;
                 let gait = |(index, gait)| self.gait(gait, &at(&format!("directional.gaits[{index}]")), tree, shared);
                 Node::Directional {
