@@ -83,7 +83,9 @@ pub fn footer(kit: &Kit, app: &App) {
     }
     match app.notices.shown().last() {
         // A problem names its file and its cause, which may take more than a line.
-        Some(notice) if notice.is_problem => drop(hud::notice(kit, FOOTER.center_bottom(), notice)),
+        Some(notice) if notice.is_problem => {
+            hud::notice(kit, FOOTER.center_bottom(), notice);
+        }
         Some(notice) => {
             kit.icon(icons::CHECK, room.cut_left(18.0).center(), 18.0, CYAN);
             kit.text(room, Align2::LEFT_CENTER, &notice.text, NOTE, TEXT);

@@ -48,7 +48,7 @@ pub(crate) struct Menu {
     /// Where on the screen each control was last drawn, by name.
     controls: BTreeMap<String, Rect>,
     /// A file that follows `controls`, for tests and tools that click the real menu.
-    map_path: Option<PathBuf>,
+    map: Option<(PathBuf, Worker)>,
 }
 
 /// What a page works with.
@@ -81,7 +81,7 @@ impl Menu {
             library: Library::default(),
             painter: Worker::default(),
             controls: BTreeMap::new(),
-            map_path: std::env::var_os("ECHOFORM_MENU_MAP").map(PathBuf::from),
+            map: std::env::var_os("ECHOFORM_MENU_MAP").map(|path| (path.into(), Worker::default())),
         }
     }
 
@@ -124,10 +124,11 @@ impl Menu {
     }
 
     fn publish(&mut self, controls: BTreeMap<String, Rect>) {
-        if let Some(path) = self.map_path.clone().filter(|_| controls != self.controls) {
+        if let Some((path, writer)) = self.map.as_mut().filter(|_| controls != self.controls) {
+            let path = path.clone();
             let edges = |rect: &Rect| [rect.left(), rect.top(), rect.right(), rect.bottom()];
             let map: serde_json::Value = controls.iter().map(|(name, rect)| (name, edges(rect).to_vec())).collect();
-            self.painter.run(move || {
+            writer.run(move || {
                 echoform_assets::write_atomically(&path, map.to_string().as_bytes())
                     .unwrap_or_else(|error| tracing::warn!("{error}"));
             });

@@ -88,8 +88,12 @@ impl Editor {
             let button = Button::new(label, icons::MARKER).accent(marker_color(name)).lit(here.is_some());
             if button.label(if here.is_some() { "Remove" } else { label }).show(kit, rect) {
                 match here {
-                    Some(index) => drop(draft.markers.remove(index)),
-                    None => drop(draft.mark(time_s, name.to_owned())),
+                    Some(index) => {
+                        draft.markers.remove(index);
+                    }
+                    None => {
+                        draft.mark(time_s, name.to_owned());
+                    }
                 }
             }
         }

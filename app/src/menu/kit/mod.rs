@@ -75,6 +75,8 @@ impl Kit {
         // Its place, not its name, tells one control from another: a name may change while it is held.
         let id = self.ui.id().with([rect.left(), rect.top(), rect.width()].map(f32::to_bits));
         let response = self.ui.interact(on_screen, id, sense);
+        // This is what tells the front end of a click, for its sound and its pulse.
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, name));
         Touch {
             clicked: response.clicked(),
             hover: self.ease(id, response.hovered() || response.dragged()),

@@ -97,7 +97,7 @@ impl Chosen {
                 kit.text(inside, Align2::RIGHT_TOP, "Drag to turn", NOTE, MUTED);
             }
             Some(Err(error)) => {
-                drop(kit.paragraph(inside, Align2::CENTER_CENTER, &error.to_string(), NOTE + 1.0, CORAL))
+                kit.paragraph(inside, Align2::CENTER_CENTER, &error.to_string(), NOTE + 1.0, CORAL);
             }
             None => kit.spinner(rect.center(), 18.0, CYAN),
         }

@@ -110,7 +110,7 @@ pub fn miniature(
     let hips = player.world_joints()[Bone::Hips];
     let feet_m = vec3(hips.position.x, player.world_from_stage.position.y, hips.position.z);
     let yaw_rad = heading_rad(hips.rotation) + FRONT_YAW_RAD + turn_rad;
-    let height_m = (5.0 * size[1] as f32 / size[0] as f32).max(2.9);
+    let height_m = (4.0 * size[1] as f32 / size[0] as f32).max(2.9);
     let mut raster = Raster::new(size, Camera { target_m: feet_m + Vec3::Y * 0.7, yaw_rad, pitch_rad: 0.42, height_m });
 
     let mut world_from_nodes = place.level.world_from_nodes().to_vec();
