@@ -21,7 +21,9 @@ pub fn with_monado(test: impl FnOnce()) {
     let built = binary().parent().expect("the binary is in a folder").to_owned();
     let mut command = Command::new("bash");
     command.arg(repository().join("tests/with-monado")).arg(std::env::current_exe().expect("a test has a path"));
-    command.args(["--exact", &name, "--nocapture"]).current_dir(repository()).env("SHOW", built).env("SCALE", "10");
+    command.args(["--exact", &name, "--nocapture"]).current_dir(repository()).env("SHOW", &built).env("SCALE", "10");
+    // Compiling shaders is most of what a short run costs the software driver.
+    command.env("MESA_SHADER_CACHE_DIR", built.join("shader-cache"));
     // The null compositor takes the frames without drawing them a second time.
     command.env("XRT_COMPOSITOR_NULL", "1").env_remove("TMPDIR").stdin(Stdio::null());
     let output = command.output().expect("bash starts");
@@ -74,13 +76,18 @@ impl Headset {
 
     /// Starts playing, and waits for the game's first steps.
     pub fn start(&mut self, args: &[&str]) {
+        self.launch(args);
+        self.wait_for("the game runs", |headset| headset.steps() > 0);
+        self.apply();
+    }
+
+    /// Starts playing, and waits for nothing.
+    pub fn launch(&mut self, args: &[&str]) {
         let output = File::create(self.product.path("output.txt")).expect("a writable scratch folder");
         let mut command = self.command();
         command.args(["play", "--xr", "--trace", "trace.jsonl"]).args(args);
         command.stdout(output.try_clone().expect("a file can be shared")).stderr(output);
         self.running = Some(Running(command.spawn().expect("the binary starts")));
-        self.wait_for("the game runs", |headset| headset.steps() > 0);
-        self.apply();
     }
 
     /// Hands the changes over without waiting for the program.

@@ -5,7 +5,7 @@ use echoform_sim::{Event, EventKind};
 use echoform_xr::Session;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Pulse {
+pub(super) struct Pulse {
     strength: f32,
     duration_s: f32,
 }
@@ -35,12 +35,19 @@ fn pulse(kind: EventKind, hand: Option<Side>, side: Side) -> Option<Pulse> {
 }
 
 /// A controller plays one pulse at a time, so each gets the frame's strongest. `gain` is the player's setting.
-pub(super) fn play(session: &Session, events: &[Event], clicked: Option<Side>, gain: f32) {
-    for (side, controller) in [(Side::Left, echoform_xr::Side::Left), (Side::Right, echoform_xr::Side::Right)] {
+pub(super) fn strongest(events: &[Event], clicked: Option<Side>, gain: f32) -> [Option<Pulse>; 2] {
+    Side::BOTH.map(|side| {
         let pulses = events.iter().filter_map(|event| pulse(event.kind, event.hand, side));
         let pulses = pulses.chain((clicked == Some(side)).then_some(CLICK));
-        if let Some(pulse) = pulses.max_by(|a, b| a.strength.total_cmp(&b.strength)).filter(|_| gain > 0.0) {
-            session.vibrate(controller, pulse.strength * gain, pulse.duration_s);
+        let pulse = pulses.max_by(|a, b| a.strength.total_cmp(&b.strength)).filter(|_| gain > 0.0)?;
+        Some(Pulse { strength: pulse.strength * gain, ..pulse })
+    })
+}
+
+pub(super) fn play(session: &Session, pulses: [Option<Pulse>; 2]) {
+    for (side, pulse) in [echoform_xr::Side::Left, echoform_xr::Side::Right].into_iter().zip(pulses) {
+        if let Some(pulse) = pulse {
+            session.vibrate(side, pulse.strength, pulse.duration_s);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::thread::{Scope, ScopedJoinHandle};
+use std::thread::{Builder, Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
@@ -12,13 +12,15 @@ use echoform_xr::{ErrorKind, Host, Phase, Pose, Runtime};
 
 use super::link::Link;
 use super::wearer::Wearer;
-use super::{APPLICATION, Happening, Shell, Window, loading};
+use super::{APPLICATION, Happening, Shell, Window, haptics, loading};
 use crate::app::INTERRUPTED;
 use crate::cli::PlayArgs;
 use crate::home::Home;
 use crate::screenshot;
 use crate::settings::Settings;
 
+/// Whole game states are built on the stack before they are boxed.
+const LOADING_STACK_BYTES: usize = 32 << 20;
 const RECONNECT_EVERY: Duration = Duration::from_secs(1);
 /// How long the runtime gets to walk the session down in order.
 const FAREWELL: Duration = Duration::from_secs(2);
@@ -26,7 +28,7 @@ const FAREWELL: Duration = Duration::from_secs(2);
 /// What a watchdog needs to end the run in the frame loop's place. No lock is held while the runtime may block.
 #[derive(Default)]
 pub(super) struct Shared {
-    wearer: Mutex<Option<Wearer>>,
+    wearer: Mutex<Option<Box<Wearer>>>,
     failure: Mutex<Option<anyhow::Error>>,
     /// Goes up at each turn of the loop.
     pub turns: AtomicU32,
@@ -41,7 +43,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Shared {
     /// Closes the recording and whatever else is being written.
     pub fn close_files(&self) {
-        if let Some(Err(error)) = lock(&self.wearer).as_mut().map(Wearer::finish) {
+        if let Some(Err(error)) = lock(&self.wearer).as_deref_mut().map(Wearer::finish) {
             self.fail(error);
         }
         self.turns.fetch_add(1, Relaxed);
@@ -68,11 +70,14 @@ pub(super) struct Run<'a> {
     pub shared: &'a Shared,
 }
 
+/// A wearer comes back even if their graphics fail, since they may have a recording open.
+type Loaded = (Option<Box<Wearer>>, Result<()>);
+
 /// What carries over from one session to the next.
 struct Progress<'scope> {
     home: Home,
     /// Holds the wearer while their files are read or their graphics prepared.
-    loader: Option<ScopedJoinHandle<'scope, (Option<Wearer>, Result<()>)>>,
+    loader: Option<ScopedJoinHandle<'scope, Loaded>>,
     /// As they were on disk until the app has loaded, and then as it has them.
     settings: Settings,
     last_head: Option<Pose>,
@@ -92,7 +97,7 @@ impl<'a> Run<'a> {
             if let Some(link) = &mut link {
                 take_leave(link, shell).unwrap_or_else(|error| tracing::debug!("while leaving: {error}"));
             }
-            lock(&self.shared.wearer).iter_mut().for_each(Wearer::lose_graphics);
+            lock(&self.shared.wearer).iter_mut().for_each(|wearer| wearer.lose_graphics());
         });
         self.shared.ending.store(false, Relaxed);
         if let Some(Err(error)) = lock(&self.shared.wearer).as_mut().map(|it| screenshot::write(&mut it.app, self.args))
@@ -116,7 +121,8 @@ impl<'a> Run<'a> {
             let played = opened.and_then(|opened| {
                 let (args, stages, uploader) = (self.args, self.stages, opened.renderer.uploader().clone());
                 let earlier = lock(&self.shared.wearer).take();
-                progress.loader = Some(scope.spawn(move || load(earlier, args, stages, &uploader)));
+                let thread = Builder::new().name("loading".into()).stack_size(LOADING_STACK_BYTES);
+                progress.loader = Some(thread.spawn_scoped(scope, move || load(earlier, args, stages, &uploader))?);
                 self.frames(link.insert(opened), progress, shell)
             });
             match played {
@@ -126,7 +132,7 @@ impl<'a> Run<'a> {
                 over => return over,
             }
             self.finish_loading(progress)?;
-            lock(&self.shared.wearer).iter_mut().for_each(Wearer::lose_graphics);
+            lock(&self.shared.wearer).iter_mut().for_each(|wearer| wearer.lose_graphics());
             *link = None;
             let Some(found) = self.reconnect(shell)? else { return Ok(()) };
             runtime = found;
@@ -179,7 +185,7 @@ impl<'a> Run<'a> {
             phase = link.session.poll()?;
             match phase {
                 Phase::Exit => break,
-                Phase::Idle => lock(&self.shared.wearer).iter_mut().for_each(Wearer::suspend),
+                Phase::Idle => lock(&self.shared.wearer).iter_mut().for_each(|wearer| wearer.suspend()),
                 Phase::Running => self.frame(link, progress, &mut list)?,
             }
         }
@@ -189,9 +195,10 @@ impl<'a> Run<'a> {
     fn frame(&self, link: &mut Link, progress: &mut Progress, list: &mut DrawList) -> Result<()> {
         let frame = link.session.begin_frame()?;
         progress.last_head = link.session.input().head.or(progress.last_head);
+        let mut pulses = [None; 2];
         match &mut *lock(&self.shared.wearer) {
             Some(wearer) => {
-                wearer.frame(&frame, link, list)?;
+                pulses = wearer.frame(&frame, link, list)?;
                 // A slider that is being dragged would rebuild the swapchain in every frame.
                 if !wearer.is_clicking() && progress.settings != wearer.app.settings {
                     progress.settings.clone_from(&wearer.app.settings);
@@ -199,6 +206,7 @@ impl<'a> Run<'a> {
             }
             None => loading::draw(&frame, link.session.input(), list),
         }
+        haptics::play(&link.session, pulses);
         if let Some(stats) = link.show(&frame, list)? {
             lock(&self.shared.wearer).iter_mut().for_each(|wearer| wearer.drawn(&stats));
         }
@@ -206,9 +214,9 @@ impl<'a> Run<'a> {
     }
 }
 
-/// The slow part of starting. A wearer comes back even if their graphics fail, since they may have a recording open.
-fn load(earlier: Option<Wearer>, args: &PlayArgs, stages: &Registry, gpu: &Uploader) -> (Option<Wearer>, Result<()>) {
-    match earlier.map_or_else(|| Wearer::load(args, stages), Ok) {
+/// The slow part of starting.
+fn load(earlier: Option<Box<Wearer>>, args: &PlayArgs, stages: &Registry, gpu: &Uploader) -> Loaded {
+    match earlier.map_or_else(|| Wearer::load(args, stages).map(Box::new), Ok) {
         Ok(mut wearer) => {
             let loaded = wearer.load_graphics(gpu);
             (Some(wearer), loaded)

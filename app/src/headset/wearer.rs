@@ -7,10 +7,11 @@ use echoform_render::{DrawList, Stats, Uploader};
 use echoform_xr::{Frame, Input, Session, StageKind};
 
 use super::controls::{self, Controls, Orders, Style};
+use super::haptics::{self, Pulse};
 use super::link::Link;
+use super::loading;
 use super::panel::{Panel, View};
 use super::raw::raw_tracking;
-use super::{haptics, loading};
 use crate::app::App;
 use crate::cli::PlayArgs;
 use crate::scene::{Scene, Shot};
@@ -110,8 +111,8 @@ impl Wearer {
         Ok(app.and(stream)?)
     }
 
-    /// Plays the frame, and fills the list if the frame is to be drawn.
-    pub fn frame(&mut self, frame: &Frame, link: &mut Link, list: &mut DrawList) -> Result<()> {
+    /// Plays the frame, and fills the list if the frame is to be drawn. Gives what each hand should feel.
+    pub fn frame(&mut self, frame: &Frame, link: &mut Link, list: &mut DrawList) -> Result<[Option<Pulse>; 2]> {
         let dt_s = (frame.time_s - self.last_frame_s).clamp(0.0, LONGEST_FRAME_S) as f32;
         self.last_frame_s = frame.time_s;
         let input = link.session.input();
@@ -134,23 +135,24 @@ impl Wearer {
 
         let world_from_stage = self.app.game.world_from_viewer(self.app.fraction());
         let clicked = orders.pointing.filter(|_| orders.clicking && !self.panel.is_clicking());
-        haptics::play(&link.session, self.app.events(), clicked, self.app.settings.haptics);
+        let pulses = haptics::strongest(self.app.events(), clicked, self.app.settings.haptics);
         if clicked.is_some() {
             self.sound.click();
         }
-        let Some(head) = input.head.map(Rigid::from_array) else { return Ok(()) };
+        let Some(head) = input.head.map(Rigid::from_array) else { return Ok(pulses) };
         self.sound.update(&self.app, world_from_stage * head);
         if frame.recentred {
             self.panel.bring_in_front();
         }
 
-        let (Some(eyes), Some(scene)) = (frame.eyes, &mut self.scene) else { return Ok(()) };
+        let (Some(eyes), Some(scene)) = (frame.eyes, &mut self.scene) else { return Ok(pulses) };
         let eyes = loading::cameras(eyes, world_from_stage);
         // The system draws hands of its own over an application without focus.
         let shot = Shot { eyes, first_person: true, headset: true, hide_body: !self.playing };
         scene.build(&mut self.app, &shot, &mut link.renderer, list)?;
         let view = View { world_from_stage, head, rays, dt_s };
-        self.panel.show(&mut self.app, &view, &orders, &mut link.renderer, list)
+        self.panel.show(&mut self.app, &view, &orders, &mut link.renderer, list)?;
+        Ok(pulses)
     }
 
     pub fn drawn(&mut self, stats: &Stats) {

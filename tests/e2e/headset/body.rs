@@ -74,15 +74,18 @@ fn a_quest_3s_84_joints_drive_the_avatar_through_every_fault_and_replay_the_same
             assert_eq!(headset.calls(call), 1, "{call}");
         }
 
+        headset.situation.longest_frame_s = Some(0.05);
+        headset.apply();
         let steady_from = headset.steps();
         for (fault, reason) in [(BodyFault::Dropout, "inactive"), (BodyFault::ZeroQuaternions, "unusable")] {
             headset.situation.body_fault = fault;
-            assert_follows(&headset.settle(1.0), &[&HANDS], 45.0);
+            assert_follows(&headset.settle(0.7), &[&HANDS], 45.0);
             assert!(headset.output().contains(reason), "{}", headset.output());
             headset.situation.body_fault = BodyFault::None;
-            assert_follows(&headset.settle(1.0), &whole, 8.0);
+            assert_follows(&headset.settle(0.8), &whole, 8.0);
         }
         assert_smooth(&headset.trace()[steady_from..]);
+        headset.situation.longest_frame_s = None;
 
         for (form, growth) in
             [(SkeletonForm::Relative, 0.0), (SkeletonForm::ZeroQuaternions, 0.0), (SkeletonForm::Absolute, 0.05)]

@@ -79,8 +79,14 @@ impl Stance {
     }
 }
 
-/// Writes a bare floor, which the software driver draws quickly, and starts playing on it.
+/// Starts playing on the bare floor.
 fn start(headset: &mut Headset, more_args: &[&str]) {
+    prepare(headset);
+    headset.start(&[&["--level", "floor.gltf", "--no-mirror"], more_args].concat());
+}
+
+/// Writes a bare floor, which the software driver draws quickly, and settings if there are none.
+fn prepare(headset: &Headset) {
     let corners = [[-1, -1], [-1, 1], [1, 1], [-1, -1], [1, 1], [1, -1]];
     let numbers = corners.into_iter().flat_map(|[x, z]| [x, 0, z]).map(|number: i8| f32::from(number) * 60.0);
     headset.product.write("floor.bin", numbers.flat_map(f32::to_le_bytes).collect::<Vec<_>>());
@@ -100,7 +106,6 @@ fn start(headset: &mut Headset, more_args: &[&str]) {
     if !headset.product.path("home/settings.json").exists() {
         settings(headset, serde_json::json!({}));
     }
-    headset.start(&[&["--level", "floor.gltf", "--no-mirror"], more_args].concat());
 }
 
 /// Writes these settings, with the cheapest picture.

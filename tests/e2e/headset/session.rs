@@ -1,13 +1,15 @@
 //! Every state of a session, and every way of losing one.
 
+use std::collections::BTreeSet;
 use std::path::Path;
+use std::process::Command;
 
 use echoform_assets::{Rigid, Take, take};
 use echoform_tests::{Headset, Product, with_monado};
 use echoform_xr_layer::{BODY, Link, META, PRESENCE, Recentre};
 use glam::{Quat, Vec3};
 
-use super::{Stance, start};
+use super::{Stance, prepare, start};
 
 /// A take that was closed in order, and so opens with no warning.
 fn closed_take(path: &Path) -> Take {
@@ -37,6 +39,36 @@ fn doctor_names_the_runtime_the_gpu_and_the_tracking_source() {
                 assert!(output.status.success() && report.contains(finding), "no {finding} in {report}");
             }
         }
+    });
+}
+
+/// The pixels of the mirror window, whose size is 96x54.
+fn mirror_pixels() -> Vec<[u8; 4]> {
+    let dump = Command::new("xwd").args(["-silent", "-nobdrs", "-name", "Echoform"]).output().unwrap().stdout;
+    dump[dump.len().saturating_sub(96 * 54 * 4)..].as_chunks().0.to_vec()
+}
+
+#[test]
+fn a_tracked_picture_shows_in_the_headset_and_the_mirror_while_a_file_is_slow_to_open() {
+    with_monado(|| {
+        let mut headset = Headset::new(&[]);
+        prepare(&headset);
+        // Opening a pipe takes until its other end is opened.
+        let pipe = headset.product.path("pipe.jsonl");
+        assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        headset.launch(&["--level", "floor.gltf", "--pose-stream", "pipe.jsonl", "--size", "96x54"]);
+        headset.wait_for("the mirror has a picture", |_| BTreeSet::from_iter(mirror_pixels()).len() > 20);
+        let sky = |pixels: &[[u8; 4]]| pixels[..96].iter().map(|pixel| i32::from(pixel[2])).sum::<i32>() / 96;
+        let level = sky(&mirror_pixels());
+        headset.remote.head.rotation = Quat::from_rotation_x(-0.5);
+        headset.apply();
+        headset.wait_for("the picture follows the head", |_| (sky(&mirror_pixels()) - level).abs() > 8);
+        assert!(headset.calls(&format!("frame {} with 1 layers", headset.situation.stamp)) > 1);
+        assert_eq!(headset.steps(), 0);
+
+        std::thread::spawn(|| std::fs::read(pipe));
+        headset.settle(0.1);
+        headset.quit();
     });
 }
 

@@ -195,7 +195,12 @@ pub unsafe extern "system" fn wait_frame(
         }
         // SAFETY: the caller's arguments are passed on.
         let (code, frame) = unsafe { (next!(WaitFrame(session, info, frame)), &mut *frame) };
-        layer.newest_time = frame.predicted_display_time;
+        let real_ns = frame.predicted_display_time.as_nanos();
+        if let Some(longest_s) = layer.situation.longest_frame_s {
+            layer.lag_ns = layer.lag_ns.max(real_ns - layer.newest_time.as_nanos() - (longest_s * 1e9) as i64);
+        }
+        layer.newest_time = sys::Time::from_nanos(real_ns - layer.lag_ns);
+        frame.predicted_display_time = layer.newest_time;
         if layer.situation.hidden {
             frame.should_render = sys::FALSE;
         }
@@ -205,7 +210,10 @@ pub unsafe extern "system" fn wait_frame(
 
 pub unsafe extern "system" fn end_frame(session: sys::Session, info: *const sys::FrameEndInfo) -> Code {
     // SAFETY: the caller's arguments are passed on.
-    let (code, layers) = unsafe { (next!(EndFrame(session, info)), (*info).layer_count) };
+    let (code, layers) = unsafe {
+        let display_time = sys::Time::from_nanos((*info).display_time.as_nanos() + with(|layer| layer.lag_ns));
+        (next!(EndFrame(session, &sys::FrameEndInfo { display_time, ..*info })), (*info).layer_count)
+    };
     with(|layer| {
         let stamp = layer.situation.stamp;
         layer.log(format_args!("frame {stamp} with {layers} layers"));

@@ -35,6 +35,8 @@ pub struct Situation {
     pub taken_off: bool,
     /// `shouldRender` is false.
     pub hidden: bool,
+    /// Holds the clock back so that no frame seems longer than this, however busy the machine is.
+    pub longest_frame_s: Option<f64>,
     /// The session is stopped.
     pub asleep: bool,
     /// The state of the headset's cable.

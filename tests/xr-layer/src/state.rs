@@ -37,6 +37,8 @@ pub struct Layer {
     pub running: bool,
     pub events: VecDeque<Event>,
     pub newest_time: sys::Time,
+    /// How far the clock that the program sees has been held back.
+    pub lag_ns: i64,
     pub skeleton_changes: u32,
     pub body_joint_count: usize,
     /// The inputs suggested for each pose action.
@@ -67,6 +69,7 @@ pub fn start(extensions: Vec<String>) {
         running: false,
         events: VecDeque::new(),
         newest_time: sys::Time::from_nanos(1),
+        lag_ns: 0,
         skeleton_changes: 0,
         body_joint_count: 0,
         pose_inputs: HashMap::new(),
