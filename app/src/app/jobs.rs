@@ -6,6 +6,9 @@ use echoform_assets::{Error, Result};
 
 use super::App;
 
+/// A save's state is copied several times over on its way to and from the disk.
+const STACK_BYTES: usize = 8 << 20;
+
 /// What a finished job does to the app, on the frame's thread.
 pub(super) type Outcome = Box<dyn FnOnce(&mut App) -> Result<()> + Send>;
 type Job = Box<dyn FnOnce() -> Result<Outcome> + Send>;
@@ -19,7 +22,7 @@ pub(super) struct Jobs {
 impl Jobs {
     pub fn start() -> Result<Jobs> {
         let ((queue, jobs), (done, outcomes)) = (channel::<Job>(), channel());
-        std::thread::Builder::new().name("jobs".into()).spawn(move || {
+        std::thread::Builder::new().name("jobs".into()).stack_size(STACK_BYTES).spawn(move || {
             for job in jobs {
                 // A bug in one job must not take the later ones, such as a save, with it.
                 let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(job));
