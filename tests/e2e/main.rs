@@ -3,6 +3,7 @@
 mod exports;
 mod headset;
 mod inspect;
+mod menu;
 mod play;
 mod takes;
 mod window;
