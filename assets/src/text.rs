@@ -42,11 +42,25 @@ pub fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T> {
     }
     let mut parser = serde_json::Deserializer::from_str(text);
     let value = serde_path_to_error::deserialize(&mut parser).map_err(|error| match error.path().to_string() {
-        path if path == "." || path == "?" => Error::new(error.inner()),
-        path => Error::new(error.inner()).at(path),
+        path if path == "." || path == "?" => explain(error.inner(), text),
+        path => explain(error.inner(), text).at(path),
     })?;
-    parser.end().map_err(Error::new)?;
+    parser.end().map_err(|error| explain(&error, text))?;
     Ok(value)
+}
+
+/// Adds the cause of a syntax error, where it is a habit from other formats or a word processor.
+fn explain(error: &serde_json::Error, text: &str) -> Error {
+    let line = text.split('\n').nth(error.line().saturating_sub(1)).filter(|_| error.is_syntax()).unwrap_or_default();
+    let hint = match line[line.floor_char_boundary(error.column().saturating_sub(1))..].chars().next() {
+        Some('/' | '#') => "; JSON has no comments",
+        Some('\'' | '“' | '”' | '‘' | '’') => "; JSON takes only straight double quotes",
+        Some('\u{a0}') => "; that is a no-break space",
+        Some('`') => "; remove the Markdown fence",
+        Some('N' | 'I') => "; JSON has no NaN or Infinity",
+        _ => "",
+    };
+    Error::new(format_args!("{error}{hint}"))
 }
 
 /// Reads a JSON file that a person may have edited.

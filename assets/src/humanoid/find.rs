@@ -167,7 +167,10 @@ fn find_hips(tree: &Tree, head: usize, legs: [usize; 2]) -> Option<usize> {
     let fork = tree.common_ancestor(legs[0], legs[1]).and_then(|fork| tree.common_ancestor(fork, head));
     let named_above = |fork| tree.lineage(fork).filter(is_near).find(|&node| tree.part(node) == Part::Hips);
     let deforming = || tree.lineage(head).skip(1).filter(|&node| tree.deforms[node]);
-    (fork.and_then(named_above).or(fork.filter(is_near)))
+    // Biped hangs its legs from the first joint of the spine.
+    let at_or_above =
+        |fork| least(tree.lineage(fork).take(2).filter(|&node| node == fork || tree.deforms[node]), distance);
+    (fork.and_then(named_above).or(fork.and_then(at_or_above).filter(is_near)))
         .or_else(|| least(deforming().filter(is_near), distance))
         .or_else(|| named(tree, &[Part::Hips], None, None))
         .or(fork)

@@ -14,13 +14,16 @@ pub fn find(tree: &Tree, side: Side, map: &mut BoneMap) {
         chains = by_shape(tree, hand).unwrap_or(chains);
     }
     for (finger, (bones, chain)) in Bone::fingers(side).into_iter().zip(chains).enumerate() {
-        // A fourth joint is either in the palm or at the fingertip.
-        let in_palm =
-            finger > 0 && chain.len() > 3 && tree.distance(hand, chain[0]) < 0.55 * tree.distance(hand, chain[1]);
+        let in_palm = finger > 0 && starts_in_palm(tree, hand, &chain);
         for (bone, &node) in bones.into_iter().zip(&chain[usize::from(in_palm)..]) {
             map[bone] = Some(node);
         }
     }
+}
+
+/// A fourth joint is either in the palm or at the fingertip.
+fn starts_in_palm(tree: &Tree, hand: usize, chain: &[usize]) -> bool {
+    chain.len() > 3 && tree.distance(hand, chain[0]) < 0.55 * tree.distance(hand, chain[1])
 }
 
 fn by_name(tree: &Tree, finger: usize, side: Side, hand: usize, elbow: usize) -> Vec<usize> {
@@ -52,7 +55,7 @@ fn by_shape(tree: &Tree, hand: usize) -> Option<[Vec<usize>; 5]> {
     if !(2..=MOST_CHAINS).contains(&chains.len()) {
         return None;
     }
-    let knuckle = |chain: &[usize]| chain[usize::from(chain.len() > 3)];
+    let knuckle = |chain: &[usize]| chain[usize::from(starts_in_palm(tree, hand, chain))];
     let thumb = chains.remove(least(0..chains.len(), |at| tree.distance(hand, knuckle(&chains[at])))?);
     chains.sort_by(|a, b| tree.distance(thumb[1], knuckle(a)).total_cmp(&tree.distance(thumb[1], knuckle(b))));
     let mut chains = std::iter::once(thumb).chain(chains);

@@ -49,8 +49,11 @@ fn proper_parents(model: &Model, tree: &Tree, map: &BoneMap) -> Vec<Option<usize
         let Some(wanted) = mapped_parent(map, bone).and_then(|parent| map[parent]) else { continue };
         if std::iter::successors(parents[node], |&node| parents[node]).find(|&node| is_mapped(node)) != Some(wanted) {
             // A palm or hip bone that only leads to this one goes with it.
+            let carries_wanted =
+                |above| std::iter::successors(Some(wanted), |&node| parents[node]).any(|node| node == above);
             let leads_here = |&above: &usize| {
-                above == node || (tree.deforms[above] && !is_mapped(above) && tree.children[above].len() == 1)
+                let is_link = tree.deforms[above] && !is_mapped(above) && tree.children[above].len() == 1;
+                above == node || (is_link && !carries_wanted(above))
             };
             let top = std::iter::successors(Some(node), |&node| parents[node]).take_while(leads_here).last();
             parents[top.unwrap_or(node)] = Some(wanted);

@@ -11,6 +11,8 @@ const SAMPLED_FRAMES: usize = 2000;
 /// Feet that seem to stand tilted by less than this are left alone, and by more than the second are not standing.
 const FOOT_TILT_RAD: std::ops::Range<f32> = 0.05..0.6;
 
+/// How far a flat foot's toe joint may be below its ankle, in eye heights.
+const TOE_DROP: std::ops::Range<f32> = 0.012..0.062;
 /// A hinge that is rolled by less than this is left alone, and by more than the second is no hinge.
 const HINGE_ROLL_RAD: std::ops::Range<f32> = 0.05..1.8;
 
@@ -58,14 +60,16 @@ pub fn level_feet(take: &mut Take) {
         let planted = standing().filter(|joints| joints[foot].position.y < low + 0.006 * height);
         let ups: Vec<Vec3> = planted.map(|joints| joints[foot].rotation.conjugate() * Vec3::Y).collect();
         let up = Vec3::from([0, 1, 2].map(|axis| percentile(ups.iter().map(|up| up[axis]), 0.5).unwrap_or(0.0)));
-        if ups.len() < 10 || !FOOT_TILT_RAD.contains(&angle(up, Vec3::Y)) {
-            continue;
-        }
         // The joints stay where they are: only what counts as flat changes.
-        let old_from_new: Quat = swing(Vec3::Y, up);
+        let old_from_new = swing(Vec3::Y, up);
         let offsets_m = &mut take.proportions.offsets_m;
         let levelled = old_from_new.conjugate() * offsets_m[toes];
-        offsets_m[Bone::Hips].y += 0.5 * (offsets_m[toes].y - levelled.y).max(offsets_m[toes].y);
+        // A dancer's lowest ankle may be on tiptoe, and a sitter's on the heel.
+        if ups.len() < 3 || !FOOT_TILT_RAD.contains(&angle(up, Vec3::Y)) || !TOE_DROP.contains(&(-levelled.y / height))
+        {
+            continue;
+        }
+        offsets_m[Bone::Hips].y += 0.5 * (offsets_m[toes].y - levelled.y);
         offsets_m[toes] = levelled;
         for frame in &mut take.frames {
             frame.pose.local[foot] *= old_from_new;

@@ -13,12 +13,13 @@ use crate::humanoid::stance::{Stance, swing};
 use crate::humanoid::t_pose::{self, Reference};
 use crate::humanoid::tree::{BoneMap, Tree, least};
 use crate::humanoid::{check_lengths, check_proportions, find};
-use crate::{Bone, FoundBy, PerBone, Proportions, Result, Rigid, Side, Take};
+use crate::{Bone, Error, FoundBy, PerBone, Proportions, Result, Rigid, Side, Take};
 
 /// Statistics of the motion use at most about this many frames.
 const SAMPLED_FRAMES: usize = 1000;
 /// Metres, centimetres, millimetres, inches, the CMU database's unit, decimetres and feet.
 const UNITS_M: [f32; 7] = [1.0, 0.01, 0.001, 0.0254, 0.0254 / 0.45, 0.1, 0.3048];
+const FURTHEST_M: f32 = 100_000.0;
 /// A unit is believed if it makes the legs this long, from hip to ankle.
 const HUMAN_LEG_M: std::ops::Range<f32> = 0.6..1.1;
 
@@ -90,6 +91,10 @@ pub fn interpret(bvh: &Bvh, overrides: &Overrides) -> Result<Capture> {
     };
     let frames = (0..bvh.frame_count()).map(frame).collect();
     let mut take = Take { fps: frame_rate(bvh.frame_time_s), proportions, frames, ..Take::default() };
+    if let Some(frame) = take.frames.iter().position(|frame| frame.pose.hips_m.length() > FURTHEST_M) {
+        let cause = format!("the body is over {FURTHEST_M} m from the origin, so a number is damaged");
+        return Err(Error::new(cause).at(format!("frame {}", frame + 1)));
+    }
     if !is_ours {
         // A T-pose put in front of a capture is there to be measured, and would be a jolt to watch.
         if opens_on_t_pose && bvh.frame_count() > 10 && !opens_in_motion(bvh) {

@@ -66,7 +66,9 @@ fn a_skeleton_with_no_names_is_found_by_its_shape() {
             }
             let avatar = Avatar::from_model("", model).unwrap_or_else(|error| panic!("{}: {error}", family.name));
             assert_eq!(avatar.rig.found_by, FoundBy::Shape);
-            for (bone, node) in avatar.rig.nodes.iter() {
+            // Biped's collar bones hang from its neck, which by shape alone is then the top of the spine.
+            let is_clear = |bone| family.nests_properly() || !(Bone::Chest..=Bone::Neck).contains(&bone);
+            for (bone, node) in avatar.rig.nodes.iter().filter(|&(bone, _)| is_clear(bone)) {
                 let found = node.and_then(|node| avatar.model.nodes[node].extras["was"].as_str());
                 // Only its name tells this helper from the toes.
                 let found = found.map(|name| name.trim_end_matches("ShareBone"));
@@ -291,4 +293,19 @@ fn a_file_beside_the_avatar_overrides_what_was_found() {
     assert_refused(read(r#"{"bones": {"head": "mixamorig1:Hed"}}"#), &["bones.head", "\"mixamorig1:Head\""]);
     assert_refused(read(r#"{"bones": {"leftHand": "Armature"}}"#), &["Armature", "leftHand"]);
     assert_refused(read(r#"{"bones": {"leftHand": null}}"#), &["leftHand"]);
+}
+
+#[test]
+fn mending_never_hangs_a_node_from_its_own_child() {
+    // The hand is a loose mesh on a twist joint, which also carries the forearm that the hand must hang from.
+    let mut model = build(&FAMILIES[5], &PerBone::default(), Transform::IDENTITY);
+    let mut bones = avatar(model.clone()).rig.nodes;
+    let (parent, local) =
+        (model.node_named("lShldrTwist"), Transform { translation: Vec3::X * 0.4, ..Transform::IDENTITY });
+    bones[Bone::LeftHand] = Some(model.nodes.len());
+    model.nodes.push(Node { parent, local, mesh: Some(0), ..Node::default() });
+    model.vrm = Some(Vrm { bones, ..Vrm::default() });
+    let avatar = avatar(model);
+    let hand = avatar.rig.nodes[Bone::LeftHand].unwrap();
+    assert_eq!(avatar.model.nodes[hand].parent, avatar.rig.nodes[Bone::LeftLowerArm]);
 }

@@ -160,5 +160,7 @@ fn json_is_read_as_windows_editors_save_it() {
     for bytes in [&b"[\"caf\xe9 \x80\"]\r\n\x1a"[..], "\u{feff}[\"café €\"]".as_bytes()] {
         assert_eq!(text::parse_json::<[String; 1]>(&text::decode(bytes)).unwrap(), ["café €"]);
     }
+    assert_refused(text::parse_json::<Value>("{\n  // why\n}"), &["line 2", "no comments"]);
+    assert_refused(text::parse_json::<Value>("{\"é\": “a”}"), &["straight double quotes"]);
     assert_refused(text::parse_json::<Value>(&format!("[{}]", "{},".repeat(2_000_001))), &["JSON values", "limit"]);
 }

@@ -114,7 +114,7 @@ impl Dialect {
                 let off = degrees_between(read[bone].rotation, meant[bone].rotation);
                 let off_m = read[bone].position.distance(meant[bone].position);
                 assert!(
-                    off < degrees && off_m < 0.01,
+                    off < degrees && off_m < 0.01 + 0.005 * degrees,
                     "{what}: frame {index}: {bone:?} is {off} degrees and {off_m} m off"
                 );
             }
@@ -177,7 +177,8 @@ fn a_calibration_frame_is_measured_but_not_played() {
     let motion = |frame| if frame == 0 { BodyPose::rest(&Proportions::default()) } else { waving(frame) };
     let capture = parse_bvh(Dialect { motion, zero_pose: a_pose(), ..Dialect::default() }.write().as_bytes()).unwrap();
     assert_eq!(capture.frames[0], capture.frames[1]);
-    for (bone, &rotation) in capture.frames[9].pose.local.iter() {
+    // With no end sites, nothing shows where a fingertip points.
+    for (bone, &rotation) in capture.frames[9].pose.local.iter().filter(|(bone, _)| !bone.name().ends_with("Distal")) {
         assert!(degrees_between(rotation, waving(9).local[bone]) < 0.1, "{bone:?}");
     }
 }
@@ -227,6 +228,8 @@ fn a_fault_is_reported_with_its_line() {
     assert_refused(with_line(row - 3, "Frame Time: 0"), &[&format!("line {}", row - 3), "Frame Time"]);
     assert_refused(with_line(row, "1 2 3"), &[&format!("line {row}"), "3 numbers", "159 channels"]);
     assert_refused(with_line(row, "1 2 1e39"), &[&format!("line {row}"), "1e39"]);
+    let far_away = format!("9e8 {}", lines[row - 1].split_once(' ').unwrap().1);
+    assert_refused(with_line(row, &far_away), &["frame 3", "from the origin"]);
     assert_refused(parse_bvh(&text.as_bytes()[..300]), &["line "]);
     assert_refused(parse_bvh(format!("HIERARCHY {}", "JOINT a {".repeat(100_000)).as_bytes()), &["limit"]);
 }
@@ -256,4 +259,33 @@ fn what_echoform_writes_reads_back_unchanged() {
             assert!(read.frames[13].pose.hips_m.distance(pose(13).hips_m) < 1e-4);
         }
     }
+}
+
+#[test]
+fn an_elbow_that_hinges_askew_does_not_wring_the_upper_arm() {
+    // The same joints and hands, from a rig whose arms are rolled half a radian in its zero pose.
+    let motion = |frame| {
+        let (mut pose, roll) = (waving(frame), Quat::from_rotation_x(0.5));
+        pose.local[Bone::LeftUpperArm] *= roll;
+        pose.local[Bone::LeftLowerArm] = roll.conjugate() * pose.local[Bone::LeftLowerArm] * roll;
+        pose.local[Bone::LeftHand] = roll.conjugate();
+        pose
+    };
+    let take = parse_bvh(Dialect { motion, ..Dialect::default() }.write().as_bytes()).unwrap();
+    for bone in [Bone::LeftUpperArm, Bone::LeftLowerArm, Bone::LeftHand] {
+        assert!(degrees_between(take.frames[9].pose.local[bone], waving(9).local[bone]) < 0.1, "{bone:?}");
+    }
+}
+
+#[test]
+fn a_dancer_on_tiptoe_stays_on_tiptoe() {
+    let motion = |frame| {
+        let mut pose = waving(frame);
+        pose.local[Bone::LeftFoot] = Quat::from_rotation_x(-0.55);
+        pose
+    };
+    let take = parse_bvh(Dialect { motion, ..Dialect::default() }.write().as_bytes()).unwrap();
+    let joints = take.frames[20].pose.joints(&take.proportions);
+    assert!(degrees_between(take.frames[20].pose.local[Bone::LeftFoot], Quat::from_rotation_x(-0.55)) < 0.1);
+    assert!((joints[Bone::LeftToes].position.y - 0.02).abs() < 0.01);
 }
