@@ -7,10 +7,14 @@ mod callgrind;
 
 use std::fmt;
 use std::hint::black_box;
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
-/// Batches are timed for this long, and the fastest is reported: other programs can only slow one down.
+/// Batches are timed for this long.
 const TIMING: Duration = Duration::from_millis(600);
+/// A batch is timed in parts, and each part's fastest time counts. Other programs can only slow work down, and on a
+/// busy machine they interrupt every whole batch.
+const PARTS: usize = 12;
 
 /// One run of a benchmark program.
 pub struct Bench {
@@ -21,7 +25,7 @@ pub struct Bench {
 /// What one call of some work costs.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cost {
-    /// In the fastest batch.
+    /// When nothing interrupts it.
     pub nanoseconds: f64,
     /// The mean over one batch; none if valgrind is missing.
     pub instructions: Option<f64>,
@@ -46,20 +50,23 @@ impl Bench {
     /// Prints and returns the cost of one call of `work`. A batch is `calls` calls, each given its number in the batch;
     /// choose enough for a millisecond or so, and to cover the inputs.
     pub fn measure<T>(&mut self, name: &str, calls: usize, mut work: impl FnMut(usize) -> T) -> Cost {
-        let mut batch = || (0..calls).for_each(|call| drop(black_box(work(black_box(call)))));
-        batch();
+        let mut run = |calls: Range<usize>| calls.for_each(|call| drop(black_box(work(black_box(call)))));
+        run(0..calls);
         let Some(counts) = &mut self.counts else {
-            callgrind::counted(&mut batch);
+            callgrind::counted(&mut || run(0..calls));
             return Cost::default();
         };
-        let (start, mut fastest) = (Instant::now(), Duration::MAX);
+        let parts = PARTS.min(calls);
+        let (start, mut fastest) = (Instant::now(), vec![Duration::MAX; parts]);
         while start.elapsed() < TIMING {
-            let batch_start = Instant::now();
-            batch();
-            fastest = fastest.min(batch_start.elapsed());
+            for (part, fastest) in fastest.iter_mut().enumerate() {
+                let part_start = Instant::now();
+                run(calls * part / parts..calls * (part + 1) / parts);
+                *fastest = part_start.elapsed().min(*fastest);
+            }
         }
         let cost = Cost {
-            nanoseconds: fastest.as_nanos() as f64 / calls as f64,
+            nanoseconds: fastest.iter().sum::<Duration>().as_nanos() as f64 / calls as f64,
             instructions: counts.next().map(|count| count as f64 / calls as f64),
         };
         println!("{name:<58}{cost}");
