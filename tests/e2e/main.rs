@@ -5,5 +5,6 @@ mod headset;
 mod inspect;
 mod menu;
 mod play;
+mod stages;
 mod takes;
 mod window;

@@ -36,7 +36,9 @@ impl Writer {
 
     /// Queues a sample, without allocating or waiting. A failure is reported by [`Writer::finish`].
     pub fn push(&mut self, raw: &RawTracking) {
-        if let Some(Err(TrySendError::Full(_))) = self.queue.as_ref().map(|queue| queue.try_send(raw.clone())) {
+        if let Some(queue) = &self.queue
+            && let Err(TrySendError::Full(_)) = queue.try_send(raw.clone())
+        {
             self.dropped += 1;
         }
     }
