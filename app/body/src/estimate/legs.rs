@@ -246,7 +246,13 @@ fn stand(spot: Rigid, lift: Lift, side: Side, frame: &Frame<'_>, figure: &Figure
 
     let stretched_m = hip_m - up * (0.995 * length_m);
     let stretched_m = stretched_m.with_y(stretched_m.y.max(flat_m.y));
-    let ankle = standing.lerp(Rigid::new(stretched_m, pelvis * Quat::from_rotation_x(-0.9)), free);
+    let mut ankle = standing.lerp(Rigid::new(stretched_m, pelvis * Quat::from_rotation_x(-0.9)), free);
+
+    // Hips that sink to the floor push the feet out, or an ankle would pass through its hip and flip the knee.
+    let (out, sureness) = level(pelvis * Vec3::new(0.0, -1.0, -1.0)).normalize_and_length();
+    let low = hip_m.y / frame.size;
+    let room_m = (0.55 * smoothstep(0.6, 0.2, low) - 0.25) * frame.size - (ankle.position - hip_m).dot(out);
+    ankle.position += out * room_m.max(0.0) * smoothstep(0.2, 0.7, sureness) * smoothstep(0.75, 0.5, low);
     let off_floor = free.max(airborne);
     (ankle, spot.rotation.lerp(ankle.rotation, off_floor))
 }

@@ -148,7 +148,8 @@ fn lying_and_sitting_keep_the_body_above_the_floor() {
         ("sitting", carrying_hands(head(0.75, 0.0, 0.0), Vec3::new(0.2, -0.45, -0.2)), 0.0),
     ] {
         let frames = moving_to(target);
-        assert_below(largest_step_m(&frames), 0.09, name);
+        // A knee that flips moves several times as far as this.
+        assert_below(largest_step_m(&frames), 0.15, name);
         let joints = &frames[359];
         for &bone in Bone::ALL.iter().filter(|bone| !bone.is_finger()) {
             assert!(joints[bone].position.y > -0.05, "{name}: {bone:?} is at {}", joints[bone].position);

@@ -128,6 +128,7 @@ fn twenty_toggles_of_seated_mode_give_one_height() {
     }
     player.pipeline.set_enabled("seated", true);
     player.hold(0.1, &seated);
+    player.hold(1.0, &seated.transformed(at(0.0, -0.1, 0.0)));
     player.state.calibrate();
     player.hold(1.0, &seated.transformed(at(0.0, -0.1, 0.0)));
     assert_below((player.state.eyes().position.y - 1.65).abs(), 1e-4, "after calibrating in a lower chair");
