@@ -59,7 +59,7 @@ fn controllers_keep_a_take_and_trim_it_in_the_menu() {
         headset.wait_for("the take is kept", |_| take::read(&path).is_ok());
         let whole_s = take::read(&path).unwrap().0.duration_s();
 
-        tap(&mut headset, LEFT, |it| it.system = true);
+        tap(&mut headset, LEFT, |it| it.pad_force = 1.0);
         let steps =
             [("Takes", 0.5), ("File: take-001", 0.5), ("Timeline", 0.3), ("Start here", 0.5), ("Timeline", 0.8)];
         for (name, across) in steps {
@@ -146,11 +146,11 @@ fn the_buttons_move_turn_teleport_thrust_rewind_and_record() {
 }
 
 #[test]
-fn each_other_kind_of_controller_opens_the_menu_and_teleports() {
+fn touch_and_simple_controllers_open_the_menu_and_teleport() {
     type Press = fn(&mut RemoteController);
-    let kinds: [(&str, Press, Press); 3] = [
-        ("index_controller", |it| it.pad_force = 1.0, |it| it.stick = [0.0, 1.0]),
-        ("motion_controller", |it| it.system = true, |it| it.stick = [0.0, 1.0]),
+    // Monado's Index controllers can pose as these two only.
+    let kinds: [(&str, Press, Press); 2] = [
+        ("touch_controller", |it| it.system = true, |it| it.stick = [0.0, 1.0]),
         ("simple_controller", |it| it.b = true, |it| it.trigger = 1.0),
     ];
     with_monado(|| {

@@ -192,20 +192,20 @@ fn a_runtime_that_dies_fails_the_run_after_the_recording_is_closed() {
 #[test]
 fn a_runtime_that_hangs_does_not_hold_the_program_or_its_recording() {
     with_monado(|| {
-        let mut on_exit = Headset::new(&[]);
-        on_exit.situation.hangs_on_exit = true;
-        start(&mut on_exit, &["--record", "run.take"]);
-        on_exit.settle(0.2);
-        on_exit.quit();
-
-        let mut in_a_frame = Headset::new(&[]);
-        start(&mut in_a_frame, &["--record", "run.take"]);
-        in_a_frame.settle(0.2);
-        in_a_frame.signal_runtime("STOP");
-        std::thread::sleep(std::time::Duration::from_millis(500));
-        in_a_frame.signal("INT");
-        assert_eq!(in_a_frame.wait_for_exit().code(), Some(1));
-        for headset in [on_exit, in_a_frame] {
+        for (hangs_on_exit, status) in [(true, 0), (false, 1)] {
+            let mut headset = Headset::new(&[]);
+            headset.situation.hangs_on_exit = hangs_on_exit;
+            start(&mut headset, &["--record", "run.take"]);
+            headset.settle(0.2);
+            if hangs_on_exit {
+                headset.quit();
+            } else {
+                // Ctrl-C comes once the program is stuck in the middle of a frame.
+                headset.signal_runtime("STOP");
+                std::thread::sleep(std::time::Duration::from_secs(2));
+                headset.signal("INT");
+            }
+            assert_eq!(headset.wait_for_exit().code(), Some(status));
             assert!(headset.output().contains("does not answer"), "{}", headset.output());
             assert!(closed_take(&headset.product.path("run.take")).frames.len() > 20);
         }
