@@ -81,7 +81,7 @@ impl Cast<'_> {
                 reach_m: 6.0,
             });
         }
-        Some(Side::BOTH.map(|side| game.grip(&body.joints, side)))
+        Some(Side::BOTH.map(|side| body.grip(game, side)))
     }
 
     /// Earlier poses, at whole multiples of the spacing so that they stand still while time moves.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use echoform_assets::{Bone, Joints, Rigid, Side};
+use echoform_assets::{Bone, Joints, Model, Rigid, Side};
 use echoform_body::fit_live;
 use echoform_render::{DrawList, Emitters, GpuModel, Look, Source};
 use echoform_sim::{AvatarId, Enemy, Figure, Game, Poser, State};
@@ -46,6 +46,7 @@ pub(super) struct Posing {
 
 /// An avatar in a pose.
 pub(super) struct Body<'a> {
+    nodes: &'a Model,
     model: &'a GpuModel,
     world_from_stage: Affine3A,
     stage_from_nodes: &'a [Affine3A],
@@ -62,7 +63,8 @@ impl Posing {
         let mut joints = retarget.joints(&pose);
         joints.0.iter_mut().for_each(|joint| *joint = figure.world_from_stage * *joint);
         let world_from_stage = figure.world_from_stage.to_affine();
-        Body { model: outfit.model, world_from_stage, stage_from_nodes: &self.stage_from_nodes, joints }
+        let nodes = &outfit.costume.avatar.model;
+        Body { nodes, model: outfit.model, world_from_stage, stage_from_nodes: &self.stage_from_nodes, joints }
     }
 
     pub fn enemy(&mut self, game: &Game, state: &State, enemy: &Enemy) -> Figure {
@@ -96,6 +98,15 @@ impl Body<'_> {
 
     pub fn at(&self, bone: Bone) -> Vec3 {
         self.joints[bone].position
+    }
+
+    /// Where a hand holds a weapon: at the avatar's own socket if it has one, but turned as ours, since rigs' axes vary.
+    pub fn grip(&self, game: &Game, side: Side) -> Rigid {
+        let (graph, ours) = (&game.world().graph, game.grip(&self.joints, side));
+        let socket = graph.socket(["hand_left", "hand_right"][side as usize]);
+        let own = socket.and_then(|socket| graph.socket_node(socket, self.nodes));
+        let position = |node: usize| (self.world_from_stage * self.stage_from_nodes[node]).translation.into();
+        Rigid::new(own.map_or(ours.position, position), ours.rotation)
     }
 
     /// The knuckles.
