@@ -220,7 +220,7 @@ fn meshopt_streams_decode_as_the_extension_describes() {
     assert_eq!(xs(positions("TRIANGLES", "NONE", 2, 9, &stream, 5123)), [0, 1, 2, 2, 1, 3, 200, 201, 199]);
     assert_eq!(xs(positions("INDICES", "NONE", 4, 3, &[0xd1, 20, 37, 2, 0, 0, 0, 0], 5125)), [5, 9, 4]);
 
-    let constant = |element: &[u8]| [&[0xa0][..], &vec![0; 32], element].concat();
+    let constant = |element: &[u8]| [&[0xa0][..], &[0; 32], element].concat();
     let filtered = |filter, element: &[u8], kind| {
         positions("ATTRIBUTES", filter, element.len(), 3, &constant(element), kind).positions[2]
     };
