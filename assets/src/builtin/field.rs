@@ -1,4 +1,7 @@
 //! Signed distance fields, negative inside, and the blends that sculpt with them.
+//!
+//! A field must not change its parameter in place, even through `with_x`: when it is called as a generic closure,
+//! rustc 1.95's optimiser lets that overwrite the caller's copy.
 
 use glam::{Vec2, Vec3, vec3};
 
