@@ -46,6 +46,26 @@ fn tracking_at_72_90_and_120_hz_gives_the_same_take_and_the_same_throw() {
 }
 
 #[test]
+fn displays_at_72_90_and_120_hz_give_the_same_path() {
+    let path = |hz: u32| -> Vec<Vec3> {
+        let folder = tempfile::tempdir().unwrap();
+        let mut app = app_in(folder.path());
+        let script = r#"[{"at": 0.2, "move": [0.3, 1]}, {"at": 0.7, "press": "jump"}, {"at": 0.8, "release": "jump"},
+            {"at": 1, "turn": 70}, {"at": 2, "move": [-1, 0]}, {"at": 2.5, "move": [0, 0]}]"#;
+        app.script = Script::parse(script).unwrap();
+        (0..=3 * hz + 3).for_each(|frame| app.frame(&dancing(f64::from(frame) / f64::from(hz))));
+        let feet = |tick| app.game.state_at(tick).unwrap().player().walker().feet(&app.place.level.at(tick));
+        (1..=360).map(feet).collect()
+    };
+    let expected = path(120);
+    assert!(expected[0].distance(expected[359]) > 2.0 && expected.iter().any(|feet| feet.y > expected[0].y + 0.9));
+    for hz in [72, 90] {
+        let furthest_m = path(hz).iter().zip(&expected).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
+        assert!(furthest_m < 0.001, "{hz} Hz strays {furthest_m} m");
+    }
+}
+
+#[test]
 fn a_bad_avatar_is_a_notice_and_the_old_one_stays() {
     let folder = tempfile::tempdir().unwrap();
     let (mut app, path) = (app_in(folder.path()), folder.path().join("broken.vrm"));

@@ -52,38 +52,69 @@ impl<'a> Nearby<'a> {
 
     /// Visits the contact with each triangle that a pill overlaps.
     pub fn overlaps(&self, pill: &Pill, mut visit: impl FnMut(Contact)) {
-        let bounds = pill_bounds(pill);
-        match self.within(bounds) {
-            Some(triangles) => triangles.filter_map(|triangle| triangle.overlap(pill)).for_each(visit),
-            None => {
-                self.collision.visit_box(bounds, Layer::Characters, |triangle| {
-                    triangle.overlap(pill).map(&mut visit);
-                    true
-                });
-            }
+        let mut test = |triangle: &Triangle| {
+            triangle.overlap(pill).map(&mut visit);
+            true
+        };
+        if self.covers(pill, DVec3::ZERO) {
+            let reach = Reach::new(pill, DVec3::ZERO);
+            self.entries.iter().filter(|entry| reach.meets(entry)).all(|entry| test(&entry.triangle));
+        } else {
+            self.collision.visit_box(pill_bounds(pill), Layer::Characters, test);
         }
     }
 
     #[inline]
     fn first(&self, pill: &Pill, motion: DVec3, test: impl Fn(&Triangle) -> Option<Touch>) -> Option<Touch> {
-        let [low, high] = pill_bounds(pill);
-        let Some(triangles) = self.within([low + motion.min(DVec3::ZERO), high + motion.max(DVec3::ZERO)]) else {
+        if !self.covers(pill, motion) {
             return self.collision.first(pill, motion, Layer::Characters, test);
-        };
-        let mut best = None;
-        triangles.filter_map(test).for_each(|touch| touch.keep_first(&mut best));
+        }
+        // Each touch shortens the motion that the triangles after it have to be within reach of.
+        let (mut best, mut needed, mut reach) = (None, motion, Reach::new(pill, motion));
+        for entry in &self.entries {
+            let is_near = || reach.meets(entry);
+            let is_in_time = || best.is_none() || !entry.triangle.plane_is_clear(pill, needed, pill.radius + 1.0e-5);
+            if is_near()
+                && is_in_time()
+                && let Some(touch) = test(&entry.triangle)
+            {
+                touch.keep_first(&mut best);
+                needed = motion * best.map_or(1.0, |best: Touch| best.blocked_at);
+                reach = Reach::new(pill, needed);
+            }
+        }
         best
     }
 
-    /// The triangles near a box, if the cache covers it.
     #[inline]
-    fn within(&self, query: [DVec3; 2]) -> Option<impl Iterator<Item = &Triangle>> {
-        let [low, high] = self.bounds?;
-        (query[0].cmpge(low).all() && query[1].cmple(high).all()).then(|| {
-            let (centre, half) = local_box(query, None);
-            let (low, high) = (centre - half, centre + half);
-            let near = move |entry: &&Entry| (entry.low.cmple(high) & entry.high.cmpge(low)).all();
-            self.entries.iter().filter(near).map(|entry| &entry.triangle)
-        })
+    fn covers(&self, pill: &Pill, motion: DVec3) -> bool {
+        let [from, to] = swept(pill_bounds(pill), motion);
+        self.bounds.is_some_and(|[low, high]| from.cmpge(low).all() && to.cmple(high).all())
     }
+}
+
+/// A box with rounded edges that holds a moving pill. It hugs a capsule's foot, where a plain box takes in the floor.
+struct Reach {
+    low: Vec3A,
+    high: Vec3A,
+    radius: f32,
+}
+
+impl Reach {
+    #[inline]
+    fn new(pill: &Pill, motion: DVec3) -> Reach {
+        let (centre, half) = local_box(swept([pill.a.min(pill.b), pill.a.max(pill.b)], motion), None);
+        Reach { low: centre - half, high: centre + half, radius: pill.radius as f32 }
+    }
+
+    #[inline]
+    fn meets(&self, entry: &Entry) -> bool {
+        (entry.low - self.high).max(self.low - entry.high).max(Vec3A::ZERO).length_squared()
+            <= self.radius * self.radius
+    }
+}
+
+#[inline]
+fn swept([low, high]: [DVec3; 2], motion: DVec3) -> [DVec3; 2] {
+    [low + motion.min(DVec3::ZERO), high + motion.max(DVec3::ZERO)]
 }

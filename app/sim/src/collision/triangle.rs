@@ -163,7 +163,7 @@ impl Triangle {
 
     /// Whether the pill's segment stays at least `reach` to one side of the plane throughout the motion.
     #[inline]
-    fn plane_is_clear(&self, pill: &Pill, motion: DVec3, reach: f64) -> bool {
+    pub fn plane_is_clear(&self, pill: &Pill, motion: DVec3, reach: f64) -> bool {
         let (a, b, rise) = (self.height(pill.a), self.height(pill.b), self.normal.dot(motion));
         let (a_after, b_after) = (a + rise, b + rise);
         (a >= reach && b >= reach && a_after >= reach && b_after >= reach)
