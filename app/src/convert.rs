@@ -150,6 +150,8 @@ fn apply_options(mut take: Take, args: &ConvertArgs) -> Result<Take> {
     (edit.start_s, edit.end_s, edit.speed) = (args.from.unwrap_or(0.0), args.to, args.speed.unwrap_or(1.0));
     (edit.mirror, edit.in_place) = (args.mirror, args.in_place);
     edit.loop_blend_s = args.looped.then_some(Edit::LOOP_BLEND_S);
+    // The root track is folded in by then, but this is also what lets a loop keep its travel.
+    edit.root_motion = args.looped && take.edit.root_motion;
     if edit == Edit::default() && args.fps.is_none() {
         return Ok(take);
     }

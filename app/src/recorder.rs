@@ -59,7 +59,9 @@ impl Recorder {
     /// Adds a frame without blocking or allocating. If the disk is over four seconds behind, the pose holds instead.
     pub fn push(&mut self, frame: &TakeFrame) {
         let message = self.message(frame);
-        if let Some(Err(TrySendError::Full(message))) = self.queue.as_ref().map(|queue| queue.try_send(message)) {
+        if let Some(queue) = &self.queue
+            && let Err(TrySendError::Full(message)) = queue.try_send(message)
+        {
             (self.overflowed, self.marker) = (message.copies, message.marker);
         }
     }

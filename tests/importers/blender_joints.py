@@ -3,7 +3,7 @@
     blender --background --factory-startup --python-exit-code 1 --python blender_joints.py -- FPS FILE...
 """
 
-import builtins
+import io
 import json
 import sys
 from pathlib import Path
@@ -20,7 +20,7 @@ def mend_debian_12() -> None:
     import io_anim_bvh.import_bvh  # type: ignore[import-not-found]
 
     vars(numpy).setdefault("bool", bool)
-    io_anim_bvh.import_bvh.open = lambda path, mode: builtins.open(path, mode.replace("U", ""))
+    io_anim_bvh.import_bvh.open = lambda path, _removed_mode: io.StringIO(Path(path).read_text())
 
 
 def joints(armature: Any) -> dict[str, list[float]]:

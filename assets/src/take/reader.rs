@@ -12,6 +12,8 @@ use crate::{BoneMask, Error, Result, limits};
 const PREAMBLE_BYTES: usize = MAGIC.len() + 2;
 /// Warnings past this many are only counted.
 const MAX_WARNINGS: usize = 8;
+/// Room for thousands of cuts. Playing each takes far more memory than naming it.
+const MAX_EDIT_BYTES: usize = 1 << 18;
 
 /// Reads a `.take` file. Each warning names the file and says what was lost to damage.
 pub fn read(path: &Path) -> Result<(Take, Vec<String>)> {
@@ -68,6 +70,7 @@ impl Reader {
                 _ => None,
             },
             chunk::MARK => marker(chunk.payload).map(|marker| self.take.markers.push(marker)),
+            chunk::EDIT if chunk.payload.len() > MAX_EDIT_BYTES => None,
             chunk::EDIT => serde_json::from_slice(chunk.payload).ok().map(|edit| self.take.edit = edit),
             chunk::DONE => Fields(chunk.payload).u32().map(|frames| self.close(frames as usize)),
             // A spare header, or something that a later Echoform added.
