@@ -23,6 +23,7 @@ pub(crate) struct Photographer {
     target: OffscreenTarget,
     renderer: Renderer,
     view: View,
+    eye_by_eye: bool,
     camera: Option<[f32; 7]>,
     aspect: f32,
 }
@@ -32,10 +33,15 @@ impl Photographer {
         let renderer = scene::renderer(&Gpu::new(&GpuOptions::default())?, &app.home, &app.settings)?;
         let (view, [width, height]) = (args.view(), args.size_px());
         let size = [if view == View::Stereo { width / 2 } else { width }, height];
+        // Mesa's software driver, before version 23, loses clipped triangles from a multiview pass's second eye.
+        let eye_by_eye = view == View::Stereo && renderer.gpu().is_software();
+        let new_target =
+            if view == View::Stereo && !eye_by_eye { OffscreenTarget::stereo } else { OffscreenTarget::new };
         Ok(Photographer {
             scene: Scene::new(renderer.uploader(), app)?,
             list: DrawList::default(),
-            target: if view == View::Stereo { OffscreenTarget::stereo } else { OffscreenTarget::new }(&renderer, size)?,
+            target: new_target(&renderer, size)?,
+            eye_by_eye,
             renderer,
             view,
             camera: args.camera,
@@ -46,7 +52,16 @@ impl Photographer {
     /// The game as it is now.
     pub fn take(&mut self, app: &mut App) -> anyhow::Result<Image> {
         self.scene.build(app, &self.shot(app), &mut self.renderer, &mut self.list)?;
-        Ok(self.renderer.capture(&mut self.target, &self.list)?.0)
+        let (mut picture, _) = self.renderer.capture(&mut self.target, &self.list)?;
+        if self.eye_by_eye {
+            self.list.set_camera(self.list.eyes[1]);
+            let (right, _) = self.renderer.capture(&mut self.target, &self.list)?;
+            let row_bytes = right.width as usize * 4;
+            let rows = picture.rgba.chunks(row_bytes).zip(right.rgba.chunks(row_bytes));
+            picture.rgba = rows.flat_map(|(left, right)| [left, right]).flatten().copied().collect();
+            picture.width *= 2;
+        }
+        Ok(picture)
     }
 
     #[cfg(test)]

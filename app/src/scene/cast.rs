@@ -104,14 +104,17 @@ impl Cast<'_> {
             }
             later = joints;
             let age = ((now - tick as f64) as f32 / (TRAIL_POSES * spacing) as f32).clamp(0.0, 1.0);
-            let (color, alpha) = (palette::PLAYER.lerp(palette::PAST, (age * 1.6).min(1.0)), 0.8 * (1.0 - age));
+            let (color, alpha) = (palette::PLAYER.lerp(palette::PAST, (age * 1.6).min(1.0)), 0.95 * (1.0 - age * age));
             if settings.trail == Trail::Skeletons {
                 guides::skeleton(&mut list.shapes, &joints, |_| (color * 1.5).extend(alpha));
                 continue;
             }
             let body = posing.body(self.outfits.player(), &figure);
             let worn = self.is_inside(&body);
-            body.draw(list, Look { ghost: 1.0, glow: color, tint: Vec3::ONE.extend(alpha), worn, ..Look::default() });
+            body.draw(
+                list,
+                Look { ghost: 1.0, glow: color * 1.5, tint: Vec3::ONE.extend(alpha), worn, ..Look::default() },
+            );
         }
     }
 

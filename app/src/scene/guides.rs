@@ -76,8 +76,8 @@ fn teleport(arc: &TeleportArc, clock_s: f64, shapes: &mut Shapes) {
     let along = (clock_s * 3.0).fract() as f32;
     for (index, &[from, to]) in arc.points.array_windows().enumerate() {
         let alpha = (0.25 + index as f32 * 0.25).min(1.0);
-        let width_m = (0.008 + index as f32 * 0.0015).min(0.03);
-        shapes.line(from, to, width_m, color.extend(0.55 * alpha));
+        let width_m = (0.012 + index as f32 * 0.003).min(0.05);
+        shapes.line(from, to, width_m, color.extend(0.7 * alpha));
         shapes.dot(from.lerp(to, along), width_m, (color + 0.3).extend(alpha));
     }
     if let Some(feet) = arc.landing.map(|feet| feet + Vec3::Y * 0.03) {

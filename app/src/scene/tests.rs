@@ -54,14 +54,15 @@ fn four_echoes_and_the_mirror_fit_a_quest_2_and_allocate_nothing() {
     let mut target = OffscreenTarget::stereo(&renderer, [32, 36]).unwrap();
     let mut workload = Workload::new(renderer.uploader()).unwrap();
     let (shot, mut list) = (workload.shot(Fov::symmetric(1.7, 0.9)), DrawList::default());
-    for frame in 0..8 {
+    // The first frame uploads the models, and the third, which reuses its resources, frees their staging memory.
+    for frame in 0..9 {
         let before = ALLOCATIONS.get();
         workload.frame(&shot, &mut renderer, &mut list);
         let stats = renderer.draw_offscreen(&mut target, &list).unwrap();
         let allocations = ALLOCATIONS.get() - before;
         if frame == 0 {
             assert!(allocations > 0, "the allocator is not counting");
-        } else if frame >= 2 {
+        } else if frame >= 3 {
             assert_eq!(allocations, 0, "in frame {frame}");
             assert!(stats.draws <= 60 && stats.triangles <= 400_000, "{stats:?}");
             assert!(stats.mirror && (49_000..=50_000).contains(&stats.particles), "{stats:?}");
