@@ -56,7 +56,7 @@ pub struct Quality {
     pub still_shadow_px: u32,
     /// How far from the viewer the scenery's shadows reach.
     pub still_shadow_reach_m: f32,
-    /// Whether shadows take four filtered samples or one.
+    /// Whether shadows take four filtered samples or two.
     pub wide_shadow_filter: bool,
     /// Characters further away than this are drawn with their simplified mesh.
     pub detail_distance_m: f32,

@@ -1,5 +1,6 @@
 //! Both eyes in one multiview pass.
 
+use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
@@ -52,7 +53,9 @@ fn each_eye_of_a_whole_scene_is_what_it_would_see_alone() {
             .status();
         return match status.map(|status| status.code()) {
             Ok(Some(77)) | Err(_) if std::env::var_os("CI").is_none() => {
-                eprintln!("skipped: tests/with-monado cannot run here")
+                // Past the harness, which hides what a passing test prints.
+                writeln!(std::io::stderr(), "SKIPPED the whole scene in stereo: tests/with-monado cannot run here")
+                    .unwrap()
             }
             code => assert_eq!(code.unwrap(), Some(0)),
         };
