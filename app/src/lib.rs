@@ -2,6 +2,7 @@
 //!
 //! This is the program as a library, so that the Quest's entry point and a game with its own processing stages can
 //! start it. The reusable parts are `echoform-anim`, `echoform-body`, `echoform-sim` and `echoform-xr`.
+#![cfg_attr(target_os = "android", allow(dead_code, unused_imports, reason = "a Quest has no command line or window"))]
 
 mod app;
 mod bench;
@@ -18,6 +19,7 @@ mod inspect;
 mod menu;
 mod motion;
 mod notices;
+#[cfg(not(target_os = "android"))]
 mod play;
 mod recorder;
 mod scene;
@@ -40,6 +42,7 @@ use tracing_subscriber::prelude::*;
 /// Runs the command line. `stages` are the processing stages that a pipeline's JSON may name.
 ///
 /// The status is 0, 1 for a failure and 2 for a usage error.
+#[cfg(not(target_os = "android"))]
 pub fn main(stages: &Registry) -> ExitCode {
     let cli = Cli::parse();
     let level = std::env::var("ECHOFORM_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(tracing::Level::INFO);
@@ -56,7 +59,6 @@ pub fn main(stages: &Registry) -> ExitCode {
         Some(Job::Convert(args)) => convert::run(&args),
         Some(Job::Bench(args)) => bench::run(&args),
         Some(Job::Inspect(args)) => inspect::run(&args),
-        #[cfg(not(target_os = "android"))]
         Some(Job::Doctor) => doctor::run(),
         Some(Job::Completions { shell }) => print_completions(shell),
     };
