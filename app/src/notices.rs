@@ -43,6 +43,10 @@ impl Notices {
         self.shown.retain(|notice| notice.until_s > now_s);
     }
 
+    pub fn dismiss_newest(&mut self) {
+        self.shown.pop();
+    }
+
     /// Oldest first.
     pub fn shown(&self) -> &[Notice] {
         &self.shown

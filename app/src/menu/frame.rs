@@ -71,7 +71,7 @@ fn sky(at: Pos2) -> Color32 {
 }
 
 /// The newest notice, and whether time is stopped or being recorded.
-pub fn footer(kit: &Kit, app: &App) {
+pub fn footer(kit: &Kit, app: &mut App) {
     let mut room = FOOTER;
     let states = [
         (app.game.recording() != Recording::Off).then_some(("Recording", icons::RECORD, CORAL)),
@@ -84,7 +84,12 @@ pub fn footer(kit: &Kit, app: &App) {
     match app.notices.shown().last() {
         // A problem names its file and its cause, which may take more than a line.
         Some(notice) if notice.is_problem => {
-            hud::notice(kit, FOOTER.center_bottom(), notice);
+            let rect = hud::notice(kit, FOOTER.center_bottom(), notice);
+            kit.icon(icons::CLOSE, rect.right_center() - vec2(16.0, 0.0), 16.0, MUTED);
+            // It covers some controls, so a click on it must not reach them.
+            if kit.touch(rect, "Dismiss", Sense::CLICK | Sense::DRAG).clicked {
+                app.notices.dismiss_newest();
+            }
         }
         Some(notice) => {
             kit.icon(icons::CHECK, room.cut_left(18.0).center(), 18.0, CYAN);
