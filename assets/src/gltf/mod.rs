@@ -66,7 +66,7 @@ pub(crate) fn recognises(bytes: &[u8]) -> bool {
 /// Reads the file `bytes`. Its side files are beside `path`.
 pub(crate) fn parse(bytes: &[u8], path: Option<&Path>, textures: Textures) -> Result<Model> {
     let (json, chunk) = container::split(bytes)?;
-    let document: schema::Document = text::parse_json(&text::decode(json))?;
+    let document = schema::Document::parse(&text::decode(json))?;
     check_supported(&document)?;
     let side_files = SideFiles::beside(path);
     let data = Data::load(&document, chunk, &side_files, bytes.len())?;

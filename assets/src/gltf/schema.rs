@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::{Error, Result, text};
+
 /// Declares JSON objects whose keys may all be left out.
 macro_rules! objects {
     ($($name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty,)* })*) => {$(
@@ -118,6 +120,32 @@ objects! {
         filter: Option<String>,
     }
     Buffer { uri: Option<String>, extensions: Value, }
+}
+
+impl Document {
+    pub fn parse(json: &str) -> Result<Document> {
+        match text::parse_json(json) {
+            // glTF allows an integer to be written as `3.0` or `1e2`. Few files do, so only they pay for a second pass.
+            Err(error) if error.to_string().contains("floating point") => {
+                let mut value = text::parse_json(json)?;
+                make_integers(&mut value);
+                serde_path_to_error::deserialize(value).map_err(|error| Error::new(error.inner()).at(error.path()))
+            }
+            result => result,
+        }
+    }
+}
+
+fn make_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_integers),
+        Value::Object(entries) => entries.values_mut().for_each(make_integers),
+        _ => {
+            if let Some(whole) = value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < 1e15) {
+                *value = (whole as i64).into();
+            }
+        }
+    }
 }
 
 /// Accessors by attribute name. Old UniVRM writes -1 for one that is absent.

@@ -244,3 +244,12 @@ fn maps_that_are_not_drawn_survive_an_export() {
     assert_eq!((material.maps.normal.as_deref(), &material.maps.occlusion), (Some(&png[..]), &None));
     assert_eq!((material.metallic, &material.maps.metallic_roughness), (0.0, &Some((png.into(), [1.0, 0.5]))));
 }
+
+#[test]
+fn an_integer_may_be_written_with_a_point() {
+    let mut glb = Glb::triangle();
+    (glb.json["nodes"][0]["mesh"], glb.json["accessors"][0]["count"]) = (0.0.into(), 3.0.into());
+    assert_eq!(model(&glb).triangle_count(), 1);
+    glb.json["accessors"][0]["count"] = 2.5.into();
+    crate::files::assert_refused(parse_model(&glb.bytes()), &["accessors[0].count", "2.5"]);
+}
