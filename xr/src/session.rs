@@ -218,7 +218,7 @@ impl Session {
         }
     }
 
-    /// Waits for the runtime's pace, then reads [`Session::input`]. Follow it with [`Session::end_frame`], drawn or not.
+    /// Waits for the runtime's pace and reads [`Session::input`]. Follow it with [`Session::end_frame`], drawn or not.
     pub fn begin_frame(&mut self) -> Result<Frame> {
         self.end_frame()?;
         let timing = self.waiter.wait().during("xrWaitFrame")?;

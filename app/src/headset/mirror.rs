@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use echoform_render::{GpuOptions, Renderer, WindowTarget};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
@@ -46,7 +46,9 @@ impl Mirror {
                 let _ = opened.send(Err(anyhow::anyhow!("{error}")));
             }
         })?;
-        Ok(Mirror { window: window.recv()??, happenings, closed })
+        // winit panics, on its own thread, where one of X11's libraries is missing.
+        let window = window.recv().context("a library that windows need is missing, such as libxkbcommon-x11")??;
+        Ok(Mirror { window, happenings, closed })
     }
 
     /// Set once the window's close button has been pressed.

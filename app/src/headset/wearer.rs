@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use echoform_assets::{Rigid, Side};
-use echoform_body::{Fusion, Registry, Status, stream};
+use echoform_body::{Fusion, Registry, Status, Unavailable, stream};
 use echoform_render::{DrawList, Stats, Uploader};
 use echoform_xr::{Frame, Input, Session, StageKind};
 
@@ -201,9 +201,11 @@ impl Wearer {
         let floor = if now.floor_is_guessed { "; the floor is a guess until the room is set up" } else { "" };
         let calibrating = if now.calibrating { "; the headset is measuring you, so stand upright" } else { "" };
         self.app.tracking_status = format!("{}{floor}{calibrating}", now.status);
-        // Hands come and go all the time, and that is no news to the player.
-        let gist = |it: Description| (it.status.source, it.status.uncalibrated_trackers > 0);
-        if before.map(gist) == Some(gist(now)) {
+        // Only a new source, or something that the player can put right, is worth a notice. Hands come and go.
+        let wants_help =
+            |it: Status| it.uncalibrated_trackers > 0 || it.no_body == Some(Unavailable::PermissionRefused);
+        let gist = |it: Status| (it.source, wants_help(it));
+        if before.map_or(!wants_help(now.status), |before| gist(before.status) == gist(now.status)) {
             tracing::info!("Tracking: {}", self.app.tracking_status);
         } else {
             self.app.notices.say(format_args!("Tracking: {}", self.app.tracking_status));

@@ -96,9 +96,9 @@ fn prepare(headset: &Headset) {
         "scenes": [{"nodes": [0, 1]}],
         "nodes": [{"mesh": 0}, {"name": "spawn"}],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
-        "accessors": [
-            {"bufferView": 0, "componentType": 5126, "count": 6, "type": "VEC3", "min": [-60, 0, -60], "max": [60, 0, 60]}
-        ],
+        "accessors": [{
+            "bufferView": 0, "componentType": 5126, "count": 6, "type": "VEC3", "min": [-60, 0, -60], "max": [60, 0, 60]
+        }],
         "bufferViews": [{"buffer": 0, "byteLength": 72}],
         "buffers": [{"uri": "floor.bin", "byteLength": 72}],
     });

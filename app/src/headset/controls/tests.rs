@@ -65,9 +65,11 @@ impl Player {
     }
 }
 
+type Gesture = Box<dyn Fn(&mut Controller)>;
+
 /// Everything that one hand can do with only the inputs that its controller has.
-fn gestures(kind: ControllerKind, side: Side) -> Vec<Box<dyn Fn(&mut Controller)>> {
-    let mut all: Vec<Box<dyn Fn(&mut Controller)>> = vec![Box::new(|it| it.trigger = 1.0)];
+fn gestures(kind: ControllerKind, side: Side) -> Vec<Gesture> {
+    let mut all: Vec<Gesture> = vec![Box::new(|it| it.trigger = 1.0)];
     if kind != ControllerKind::Touch || side == Side::Left {
         all.push(Box::new(|it| it.menu = true));
     }
