@@ -51,7 +51,9 @@ fn ambient(normal: vec3f) -> vec3f {
     let sunward = 0.5 + 0.5 * dot(normal, frame.toward_sun.xyz);
     let sideways = 1.0 - normal.y * normal.y;
     let glow = mix(frame.horizon.rgb * 0.12, frame.sunset.rgb * 0.08, sunward) * sideways;
-    return (mix(below, above, 0.5 + 0.5 * normal.y) + glow) * frame.sunset.w;
+    // Out of the sun, this is all that tells one wall of a room from the next.
+    let bearing = 1.0 + 0.28 * normal.x - 0.1 * normal.z;
+    return (mix(below, above, 0.5 + 0.5 * normal.y) + glow) * (bearing * frame.sunset.w);
 }
 
 fn lamps(position: vec3f, normal: vec3f) -> vec3f {

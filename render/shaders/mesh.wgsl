@@ -133,7 +133,9 @@ fn mesh_color(pixel: MeshPixel, texel: vec3f, own_light: vec3f) -> vec3f {
 
     var color = surface.albedo;
     if pixel.mode.x == LIT {
-        color = shade(surface);
+        // Characters and props get a little fill from the viewer's side, so that a face in the shade can be read.
+        let fill = 0.16 * pixel.mode.w * frame.sunset.w * saturate(dot(normal, to_eye));
+        color = shade(surface) + surface.albedo * fill;
     } else if pixel.mode.x == TOON {
         color = shade_toon(surface, pixel.shade.rgb * texel);
     }

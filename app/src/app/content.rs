@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use echoform_anim::{Graph, Retarget};
+use echoform_assets::effect::Effects;
 use echoform_assets::{Avatar, Error, Model, Result, Take, builtin, limits, read_avatar, read_model, text};
 use echoform_body::{Pipeline, Registry};
 use echoform_sim::{AvatarId, Level, Presets, Routine, State, Weapon, World};
@@ -69,8 +70,7 @@ pub(crate) struct Rules {
     weapons: Arc<[Weapon]>,
     /// What to draw for each weapon.
     pub weapon_models: Vec<Arc<Model>>,
-    /// The file of particle effects, unless the built-in ones are used.
-    pub effects: Option<PathBuf>,
+    pub effects: Effects,
 }
 
 impl Rules {
@@ -99,7 +99,8 @@ impl Rules {
             },
             weapon_models: weapons.iter().map(model).collect::<Result<_>>()?,
             weapons: weapons.into(),
-            effects: find(&args.effects, "effects.json"),
+            effects: find(&args.effects, "effects.json")
+                .map_or_else(|| Ok(Effects::builtin()), |path| Effects::read(&path))?,
         })
     }
 

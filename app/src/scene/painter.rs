@@ -3,7 +3,6 @@
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Weak};
 
-use echoform_assets::effect::Effects;
 use echoform_render::{DrawList, GpuModel, Look, Renderer, Uploader};
 use echoform_sim::{HISTORY_TICKS, Playback, STEP_HZ};
 use glam::{Affine3A, Vec4};
@@ -28,7 +27,6 @@ pub(crate) struct Painter {
     places: Models<Place>,
     outfits: Outfits,
     weapons: Vec<GpuModel>,
-    effects: Effects,
     names: Names,
     posing: Posing,
     world_from_nodes: Vec<Affine3A>,
@@ -42,7 +40,6 @@ pub(crate) struct Painter {
 
 impl Painter {
     pub fn new(uploader: &Uploader, app: &App) -> anyhow::Result<Painter> {
-        let effects = app.rules.effects.as_deref().map_or_else(|| Ok(Effects::builtin()), Effects::read)?;
         let mut places: Models<Place> = Models::new(|uploader, place| uploader.level(&place.model));
         let mut costumes = Models::new(|uploader, costume: &crate::app::Costume| uploader.avatar(&costume.avatar));
         let mut props = Models::new(Uploader::prop);
@@ -56,8 +53,7 @@ impl Painter {
             places,
             outfits: Outfits { models: costumes, worn },
             weapons: weapons.collect::<Result<_, _>>()?,
-            names: Names::new(&effects),
-            effects,
+            names: Names::new(&app.rules.effects),
             posing: Posing::default(),
             world_from_nodes: Vec::new(),
             posed_place: Weak::new(),
@@ -131,7 +127,7 @@ impl Painter {
             Some(_) => list.trails.clear(),
             None => {
                 list.trails.clear();
-                list.effects.clone_from(&self.effects);
+                list.effects.clone_from(&app.rules.effects);
             }
         }
     }

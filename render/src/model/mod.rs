@@ -132,6 +132,9 @@ impl std::fmt::Debug for GpuModel {
 #[derive(Clone)]
 pub struct Uploader(pub(crate) Arc<Library>);
 
+/// Whether a texture is magnified without smoothing, and how it wraps.
+type Sampling = (bool, [Wrap; 2]);
+
 /// What all of a renderer's models share.
 pub(crate) struct Library {
     pub gpu: Gpu,
@@ -139,7 +142,7 @@ pub(crate) struct Library {
     pub surface_points: Arc<Buffer>,
     pub noise: Arc<memory::Image>,
     white: Arc<memory::Image>,
-    samplers: Mutex<HashMap<(bool, [Wrap; 2]), Owned<vk::Sampler>>>,
+    samplers: Mutex<HashMap<Sampling, Owned<vk::Sampler>>>,
     free_surfaces: Mutex<Vec<u32>>,
 }
 
