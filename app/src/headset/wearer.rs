@@ -4,6 +4,7 @@ use anyhow::Result;
 use echoform_assets::{Rigid, Side};
 use echoform_body::{Fusion, Registry, Status, Unavailable, stream};
 use echoform_render::{DrawList, Stats, Uploader};
+use echoform_sim::Command;
 use echoform_xr::{Frame, Input, Session, StageKind};
 
 use super::controls::{self, Controls, Orders, Style};
@@ -18,8 +19,6 @@ use crate::scene::{Scene, Shot};
 use crate::settings::{Locomotion, MoveReference, Settings, Turning};
 use crate::sound::Sound;
 
-/// Time to lower the menu and stretch out the arms.
-const CALIBRATION_DELAY_S: f64 = 3.0;
 /// A longer frame counts as this long for holds and for the panel's motion.
 const LONGEST_FRAME_S: f64 = 0.25;
 
@@ -34,7 +33,6 @@ pub(super) struct Wearer {
     panel: Panel,
     playing: bool,
     last_frame_s: f64,
-    calibrate_at_s: Option<f64>,
     described: Option<Description>,
 }
 
@@ -74,7 +72,6 @@ impl Wearer {
             controls: Controls::default(),
             playing: false,
             last_frame_s: 0.0,
-            calibrate_at_s: None,
             described: None,
         })
     }
@@ -174,13 +171,10 @@ impl Wearer {
     }
 
     fn track(&mut self, input: &Input, time_s: f64) {
-        if std::mem::take(&mut self.app.requests.calibrate) {
-            self.calibrate_at_s = Some(time_s + CALIBRATION_DELAY_S);
-            self.app.notices.say("Stand in a T-pose and look straight ahead");
-        }
         let mut raw = raw_tracking(input, time_s);
-        if self.calibrate_at_s.take_if(|due_s| *due_s <= time_s && self.playing).is_some() {
+        if std::mem::take(&mut self.app.requests.calibrate) && self.playing {
             raw.calibrate = true;
+            self.app.command(Command::Calibrate);
             self.app.notices.say("Calibrated");
         }
         self.stream.iter_mut().for_each(|stream| stream.push(&raw));

@@ -76,6 +76,8 @@ pub struct Controls {
     /// Buttons that were already down when input began or resumed. They count once they have been let go.
     stale: Buttons,
     listening: bool,
+    /// The stick as the game has it. Only changes are sent, so a stick at rest leaves a script's movement alone.
+    walk: Vec2,
     snapped: bool,
     keep_held_s: f32,
     grips: [Grip; 2],
@@ -90,7 +92,7 @@ pub fn aim(input: &Input, side: Side) -> Option<Rigid> {
 impl Controls {
     /// Forgets every button. The command lets them go in the game without throwing or teleporting.
     pub fn let_go(&mut self) -> Command {
-        (self.held, self.grips, self.listening) = Default::default();
+        (self.held, self.grips, self.listening, self.walk) = Default::default();
         Command::Cancel
     }
 
@@ -109,7 +111,10 @@ impl Controls {
 
         let strength = ((wishes.walk.length() - DEAD_ZONE) / (0.95 - DEAD_ZONE)).clamp(0.0, 1.0);
         let walking_hand = aim(input, main.other()).filter(|_| style.walk_by_hand);
-        orders.commands.push(Command::Move(wishes.walk.normalize_or(Vec2::ZERO) * strength));
+        let walk = wishes.walk.normalize_or(Vec2::ZERO) * strength;
+        if std::mem::replace(&mut self.walk, walk) != walk {
+            orders.commands.push(Command::Move(walk));
+        }
         orders.commands.push(Command::MoveRelativeTo(walking_hand.map(|hand| hand.rotation)));
         // A teleport is let go in the frame after its hand last aimed, and must still go where that hand pointed.
         if held.has(Button::Teleport) || !before.has(Button::Teleport) {
