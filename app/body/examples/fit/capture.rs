@@ -36,10 +36,12 @@ pub struct Variation {
     pub scales: [f32; 4],
     /// People hold their heads, and wear their headsets, at different angles.
     pub head_pitch_rad: f32,
+    /// Starting later shows whether the steps fall into time from anywhere in a stride.
+    pub late_frames: usize,
 }
 
 impl Variation {
-    pub const NONE: Variation = Variation { mirrored: false, scales: [1.0; 4], head_pitch_rad: 0.0 };
+    pub const NONE: Variation = Variation { mirrored: false, scales: [1.0; 4], head_pitch_rad: 0.0, late_frames: 0 };
 
     fn scale(&self, joint: &str) -> f32 {
         match joint.trim_start_matches("Left").trim_start_matches("Right") {
@@ -152,7 +154,7 @@ impl Bvh {
         Capture {
             eye_height_m: eyes(&poses[0], 0.0).position.y - lowest_m(&poses[0]),
             wrist_span_m: poses[0][hands[0]].position.distance(poses[0][hands[1]].position),
-            samples: poses[SKIPPED_FRAMES..].iter().map(sample).collect(),
+            samples: poses[SKIPPED_FRAMES + variation.late_frames.min(poses.len() / 8)..].iter().map(sample).collect(),
         }
     }
 }

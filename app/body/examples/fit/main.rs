@@ -19,7 +19,7 @@ use serde_json::Value;
 use crate::capture::{Bvh, Capture, Variation};
 use crate::score::{JOINT_NAMES, Solver};
 
-/// Reasoned guesses, which the fit starts from and is held near.
+/// The values that the fit starts from and is held near.
 const START: &str = include_str!("start.json");
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -87,7 +87,7 @@ fn fit(files: &[&Bvh]) -> Result<Value, Box<dyn Error>> {
     let mut captures: Vec<Capture> = Vec::new();
     for file in files {
         let scales = [0.07, 0.05, 0.05, 0.1].map(|range| 1.0 + range * next());
-        let varied = Variation { mirrored: true, scales, head_pitch_rad: 0.2 * next() };
+        let varied = Variation { mirrored: true, scales, head_pitch_rad: 0.2 * next(), late_frames: 45 };
         captures.extend([Variation::NONE, varied].map(|variation| file.capture(&variation)));
     }
     Ok(optimise::legs(&optimise::upper_body(&serde_json::from_str(START)?, &captures), &captures))

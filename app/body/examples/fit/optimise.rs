@@ -49,12 +49,12 @@ const LEG_SPREADS: &[(&str, f64)] = &[
 /// The cost of a metre's error at the shoulders, elbows, wrists and hips.
 const JOINT_COSTS: [f64; 4] = [100.0, 120.0, 60.0, 80.0];
 /// The cost of moving one number by its spread.
-const PRIOR_COST: f64 = 0.03;
+const PRIOR_COST: f64 = 0.05;
 /// The cost of a squared radian of lean when standing at ease.
 const STANDING_COST: f64 = 30.0;
 /// Errors below this count as squares, and above it as distances.
 const SOFT_M: f64 = 0.015;
-const ITERATIONS: usize = 5;
+const ITERATIONS: usize = 4;
 
 struct Parameter {
     path: String,
@@ -198,7 +198,7 @@ pub fn legs(start: &Value, captures: &[Capture]) -> Value {
     };
     let mut point = vec![0.0; space.parameters.len()];
     let mut best = cost(&point);
-    for step in [1.0, 1.0, 1.0, 0.5] {
+    for step in [1.0, 1.0, 0.5] {
         for (index, direction) in (0..point.len()).flat_map(|index| [(index, 1.0), (index, -1.0)]) {
             let mut tried = point.clone();
             tried[index] += direction * step;

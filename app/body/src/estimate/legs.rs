@@ -190,7 +190,7 @@ impl Foot {
             return 0.0;
         }
         let step_s = (model.step_s[0] + model.step_s[1] * pace).max(0.15);
-        let hurry = (-model.in_turn[1] * turn(model, cues, side, pace)).exp();
+        let hurry = (model.in_turn[1] * turn(model, cues, side, pace)).exp();
         let left = (self.step_left() - hurry * frame.dt_s / step_s).clamp(0.0, 1.0);
         let ahead_m = (cues.velocity_mps * model.lead_s[1]).clamp_length_max(0.35 * frame.size);
         let landing = Rigid::new(home.position + cues.velocity_mps * (left * step_s) + ahead_m, home.rotation);

@@ -105,7 +105,7 @@ pub(super) struct Gait {
     pub(super) slack_m: [f32; 2],
     /// How strongly the stride cues, and the arms' swing, say which foot's turn it is.
     pub(super) turn: [f32; 3],
-    /// How much sooner a foot lifts in its turn, and how much sooner it lands out of it.
+    /// How much sooner a foot lifts in its turn, and how much faster it then swings.
     pub(super) in_turn: [f32; 2],
     /// How high a step is: at least, and for each metre of its length.
     pub(super) lift_m: [f32; 2],

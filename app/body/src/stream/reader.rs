@@ -11,8 +11,8 @@ use crate::RawTracking;
 
 /// A line with every source in it is about 40 kB.
 const MAX_LINE_BYTES: u64 = 1 << 20;
-/// UTF-16 is decoded whole. Only an editor writes it, so such a file is small.
-const MAX_UTF16_BYTES: u64 = 256 << 20;
+/// UTF-16, or lines that end in CR alone, are decoded whole. Only an editor writes those, so such a file is small.
+const MAX_EDITED_BYTES: u64 = 256 << 20;
 const MAX_WARNINGS: usize = 8;
 
 /// The samples of a pose stream, in order of time. After an error there are no more.
@@ -30,18 +30,19 @@ impl Reader {
     /// Opens a file.
     pub fn open(path: &Path) -> Result<Reader> {
         let in_file = |error: std::io::Error| Error::from(error).in_file(path);
-        let mut source = BufReader::new(File::open(path).map_err(in_file)?);
-        Ok(match source.fill_buf().map_err(in_file)? {
-            [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, 1..=255, ..] | [1..=255, 0, ..] => {
-                Reader::from_bytes(&limits::read_file(path, MAX_UTF16_BYTES)?, path)
-            }
-            _ => Reader::new(Box::new(source), path),
+        let mut source = BufReader::with_capacity(1 << 16, File::open(path).map_err(in_file)?);
+        let start = source.fill_buf().map_err(in_file)?;
+        let is_utf16 = matches!(start, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, 1..=255, ..] | [1..=255, 0, ..]);
+        Ok(match is_utf16 || (start.contains(&b'\r') && !start.contains(&b'\n')) {
+            true => Reader::from_bytes(&limits::read_file(path, MAX_EDITED_BYTES)?, path),
+            false => Reader::new(Box::new(source), path),
         })
     }
 
     /// Reads a stream that is in memory. `name` is for messages.
     pub fn from_bytes(bytes: &[u8], name: &Path) -> Reader {
-        Reader::new(Box::new(Cursor::new(text::decode(bytes).into_owned())), name)
+        let text = text::decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+        Reader::new(Box::new(Cursor::new(text)), name)
     }
 
     fn new(source: Box<dyn BufRead>, name: &Path) -> Reader {

@@ -1,5 +1,7 @@
 //! Plays a pose stream back as it was played live.
 
+use std::cell::Cell;
+
 use echoform_assets::{Result, Take, TakeFrame};
 
 use super::Reader;
@@ -64,7 +66,11 @@ pub fn solve(reader: &mut Reader, pipeline: &Pipeline, fps: Option<f64>) -> Resu
     let mut take = Take { fps: STEP_HZ, ..Take::default() };
     let (mut start_s, mut last) = (None, None::<Tracking>);
     let (mut intervals_s, mut has_head) = (Vec::new(), false);
+    let calibrating = Cell::new(false);
     let mut step = |take: &mut Take, tracking: &Tracking| {
+        if calibrating.take() {
+            state.calibrate();
+        }
         pipeline.run(&mut state, tracking, &Context::new(1.0 / STEP_HZ as f32));
         let (pose, estimated) = (state.performed.pose, state.performed.estimated);
         take.proportions = state.proportions;
@@ -72,7 +78,9 @@ pub fn solve(reader: &mut Reader, pipeline: &Pipeline, fps: Option<f64>) -> Resu
     };
     let next_s = |take: &Take| take.frames.len() as f64 / STEP_HZ;
     while let Some(raw) = reader.next() {
-        let mut sample = fusion.convert(&raw?);
+        let raw = raw?;
+        calibrating.set(calibrating.get() || raw.calibrate);
+        let mut sample = fusion.convert(&raw);
         sample.time_s -= *start_s.get_or_insert(sample.time_s);
         if sample.time_s > MAX_SOLVED_S {
             return Err(

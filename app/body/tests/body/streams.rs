@@ -80,7 +80,7 @@ fn untidy_text_is_read_and_what_is_passed_over_is_reported() {
         "\u{feff}\r\n{{\"t\": 0, {HEAD}, \"left_wirst\": 1}}\r\n\r\n  {{\"t\": 1, {HEAD}}}\r\n{{\"t\": 2, \"he"
     );
     let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for (take, warnings) in [solved(&text), solved(utf16)] {
+    for (take, warnings) in [solved(&text), solved(utf16), solved(text.replace('\n', ""))] {
         assert_eq!(take.unwrap().duration_s(), 1.0);
         assert_eq!(
             warnings[0],
@@ -88,6 +88,16 @@ fn untidy_text_is_read_and_what_is_passed_over_is_reported() {
         );
         assert_eq!(warnings[1..], ["mine.jsonl: line 5: the last line is cut short, and was left out"]);
     }
+}
+
+#[test]
+fn a_stream_is_calibrated_where_the_player_was() {
+    let low = r#""head": [0, 1.1, 0, 0, 0, 0, 1]"#;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("child.jsonl");
+    std::fs::write(&path, format!("{{\"t\": 0, {low}, \"calibrate\": true}}\r{{\"t\": 1, {low}}}\r")).unwrap();
+    let take = solve(&mut Reader::open(&path).unwrap(), &Pipeline::default(), None).unwrap();
+    assert_below((take.proportions.eye_height_m() - 1.1).abs(), 1e-3, "the eye height");
 }
 
 #[test]
