@@ -76,8 +76,10 @@ impl Home {
     /// As [`Home::path_for`], with the lowest number after the name that no file has yet.
     pub fn numbered_path_for(&self, shelf: Shelf, name: &str, extension: &str) -> Result<PathBuf> {
         let name = plain_name(name);
-        for number in 1..100_000 {
-            let path = self.path_for(shelf, &format!("{name}-{number:03}"), extension)?;
+        // A deleted take's name is not used again while it has an export, which the new take's would replace.
+        let exported: Vec<String> = self.list(Shelf::Exports).iter().map(|path| stem(path)).collect();
+        for name in (1..100_000).map(|number| format!("{name}-{number:03}")).filter(|name| !exported.contains(name)) {
+            let path = self.path_for(shelf, &name, extension)?;
             // Claimed at once, because two threads may be looking for a name at the same time.
             match std::fs::File::create_new(&path) {
                 Ok(_) => return Ok(path),
@@ -132,7 +134,8 @@ mod tests {
     fn a_numbered_name_is_never_given_twice() {
         let folder = tempfile::tempdir().unwrap();
         let home = Home::find(Some(folder.path().to_owned()));
+        std::fs::write(home.path_for(Shelf::Exports, "take-002", "bvh").unwrap(), "HIERARCHY").unwrap();
         let names = [(); 2].map(|()| stem(&home.numbered_path_for(Shelf::Takes, "take", "take").unwrap()));
-        assert_eq!(names, ["take-001", "take-002"]);
+        assert_eq!(names, ["take-001", "take-003"]);
     }
 }

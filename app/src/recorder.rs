@@ -33,21 +33,23 @@ pub struct Recorder {
 
 struct Message {
     frame: TakeFrame,
+    /// The first frame's are the take's. They are not known sooner: a performer may be measured during the countdown.
+    proportions: Proportions,
     copies: u32,
     marker: Option<ArrayString<32>>,
 }
 
 impl Recorder {
     /// Creates the file, replacing any that is there.
-    pub fn start(path: &Path, proportions: &Proportions) -> Result<Recorder> {
+    pub fn start(path: &Path) -> Result<Recorder> {
         let named = |error: std::io::Error| Error::from(error).in_file(path);
         let file = File::create(path).map_err(named)?;
         let (queue, messages) = sync_channel(QUEUE_FRAMES);
         let error = Arc::new(OnceLock::new());
         let thread = std::thread::Builder::new().name("recorder".into()).spawn({
-            let (path, proportions, error) = (path.to_owned(), *proportions, error.clone());
+            let (path, error) = (path.to_owned(), error.clone());
             move || {
-                if let Err(cause) = stream(&file, &proportions, &messages) {
+                if let Err(cause) = stream(&file, &messages) {
                     error.get_or_init(|| cause.in_file(path));
                 }
             }
@@ -57,8 +59,8 @@ impl Recorder {
     }
 
     /// Adds a frame without blocking or allocating. If the disk is over four seconds behind, the pose holds instead.
-    pub fn push(&mut self, frame: &TakeFrame) {
-        let message = self.message(frame);
+    pub fn push(&mut self, frame: &TakeFrame, proportions: &Proportions) {
+        let message = self.message(frame, proportions);
         if let Some(queue) = &self.queue
             && let Err(TrySendError::Full(message)) = queue.try_send(message)
         {
@@ -67,17 +69,22 @@ impl Recorder {
     }
 
     /// Adds a frame, waiting for the disk if need be: for runs that are faster than real time.
-    pub fn push_waiting(&mut self, frame: &TakeFrame) {
-        let message = self.message(frame);
+    pub fn push_waiting(&mut self, frame: &TakeFrame, proportions: &Proportions) {
+        let message = self.message(frame, proportions);
         if let Some(queue) = &self.queue {
             // It only fails once the thread has stopped, and `error` says why.
             let _ = queue.send(message);
         }
     }
 
-    fn message(&mut self, frame: &TakeFrame) -> Message {
+    fn message(&mut self, frame: &TakeFrame, proportions: &Proportions) -> Message {
         self.frames += 1;
-        Message { frame: *frame, copies: 1 + std::mem::take(&mut self.overflowed), marker: self.marker.take() }
+        Message {
+            frame: *frame,
+            proportions: *proportions,
+            copies: 1 + std::mem::take(&mut self.overflowed),
+            marker: self.marker.take(),
+        }
     }
 
     /// Puts a marker on the next frame. Its name is cut to 32 bytes.
@@ -120,13 +127,15 @@ impl Drop for Recorder {
     }
 }
 
-fn stream(file: &File, proportions: &Proportions, messages: &Receiver<Message>) -> Result<()> {
-    let mut writer = Writer::new(file, FPS, proportions)?;
+fn stream(file: &File, messages: &Receiver<Message>) -> Result<()> {
+    let Ok(first) = messages.recv() else { return Ok(()) };
+    let mut writer = Writer::new(file, FPS, &first.proportions)?;
+    let mut first = Some(first);
     let (mut frames, mut synced_frames, mut synced_at) = (0, 0, Instant::now());
     loop {
         let mut written = false;
-        match messages.recv_timeout(IDLE) {
-            Ok(Message { frame, copies, marker }) => {
+        match if let Some(first) = first.take() { Ok(first) } else { messages.recv_timeout(IDLE) } {
+            Ok(Message { frame, copies, marker, .. }) => {
                 for _ in 0..copies {
                     written |= writer.push(&frame)?;
                 }
@@ -163,12 +172,12 @@ mod tests {
     #[test]
     fn a_run_faster_than_the_disk_keeps_every_frame_and_marker() {
         let folder = tempfile::tempdir().unwrap();
-        let mut recorder = Recorder::start(&folder.path().join("fast.take"), &Proportions::default()).unwrap();
+        let mut recorder = Recorder::start(&folder.path().join("fast.take")).unwrap();
         for index in 0..3000 {
             if index == 240 {
                 recorder.mark(Marker::HIT);
             }
-            recorder.push_waiting(&frame(index));
+            recorder.push_waiting(&frame(index), &Proportions::default());
         }
         let (take, warnings) = take::read(&recorder.finish().unwrap()).unwrap();
         assert!(warnings.is_empty(), "{warnings:?}");
@@ -179,9 +188,9 @@ mod tests {
     #[test]
     fn an_overflowing_queue_keeps_the_timing() {
         let folder = tempfile::tempdir().unwrap();
-        let mut recorder = Recorder::start(&folder.path().join("flood.take"), &Proportions::default()).unwrap();
-        (0..5000).for_each(|index| recorder.push(&frame(index)));
-        recorder.push_waiting(&frame(5000));
+        let mut recorder = Recorder::start(&folder.path().join("flood.take")).unwrap();
+        (0..5000).for_each(|index| recorder.push(&frame(index), &Proportions::default()));
+        recorder.push_waiting(&frame(5000), &Proportions::default());
         let (take, _) = take::read(&recorder.finish().unwrap()).unwrap();
         assert_eq!((take.frames.len(), take.frames[5000]), (5001, frame(5000)));
     }
@@ -189,8 +198,8 @@ mod tests {
     #[test]
     fn a_pause_puts_the_unfinished_chunk_on_the_disk() {
         let folder = tempfile::tempdir().unwrap();
-        let mut recorder = Recorder::start(&folder.path().join("paused.take"), &Proportions::default()).unwrap();
-        (0..70).for_each(|index| recorder.push(&frame(index)));
+        let mut recorder = Recorder::start(&folder.path().join("paused.take")).unwrap();
+        (0..70).for_each(|index| recorder.push(&frame(index), &Proportions::default()));
         let arrived = (0..400).any(|_| {
             std::thread::sleep(Duration::from_millis(50));
             take::read(&recorder.path).is_ok_and(|(take, _)| take.frames.len() == 70)

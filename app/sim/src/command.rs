@@ -94,6 +94,8 @@ pub(crate) struct Controls {
     pub turn_degrees_per_s: f32,
     pub aim: Option<Rigid>,
     pub puppet: bool,
+    /// Waits for a step that is played.
+    pub calibrate: bool,
     held: u32,
     pub once: Edges,
 }
@@ -107,7 +109,6 @@ pub(crate) struct Edges {
     pub place: Option<Vec3>,
     pub velocity_mps: Option<Vec3>,
     pub scrub_ticks_back: Option<usize>,
-    pub calibrate: bool,
     pub dismiss_echoes: bool,
 }
 
@@ -136,10 +137,15 @@ impl Controls {
             Command::Place(feet) if feet.is_finite() => self.once.place = Some(feet),
             Command::Velocity(velocity) if velocity.is_finite() => self.once.velocity_mps = Some(velocity),
             Command::Scrub { ticks_back } => self.once.scrub_ticks_back = Some(ticks_back),
-            Command::Calibrate => self.once.calibrate = true,
+            Command::Calibrate => self.calibrate = true,
             Command::DismissEchoes => self.once.dismiss_echoes = true,
             _ => {}
         }
+    }
+
+    /// Lets the buttons go, with no effect, and leaves the sticks.
+    pub fn drop_buttons(&mut self) {
+        (self.held, self.once) = Default::default();
     }
 
     /// Also true for a tap that began and ended since the last step.

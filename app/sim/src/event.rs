@@ -76,7 +76,7 @@ event_kinds! {
     RecordStart "record_start",
     /// Time starts to run backwards.
     Rewind "rewind",
-    /// Play goes on from a state other than the one that it stopped at.
+    /// Play goes on with the player somewhere other than where they watched the pause or the rewind from.
     Return "return",
 }
 

@@ -15,6 +15,7 @@ use super::App;
 use crate::cli::PlayArgs;
 use crate::convert;
 use crate::home::{self, Home};
+use crate::notices::Notices;
 use crate::settings::Settings;
 
 /// An avatar, ready to be posed.
@@ -74,45 +75,70 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
-    /// Each file is the one on the command line, else the one in the data folder, else built in.
-    pub fn read(args: &PlayArgs, home: &Home, stages: &Registry) -> Result<Rules> {
-        let find = |given: &Option<PathBuf>, name| {
-            given.clone().or(Some(home.root().join(name)).filter(|path| path.is_file()))
+    /// Each file is the one on the command line, else the one in the data folder, else built in. A bad one on the
+    /// command line is an error, and a bad one in the data folder only a notice.
+    pub fn read(args: &PlayArgs, home: &Home, stages: &Registry, notices: &mut Notices) -> Result<Rules> {
+        let kept = |name| Some(home.root().join(name)).filter(|path| path.is_file());
+        let presets = |path: Option<&Path>| path.map_or(Ok(Presets::builtin()), Presets::read);
+        let effects = |path: Option<&Path>| path.map_or_else(|| Ok(Effects::builtin()), Effects::read);
+        let pipeline = |path: Option<&Path>| match path {
+            Some(path) => Pipeline::load(path, stages),
+            None => Pipeline::parse(Pipeline::DEFAULT_JSON, stages),
         };
-        let weapons_path = find(&args.weapons, "weapons.json");
-        let weapons = match &weapons_path {
-            Some(path) => Weapon::parse_list(&text::decode(&limits::read_file(path, limits::JSON_BYTES)?))
-                .map_err(|error| error.in_file(path))?,
-            None => Weapon::parse_list(Weapon::BUILT_IN_JSON)?,
-        };
-        let axe = Arc::new(builtin::axe());
-        let model = |weapon: &Weapon| match (&weapon.model, &weapons_path) {
-            (Some(name), Some(path)) => read_model(&path.with_file_name("").join(name)).map(Arc::new),
-            _ => Ok(axe.clone()),
-        };
+        let (weapons, weapon_models) = read_rule(args.weapons.as_deref(), kept("weapons.json"), read_weapons, notices)?;
         Ok(Rules {
-            presets: find(&args.movement, "movement.json")
-                .map_or(Ok(Presets::builtin()), |path| Presets::read(&path))?,
-            pipeline: match find(&args.stages, "stages.json") {
-                Some(path) => Pipeline::load(&path, stages)?,
-                None => Pipeline::parse(Pipeline::DEFAULT_JSON, stages)?,
-            },
-            weapon_models: weapons.iter().map(model).collect::<Result<_>>()?,
+            presets: read_rule(args.movement.as_deref(), kept("movement.json"), presets, notices)?,
+            pipeline: read_rule(args.stages.as_deref(), kept("stages.json"), pipeline, notices)?,
             weapons: weapons.into(),
-            effects: find(&args.effects, "effects.json")
-                .map_or_else(|| Ok(Effects::builtin()), |path| Effects::read(&path))?,
+            weapon_models,
+            effects: read_rule(args.effects.as_deref(), kept("effects.json"), effects, notices)?,
         })
     }
 
-    /// Puts the rules that the settings choose into a world. An unknown preset is an error, and leaves the old tuning.
+    /// Puts the rules that the settings choose into a world. An unknown name is an error, and the rest still applies.
     pub fn apply(&self, settings: &Settings, world: &mut World) -> Result<()> {
         (world.pipeline, world.weapons) = (self.pipeline.clone(), self.weapons.clone());
+        let mut switched = Ok(());
         for (stage, &enabled) in &settings.stages {
-            world.pipeline.set_enabled(stage, enabled);
+            if !world.pipeline.set_enabled(stage, enabled) {
+                switched = Err(Error::new(format!("there is no stage called `{stage}`")).at("the `stages` setting"));
+            }
         }
         world.tuning = self.presets.get(&settings.movement).map_err(|error| error.at("the `movement` setting"))?;
-        Ok(())
+        switched
     }
+}
+
+/// `read` gives the built-in rules for no path.
+fn read_rule<T>(
+    given: Option<&Path>,
+    kept: Option<PathBuf>,
+    read: impl Fn(Option<&Path>) -> Result<T>,
+    notices: &mut Notices,
+) -> Result<T> {
+    match read(given.or(kept.as_deref())) {
+        Err(error) if given.is_none() && kept.is_some() => {
+            notices.problem(format_args!("{error}. The built-in file is in use."));
+            read(None)
+        }
+        rules => rules,
+    }
+}
+
+/// The weapons, and the model of each.
+fn read_weapons(path: Option<&Path>) -> Result<(Vec<Weapon>, Vec<Arc<Model>>)> {
+    let weapons = match path {
+        Some(path) => Weapon::parse_list(&text::decode(&limits::read_file(path, limits::JSON_BYTES)?))
+            .map_err(|error| error.in_file(path))?,
+        None => Weapon::parse_list(Weapon::BUILT_IN_JSON)?,
+    };
+    let axe = Arc::new(builtin::axe());
+    let model = |weapon: &Weapon| match (&weapon.model, path) {
+        (Some(name), Some(path)) => read_model(&path.with_file_name("").join(name)).map(Arc::new),
+        _ => Ok(axe.clone()),
+    };
+    let models = weapons.iter().map(model).collect::<Result<_>>()?;
+    Ok((weapons, models))
 }
 
 /// The graph in a file, which the game has to be able to run.
@@ -138,7 +164,7 @@ impl Wardrobe {
 impl App {
     /// Changes avatar once it has loaded; `None` is the doll. A bad file is a notice, and the old avatar stays.
     pub(crate) fn wear(&mut self, path: Option<PathBuf>) {
-        self.in_background(move || Costume::read(path.as_deref()), App::put_on);
+        self.in_slow_lane(move || Costume::read(path.as_deref()), App::put_on);
     }
 
     fn put_on(&mut self, costume: Arc<Costume>) -> Result<()> {
@@ -151,7 +177,7 @@ impl App {
 
     /// Starts another level once it has loaded; `None` is the built-in one.
     pub(crate) fn enter_level(&mut self, path: Option<PathBuf>) {
-        self.in_background(move || Place::read(path.as_deref()), App::enter);
+        self.in_slow_lane(move || Place::read(path.as_deref()), App::enter);
     }
 
     fn enter(&mut self, place: Arc<Place>) -> Result<()> {
@@ -169,7 +195,7 @@ impl App {
             let costume = avatar.map(|path| loaded.map_or_else(|| Costume::read(path.as_deref()), Ok)).transpose()?;
             Ok((Routine::new(&take), costume))
         };
-        self.in_background(prepare, |app, (routine, costume)| {
+        self.in_slow_lane(prepare, |app, (routine, costume)| {
             let enemies = app.game.history().filter_map(|tick| app.game.state_at(tick)).flat_map(State::enemies);
             let in_use: std::collections::BTreeSet<u32> = enemies.map(|enemy| enemy.avatar().0).collect();
             // While time is stopped, echoes that were summoned earlier have not formed yet.
@@ -178,9 +204,6 @@ impl App {
             }
             let id = costume.as_ref().map_or(AvatarId::default(), |costume| costume.id());
             app.wardrobe.echoes.extend(costume.map(|costume| (id.0, costume)));
-            if routine.strike_count() == 0 {
-                app.notices.say("This echo has no blows. Give its take hit markers, or swing faster.");
-            }
             app.game.summon(Arc::new(routine), id);
             Ok(())
         });
@@ -192,7 +215,7 @@ impl App {
             "save" => self.load(path),
             "vrm" => self.wear(Some(path)),
             "glb" | "gltf" => self.open_model(path),
-            "take" | "bvh" | "vrma" | "jsonl" => self.in_background(
+            "take" | "bvh" | "vrma" | "jsonl" => self.in_slow_lane(
                 move || convert::load_motion(&path, None),
                 |app, take| {
                     app.summon(Arc::new(take), None);
@@ -206,7 +229,7 @@ impl App {
     /// A model with a skin is an avatar, and one without is a level.
     fn open_model(&mut self, path: PathBuf) {
         let probe = move || read_model(&path).map(|model| (model.skins.is_empty() && model.vrm.is_none(), path));
-        self.in_background(probe, |app, (is_level, path)| {
+        self.in_slow_lane(probe, |app, (is_level, path)| {
             if is_level {
                 app.enter_level(Some(path))
             } else {

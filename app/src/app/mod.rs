@@ -17,7 +17,7 @@ pub(crate) use content::{Costume, Place, Rules, Wardrobe};
 use echoform_anim::{Graph, GraphWatcher};
 use echoform_assets::{Error, Result};
 use echoform_body::{Registry, Tracking};
-use echoform_sim::{Command, Event, Game, STEP_HZ, STEP_S, World};
+use echoform_sim::{Command, Event, EventKind, Game, STEP_HZ, STEP_S, World};
 use jobs::Jobs;
 pub(crate) use saves::{AtHand, QUICK_SLOT, Restored};
 
@@ -65,7 +65,8 @@ pub(crate) struct App {
     motion: Option<Motion>,
     trace: Option<Trace>,
     recorder: Option<Recorder>,
-    take_to_open: Option<PathBuf>,
+    /// Whether a take's file is being opened for a recording that is still wanted.
+    wants_to_record: bool,
     /// Whether the take is the one that `--record` asked for, whose loss fails the run.
     take_is_required: bool,
     final_save: Option<PathBuf>,
@@ -95,7 +96,7 @@ impl App {
         problem.into_iter().for_each(|problem| notices.problem(problem));
         let script = args.script.as_deref().map(Script::read).transpose()?.unwrap_or_default();
         let motion = args.motion.as_deref().map(|path| Motion::read(path, args.clip.as_deref())).transpose()?;
-        let rules = Rules::read(args, &home, stages)?;
+        let rules = Rules::read(args, &home, stages, &mut notices)?;
 
         let named = AtHand {
             place: args.level.as_deref().map(|path| Place::read(Some(path))).transpose()?,
@@ -141,8 +142,8 @@ impl App {
             script,
             motion,
             trace: args.trace.as_deref().map(Trace::create).transpose()?,
-            recorder: None,
-            take_to_open: args.record.clone(),
+            recorder: args.record.as_deref().map(Recorder::start).transpose()?,
+            wants_to_record: false,
             take_is_required: args.record.is_some(),
             final_save: args.save.clone(),
             settings_due_step: None,
@@ -279,7 +280,10 @@ impl App {
     }
 
     fn step(&mut self, tracking: &Tracking, waits_for_disk: bool) {
-        while let Some(command) = self.script.take_due(self.steps) {
+        // A suspended game would drop the commands, so they wait.
+        while !self.game.is_suspended()
+            && let Some(command) = self.script.take_due(self.steps)
+        {
             self.game.command(command);
         }
         let now_s = self.clock_s();
@@ -296,11 +300,17 @@ impl App {
         self.steps += 1;
         self.events.extend(self.game.events().iter().take(MAX_FRAME_EVENTS - self.events.len()));
 
+        if self.game.events().iter().any(|event| event.kind == EventKind::Echo)
+            && self.game.state().enemies().last().is_some_and(|echo| self.game.is_harmless(echo))
+        {
+            self.notices.say("This echo has no blows. Swing or throw first, or give its take hit markers.");
+        }
+
         if let Err(error) = self.record_step(waits_for_disk) {
             self.game.stop_recording();
             // Its thread has stopped, so this does not wait.
             self.recorder = None;
-            if self.take_is_required && waits_for_disk {
+            if self.take_is_required {
                 self.failure.get_or_insert(error);
             } else {
                 self.notices.problem(format_args!("{error}. Recording has stopped; what was written is kept."));

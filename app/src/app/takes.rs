@@ -19,12 +19,22 @@ impl App {
             self.game.stop_recording();
             return self.close_take();
         }
-        let (home, proportions) = (self.home.clone(), self.game.state().player().body().proportions);
-        let open = move || Recorder::start(&home.numbered_path_for(Shelf::Takes, "take", "take")?, &proportions);
+        // A second press while the file is still being opened calls the recording off.
+        self.wants_to_record ^= true;
+        if !self.wants_to_record {
+            return;
+        }
+        let home = self.home.clone();
+        let open =
+            move || Ok(home.numbered_path_for(Shelf::Takes, "take", "take").and_then(|path| Recorder::start(&path)));
         self.in_background(open, |app, recorder| {
-            app.close_take();
-            app.recorder = Some(recorder);
-            app.game.start_recording(app.settings.countdown_s);
+            let (is_wanted, recorder) = (std::mem::take(&mut app.wants_to_record), recorder?);
+            if is_wanted {
+                (app.recorder, app.take_is_required) = (Some(recorder), false);
+                app.game.start_recording(app.settings.countdown_s);
+            } else {
+                app.in_background(move || close(recorder), App::announce_take);
+            }
             Ok(())
         });
     }
@@ -44,19 +54,14 @@ impl App {
 
     /// Hands the last step's frame to the disk. `waits` is for runs that are faster than real time.
     pub(super) fn record_step(&mut self, waits: bool) -> Result<()> {
-        let Some(recorded) = self.game.recorded() else { return Ok(()) };
-        // Opened only now, because the performer's proportions are not known before the first step.
-        if let Some(path) = self.take_to_open.take() {
-            self.recorder = Some(Recorder::start(&path, &self.game.state().player().body().proportions)?);
-        }
-        let Some(recorder) = &mut self.recorder else { return Ok(()) };
+        let (Some(recorded), Some(recorder)) = (self.game.recorded(), &mut self.recorder) else { return Ok(()) };
         if recorded.follows_cut {
             recorder.mark(CUT_MARKER);
         }
         if waits {
-            recorder.push_waiting(&recorded.frame)
+            recorder.push_waiting(&recorded.frame, &recorded.proportions)
         } else {
-            recorder.push(&recorded.frame)
+            recorder.push(&recorded.frame, &recorded.proportions)
         }
         recorder.error().cloned().map_or(Ok(()), Err)
     }

@@ -78,6 +78,16 @@ fn a_bad_avatar_is_a_notice_and_the_old_one_stays() {
 }
 
 #[test]
+fn a_broken_rules_file_and_a_misspelt_stage_in_the_data_folder_are_notices() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("stages.json"), "{").unwrap();
+    std::fs::write(folder.path().join("settings.json"), r#"{"stages": {"seatd": true}}"#).unwrap();
+    let app = app_in(folder.path());
+    let [broken, misspelt] = app.notices.shown() else { panic!("{:?}", app.notices) };
+    assert!(broken.text.contains("stages.json") && misspelt.text.contains("`seatd`"));
+}
+
+#[test]
 fn an_edited_graph_reloads_and_a_broken_edit_keeps_the_old_one() {
     let folder = tempfile::tempdir().unwrap();
     let (path, json) = (folder.path().join("graph.json"), echoform_anim::builtin::CHARACTER_JSON);

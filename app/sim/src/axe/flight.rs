@@ -70,9 +70,11 @@ fn tumble(axe: &mut Axe, old_velocity_mps: Vec3, spin_rad_per_s: Vec3, enemies: 
     axe.motion = AxeMotion::Flying { velocity_mps, spin_rad_per_s };
 
     let centres_m = [path.start, axe.world_from_axe].map(|pose| pose.transform_point(weapon.centre_m));
-    if velocity_mps.length() > HARMFUL_SPEED_MPS
+    if !axe.spent
+        && velocity_mps.length() > HARMFUL_SPEED_MPS
         && let Some(enemy) = enemies.on_path(centres_m, weapon.reach_m() / 2.0, &step.collision)
     {
+        axe.spent = true;
         enemy.hurt(weapon.thrown_damage, centres_m[1], velocity_mps, step);
         step.emit(EventKind::Impact, centres_m[1]).toward(-velocity_mps);
         let rebound_mps = (-velocity_mps.with_y(0.0).normalize_or_zero() + Vec3::Y) * HARMFUL_SPEED_MPS / 3.0;

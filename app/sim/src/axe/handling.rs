@@ -49,6 +49,7 @@ impl Armoury {
             } else {
                 continue;
             }
+            axe.spent = false;
             keep_this_side_of_walls(axe, presence.head_m, step);
             step.emit(EventKind::Throw, axe.world_from_axe.position).felt_in(side);
         }

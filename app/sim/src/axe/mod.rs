@@ -30,6 +30,8 @@ pub struct Axe {
     pub motion: AxeMotion,
     /// Whether the player has had it, so that it answers a recall.
     owned: bool,
+    /// Whether it has hurt someone since it was thrown, so that its rebound does not hurt them again.
+    spent: bool,
 }
 
 /// What an axe is doing.
@@ -97,7 +99,7 @@ impl Armoury {
             self.all.remove(self.all.iter().position(is_spare).unwrap_or(0));
         }
         let owned = !matches!(motion, AxeMotion::Lodged { .. });
-        self.all.push(Axe { id: self.next_id, weapon, world_from_axe, motion, owned });
+        self.all.push(Axe { id: self.next_id, weapon, world_from_axe, motion, owned, spent: false });
         self.next_id = self.next_id.wrapping_add(1);
     }
 

@@ -11,7 +11,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
-use echoform_assets::{Result, Rigid, Take, TakeFrame};
+use echoform_assets::{Proportions, Result, Rigid, Take, TakeFrame};
 use echoform_body::Tracking;
 pub use history::HISTORY_TICKS;
 use history::History;
@@ -45,8 +45,8 @@ pub struct Game {
     recording: Recording,
     /// The player's stick travel at the take's start, moved on at each cut so that the root track does not jump.
     take_origin: Rigid,
-    recorded: Option<Recorded>,
-    last_recorded_root: Rigid,
+    /// The take's newest frame, and whether the last step made it.
+    recorded: (Recorded, bool),
     /// Whether the next step's state or tracking does not follow on from the last one played.
     is_cut: bool,
     suspended: bool,
@@ -56,11 +56,13 @@ pub struct Game {
 }
 
 /// What a step adds to the take that is being recorded.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Recorded {
     /// The body.
     pub frame: TakeFrame,
+    /// The performer's measurements at the take's first frame, which all its frames are for.
+    pub proportions: Proportions,
     /// Whether a pause, a rewind or a load came just before it.
     pub follows_cut: bool,
 }
@@ -81,8 +83,7 @@ impl Game {
             playback: Playback::Playing,
             recording: Recording::Off,
             take_origin: Rigid::IDENTITY,
-            recorded: None,
-            last_recorded_root: Rigid::IDENTITY,
+            recorded: Default::default(),
             is_cut: false,
             suspended: false,
             summoned: ArrayVec::new(),
@@ -155,6 +156,11 @@ impl Game {
         }
     }
 
+    /// Whether [`Game::set_suspended`] has stopped time.
+    pub fn is_suspended(&self) -> bool {
+        self.suspended
+    }
+
     /// Queues a command for the next step.
     pub fn command(&mut self, command: Command) {
         if !self.suspended {
@@ -176,9 +182,9 @@ impl Game {
     /// One step of the clock: plays a tick, or rewinds one, or stays paused.
     pub fn step(&mut self, tracking: &Tracking) {
         self.events.clear();
-        self.recorded = None;
+        self.recorded.1 = false;
         if self.controls.pressed(Action::Echo) {
-            self.summon(Arc::new(Routine::new(&self.keep(ECHO_S))), AvatarId::default());
+            self.summon(Arc::new(Routine::new(&self.recent_attack())), AvatarId::default());
         }
         let (before, ticks) = (self.playback, self.history.ticks());
         let shuttle = if self.suspended { Shuttle::Stay } else { self.playback.advance(&self.controls) };
@@ -209,8 +215,18 @@ impl Game {
             self.state.tick.saturating_sub(ticks).max(*self.history.ticks().start()).max(1).min(self.state.tick);
         let players = (first_tick..=self.state.tick).filter_map(|tick| self.history.get(tick)).map(State::player);
         let origin = players.clone().next().map_or(Rigid::IDENTITY, |player| player.stick_travel());
-        let frames = players.map(|player| player.take_frame(origin)).collect();
-        Take { fps: STEP_HZ.into(), proportions: self.state.player.body.proportions, frames, ..Take::default() }
+        let proportions = self.state.player.body.proportions;
+        let frames = players.map(|player| player.take_frame(origin, &proportions)).collect();
+        Take { fps: STEP_HZ.into(), proportions, frames, ..Take::default() }
+    }
+
+    /// What [`Action::Echo`] performs. Unlike a take it has the animated throw, which is all the attack a mouse has.
+    fn recent_attack(&self) -> Take {
+        let mut take = self.keep(ECHO_S);
+        for (frame, tick) in take.frames.iter_mut().rev().zip((0..=self.state.tick).rev()) {
+            frame.pose = self.history.get(tick).and_then(|state| state.player.animated_pose()).unwrap_or(frame.pose);
+        }
+        take
     }
 
     /// Whether a take is being recorded.
@@ -230,18 +246,16 @@ impl Game {
 
     /// What the last step added to the recording, if it did.
     pub fn recorded(&self) -> Option<&Recorded> {
-        self.recorded.as_ref()
+        self.recorded.1.then_some(&self.recorded.0)
     }
 
     fn play(&mut self, tracking: &Tracking) {
         let was_cut = std::mem::take(&mut self.is_cut);
-        if was_cut {
-            self.state.player.cut_to(tracking, &self.world.pipeline);
-        }
-        if self.viewer.come_back(self.state.tick) {
+        let has_moved = was_cut && self.state.player.cut_to(tracking, &self.world.pipeline);
+        if self.viewer.come_back(self.state.tick, has_moved) {
             self.announce(EventKind::Return);
         }
-        if self.controls.once.calibrate {
+        if std::mem::take(&mut self.controls.calibrate) {
             self.state.player.body.calibrate();
         }
         let (history, tick) = (&self.history, self.state.tick);
@@ -283,12 +297,12 @@ impl Game {
         if let Recording::On { frames } = self.recording {
             let (player, is_first) = (&self.state.player, frames == 1);
             if is_first || was_cut {
-                let root = if is_first { Rigid::IDENTITY } else { self.last_recorded_root };
+                let root = if is_first { Rigid::IDENTITY } else { self.recorded.0.frame.root };
                 self.take_origin = player.stick_travel() * root.inverse();
             }
-            let frame = player.take_frame(self.take_origin);
-            self.last_recorded_root = frame.root;
-            self.recorded = Some(Recorded { frame, follows_cut: was_cut && !is_first });
+            let proportions = if is_first { player.body.proportions } else { self.recorded.0.proportions };
+            let frame = player.take_frame(self.take_origin, &proportions);
+            self.recorded = (Recorded { frame, proportions, follows_cut: was_cut && !is_first }, true);
         }
     }
 

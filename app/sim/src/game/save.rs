@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::view::Viewer;
 use super::{Game, Poser};
 use crate::enemy::Routines;
-use crate::{Command, Enemy, Figure, Playback, Routine, State, World};
+use crate::{Enemy, Figure, Playback, Routine, State, World};
 
 const MAGIC: [u8; 8] = *b"ECHOSAVE";
 const VERSION: u32 = 1;
@@ -198,7 +198,7 @@ impl Game {
         self.history.restart(&self.state, &save.performed_before);
         (self.playback, self.is_cut) = (Playback::Playing, true);
         self.viewer = Viewer::arriving(&self.state);
-        self.controls.apply(Command::Cancel);
+        self.controls.drop_buttons();
         self.summoned.clear();
         Ok(())
     }

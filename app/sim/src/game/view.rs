@@ -39,9 +39,9 @@ impl Viewer {
             .get_or_insert_with(|| (state.tick, state.player.walker.world_from_stage(&world.level.at(state.tick))));
     }
 
-    /// Tells whether play goes on from another tick than it stopped at.
-    pub fn come_back(&mut self, tick: u64) -> bool {
-        self.away.take().is_some_and(|(left_tick, _)| left_tick != tick)
+    /// Tells whether the view jumps: play goes on from another tick than it stopped at, or the wearer has walked off.
+    pub fn come_back(&mut self, tick: u64, has_moved: bool) -> bool {
+        self.away.take().is_some_and(|(left_tick, _)| left_tick != tick || has_moved)
     }
 
     pub fn tick(&mut self, events: &[Event]) {
@@ -137,6 +137,11 @@ impl Game {
     /// Where a hand of any body holds a weapon, in the space of `joints`.
     pub fn grip(&self, joints: &Joints, side: Side) -> Rigid {
         self.animator.cues.grip(&self.world.graph, joints, side)
+    }
+
+    /// Whether an enemy is an echo whose take has no blow in it.
+    pub fn is_harmless(&self, enemy: &Enemy) -> bool {
+        enemy.routine().and_then(|id| self.routines.get(id)).is_some_and(|routine| routine.strike_count() == 0)
     }
 
     /// Poses an enemy of one of this game's states.

@@ -5,8 +5,8 @@ mod presence;
 mod travel;
 
 use echoform_anim::GraphState;
-use echoform_assets::{BodyPose, Rigid, TakeFrame};
-use echoform_body::{PipelineState, Tracking};
+use echoform_assets::{BodyPose, Bone, Proportions, Rigid, TakeFrame};
+use echoform_body::{PipelineState, Solved, Tracking};
 use glam::{Quat, Vec3};
 pub(crate) use presence::{Met, Presence};
 use serde::{Deserialize, Serialize};
@@ -108,10 +108,20 @@ impl Player {
         self.unhurt_s
     }
 
-    /// This tick of a take whose first tick was `first`'s.
-    pub(crate) fn take_frame(&self, first_travel: Rigid) -> TakeFrame {
-        let performed = &self.body.performed;
-        TakeFrame { pose: performed.pose, root: first_travel.inverse() * self.travel, estimated: performed.estimated }
+    /// This tick of a take that has these proportions, and at whose start the stick's travel was `first_travel`.
+    pub(crate) fn take_frame(&self, first_travel: Rigid, proportions: &Proportions) -> TakeFrame {
+        let Solved { mut pose, estimated } = self.body.performed;
+        // A performer who is measured afresh during a take still stands on its floor.
+        if *proportions != self.body.proportions {
+            let hip_height_m = |body: &Proportions| body.rest_position_m(Bone::Hips).y.max(0.01);
+            pose.hips_m.y *= hip_height_m(proportions) / hip_height_m(&self.body.proportions);
+        }
+        TakeFrame { pose, root: first_travel.inverse() * self.travel, estimated }
+    }
+
+    /// What was shown, while an animation such as the desktop's throw stood in for the arms.
+    pub(crate) fn animated_pose(&self) -> Option<BodyPose> {
+        (self.weights.upper_body > 0.0).then_some(self.body.shown.pose)
     }
 
     pub(crate) fn stick_travel(&self) -> Rigid {

@@ -53,15 +53,20 @@ impl Player {
     }
 
     /// Says that `tracking` does not follow on from the last sample, so that the gap is not taken for a stride.
-    pub(crate) fn cut_to(&mut self, tracking: &Tracking, pipeline: &Pipeline) {
-        let (Some(old), Some(new)) = (self.raw.head, tracking.head.filter(|head| head.is_finite())) else { return };
+    /// Tells whether that moves the head in the world.
+    pub(crate) fn cut_to(&mut self, tracking: &Tracking, pipeline: &Pipeline) -> bool {
+        let (Some(old), Some(new)) = (self.raw.head, tracking.head.filter(|head| head.is_finite())) else {
+            return false;
+        };
         let new_from_old = Rigid::new((new.position - old.position).with_y(0.0), Quat::IDENTITY);
         // Less than a step of ordinary movement needs nothing, which lets a replay retrace its path exactly.
-        if new_from_old.position.length() > 0.03 {
+        let has_moved = new_from_old.position.length() > 0.03;
+        if has_moved {
             self.walker.recentre(new_from_old);
             pipeline.recentre(&mut self.body, new_from_old);
             self.swings = Default::default();
         }
+        has_moved
     }
 
     /// Where a teleport along `aim` would go.

@@ -71,7 +71,7 @@ fn start(
         })?;
         Ok(path)
     };
-    app.in_background(write, |app, path| {
+    app.in_slow_lane(write, |app, path| {
         app.notices.say(format_args!("Exported {}", path.display()));
         Ok(())
     });

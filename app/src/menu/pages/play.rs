@@ -56,7 +56,12 @@ impl Play {
 
 /// Says whether something was started that the player should now get on with.
 fn deeds(kit: &Kit, rect: Rect, app: &mut App) -> bool {
-    let [record, keep, echo, save] = rect.columns();
+    let [record, keep, mut echo, save] = rect.columns();
+    let has_echoes = app.game.state().enemies().iter().any(|enemy| enemy.is_echo());
+    let dismisses = has_echoes && Button::new("Dismiss echoes", icons::NONE).show(kit, echo.cut_bottom(TARGET));
+    if dismisses {
+        app.command(Command::DismissEchoes);
+    }
     let is_recording = app.game.recording() != Recording::Off;
     let button = match is_recording {
         true => Button::new("Stop", icons::STOP).note("The take is on the disk as it goes").solid(),
@@ -75,15 +80,15 @@ fn deeds(kit: &Kit, rect: Rect, app: &mut App) -> bool {
     {
         app.keep(keep_s);
     }
-    let echoes =
-        Button::new("Echo", icons::ECHO).note("Your last 3 s come back to fight you").accent(VIOLET).show(kit, echo);
+    let button = Button::new("Echo", icons::ECHO).accent(VIOLET);
+    let echoes = if has_echoes { button } else { button.note("Your last 3 s come back to fight you") }.show(kit, echo);
     if echoes {
         tap(app, Action::Echo);
     }
     if Button::new("Quick save", icons::SAVE).note("This whole moment, to come back to").show(kit, save) {
         app.save(QUICK_SLOT);
     }
-    records && !is_recording || echoes
+    records && !is_recording || echoes || dismisses
 }
 
 fn time(kit: &Kit, rect: Rect, app: &mut App) {

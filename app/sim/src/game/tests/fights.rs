@@ -76,6 +76,28 @@ fn two_thrown_axes_destroy_an_echo() {
 }
 
 #[test]
+fn an_axe_hurts_once_however_it_rebounds() {
+    for throw_s in [0.5, 0.6, 0.8] {
+        let mut game = game_in(open_floor());
+        stand(&mut game, 1.0);
+        tap(&mut game, Action::Echo);
+        stand(&mut game, throw_s);
+        tap(&mut game, Action::Throw);
+        assert_eq!(count(&stand(&mut game, 3.0), EventKind::EnemyHit), 1, "{throw_s}");
+    }
+}
+
+#[test]
+fn an_echo_of_the_animated_throw_strikes() {
+    let mut game = game_in(open_floor());
+    stand(&mut game, 1.0);
+    tap(&mut game, Action::Throw);
+    stand(&mut game, 1.0);
+    tap(&mut game, Action::Echo);
+    assert!(count(&stand(&mut game, 8.0), EventKind::PlayerHit) > 0);
+}
+
+#[test]
 fn a_dummy_walks_its_beat_and_punches_fireballs_only_at_a_player_in_range() {
     let visit = |distance_m: f32| stand(&mut game_in(open_floor().marker("dummy", Vec3::NEG_Z * distance_m)), 8.0);
     let (near, far) = (visit(4.5), visit(12.0));

@@ -153,3 +153,14 @@ fn a_take_made_on_a_lift_is_the_one_made_on_the_ground_and_only_the_stick_moves_
     }
     assert!(ground.frames[240].root.position.z < -2.0 && ground.frames[240].pose.hips_m.z.abs() < 0.3);
 }
+
+#[test]
+fn resuming_fades_only_if_the_wearer_walked_off_during_the_pause() {
+    for (aside_m, returns) in [(0.0, 0), (1.0, 1)] {
+        let mut game = game_in(open_floor());
+        stand(&mut game, 0.2);
+        let aside = Tracking::standing(0.0).transformed(Rigid::new(Vec3::X * aside_m, Quat::IDENTITY));
+        let events = [(); 2].map(|()| (tap(&mut game, Action::Pause), perform(&mut game, 0.1, |_| aside)).1);
+        assert_eq!(count(&events[1], EventKind::Return), returns);
+    }
+}
