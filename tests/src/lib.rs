@@ -8,6 +8,6 @@ mod trace;
 
 pub use display::{Display, Running};
 pub use monado::{Headset, with_monado};
-pub use remote::{Remote, RemoteController};
 pub use product::{Product, binary, repository, sample_data, skip, wait_until};
+pub use remote::{Remote, RemoteController};
 pub use trace::{Row, read_trace};

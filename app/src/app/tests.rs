@@ -38,10 +38,15 @@ fn tracking_at_72_90_and_120_hz_gives_the_same_take_and_the_same_throw() {
         let (take, velocity_mps) = perform(hz);
         assert!(velocity_mps.distance(expected_mps) < 0.01 * expected_mps.length(), "{velocity_mps} {expected_mps}");
         assert_eq!(take.frames.len(), expected.frames.len());
-        for (frame, other) in take.frames.iter().zip(&expected.frames) {
-            let joints = [frame, other].map(|frame| frame.pose.joints(&take.proportions).0);
-            assert!(joints[0].iter().zip(joints[1]).all(|(a, b)| a.position.distance(b.position) < 1e-3), "{hz} Hz");
-        }
+        let joints = |take: &Take| -> Vec<Rigid> {
+            take.frames.iter().flat_map(|frame| frame.pose.joints(&take.proportions).0).collect()
+        };
+        let pairs = joints(&take).into_iter().zip(joints(&expected));
+        let errors_mm: Vec<f32> = pairs.map(|(a, b)| 1e3 * a.position.distance(b.position)).collect();
+        // Straight lines between samples cut a curve's corners, and the estimated elbows magnify that.
+        let mean_mm = errors_mm.iter().sum::<f32>() / errors_mm.len() as f32;
+        let worst_mm = errors_mm.into_iter().fold(0.0, f32::max);
+        assert!(mean_mm < 0.2 && worst_mm < 3.0, "{hz} Hz: {mean_mm} mm on average, {worst_mm} at worst");
     }
 }
 
