@@ -10,7 +10,7 @@ pub fn prepare(app: &AndroidApp) -> PathBuf {
     let is_usable = |folder: &PathBuf| fs::create_dir_all(folder).is_ok();
     let home = app.external_data_path().filter(is_usable).or_else(|| app.internal_data_path()).unwrap_or_default();
     // A folder that `adb push` has to make belongs to the shell, and the app may then be unable to write to it.
-    for shelf in ["avatars", "takes"] {
+    for shelf in ["avatars", "takes", "saves"] {
         let _ = fs::create_dir_all(home.join(shelf));
     }
     home

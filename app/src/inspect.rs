@@ -48,6 +48,7 @@ fn describe(path: &Path) -> Result<Report> {
     let mut report = Report::new();
     add(&mut report, json!({"file": path.display().to_string(), "kind": "motion"}));
     let warnings = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        "save" => return Err(echoform_assets::Error::new("a save cannot be inspected; open it with --load")),
         "bvh" => {
             describe_capture(&mut report, &read_bvh(path)?);
             Vec::new()

@@ -108,6 +108,19 @@ pub struct Vrm {
     pub viewpoint: Option<Vec3>,
 }
 
+impl Node {
+    /// One of `extras` as true or false, by its key in any letter case. Blender writes such a property as a boolean, a
+    /// number or a string, as its author chose.
+    pub fn switch(&self, key: &str) -> Option<bool> {
+        match self.extras.iter().rfind(|(name, _)| name.eq_ignore_ascii_case(key))?.1 {
+            serde_json::Value::Bool(on) => Some(*on),
+            serde_json::Value::Number(number) => Some(number.as_f64()? != 0.0),
+            serde_json::Value::String(word) => word.trim().to_lowercase().parse().ok(),
+            _ => None,
+        }
+    }
+}
+
 /// Scale, then rotation, then translation.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Transform {

@@ -111,10 +111,14 @@ impl Actions {
         let slot = |path| -> openxr::Result<_> {
             Ok(HandSlot { path, grip: space(&controls.grip, path)?, aim: space(&controls.aim, path)? })
         };
+        // Some releases of SteamVR refuse these, which must not cost everyone else their session.
+        let trackers: openxr::Result<Vec<_>> = trackers.iter().map(|action| space(action, Path::NULL)).collect();
         Ok(Actions {
             session: session.clone(),
             hands: [slot(paths[0])?, slot(paths[1])?],
-            trackers: trackers.iter().map(|action| space(action, Path::NULL)).collect::<openxr::Result<_>>()?,
+            trackers: trackers
+                .inspect_err(|code| tracing::warn!("Vive trackers are off: XR_{code:?}"))
+                .unwrap_or_default(),
             set,
             controls,
             profiles,

@@ -100,6 +100,8 @@ impl BodyTracker {
         // SAFETY: the tracker and the space are alive, `joints` has room for `count`, and the chain is of locals.
         let located = check(unsafe { (self.functions.locate_body_joints)(self.handle, &info, &mut found) });
         body.status = match located {
+            // The specification leaves the joints undefined then, even those of an active body.
+            Ok(_) if calibration.status == sys::BodyTrackingCalibrationStateMETA::INVALID => BodyStatus::Inactive,
             Ok(_) if found.is_active.into() => BodyStatus::Active,
             Err(sys::Result::ERROR_PERMISSION_INSUFFICIENT) => BodyStatus::Refused,
             _ => BodyStatus::Inactive,

@@ -3,7 +3,7 @@
 use std::ptr;
 
 use glam::{Quat, Vec3};
-use openxr::sys::{self, HandTrackingAimFlagsFB as AimFlags};
+use openxr::sys::{self, HandTrackingAimFlagsFB as AimFlags, Handle};
 
 use crate::raw::{blank, check, link};
 use crate::stage::Locator;
@@ -26,9 +26,27 @@ pub(crate) struct HandTracker {
 impl HandTracker {
     pub fn new(session: &openxr::Session<openxr::Vulkan>, side: Side) -> Option<HandTracker> {
         let which = if side == Side::Left { openxr::Hand::LEFT } else { openxr::Hand::RIGHT };
-        let tracker = session.create_hand_tracker(which);
-        let tracker = tracker.inspect_err(|code| tracing::debug!("xrCreateHandTrackerEXT failed with XR_{code:?}"));
-        Some(HandTracker { instance: session.instance().clone(), tracker: tracker.ok()?, side })
+        let extensions = session.instance().exts();
+        // A tracker may only be asked for its source if it was made with a list of them. An Index's fingers are the second.
+        let mut sources = [sys::HandTrackingDataSourceEXT::UNOBSTRUCTED, sys::HandTrackingDataSourceEXT::CONTROLLER];
+        let wanted = sys::HandTrackingDataSourceInfoEXT {
+            requested_data_source_count: sources.len() as u32,
+            requested_data_sources: sources.as_mut_ptr(),
+            ..blank!(sys::HandTrackingDataSourceInfoEXT)
+        };
+        let info = sys::HandTrackerCreateInfoEXT {
+            next: extensions.ext_hand_tracking_data_source.map_or(ptr::null(), |_| ptr::from_ref(&wanted).cast()),
+            hand: which,
+            hand_joint_set: sys::HandJointSetEXT::DEFAULT,
+            ..blank!(sys::HandTrackerCreateInfoEXT)
+        };
+        let (create, mut handle) = (extensions.ext_hand_tracking?.create_hand_tracker, sys::HandTrackerEXT::NULL);
+        // SAFETY: the session is alive, and every pointer is to a local.
+        let created = check(unsafe { create(session.as_raw(), &info, &mut handle) });
+        created.inspect_err(|code| tracing::debug!("xrCreateHandTrackerEXT failed with XR_{code:?}")).ok()?;
+        // SAFETY: the handle is a new one of this session, which nothing else owns.
+        let tracker = unsafe { openxr::HandTracker::from_raw(session, handle) };
+        Some(HandTracker { instance: session.instance().clone(), tracker, side })
     }
 
     /// A failure only means no hand: the frame calls report a lost session.

@@ -39,6 +39,8 @@ pub(crate) struct Stage {
     current: Option<usize>,
     anchor: Anchor,
     last_head: Option<Pose>,
+    /// The recentre button moves the local spaces and may leave the room's alone, but the menu should still come round.
+    recentre_asked: bool,
 }
 
 /// Locates things in the stage at one time.
@@ -63,7 +65,7 @@ impl Stage {
         let mut spaces: Vec<_> = better.filter_map(|kind| Some((kind, create(kind).ok()?))).collect();
         spaces.push((StageKind::Local, create(StageKind::Local)?));
         let view = session.create_reference_space(ReferenceSpaceType::VIEW, Posef::IDENTITY)?;
-        Ok(Stage { view, spaces, current: None, anchor: Anchor::default(), last_head })
+        Ok(Stage { view, spaces, current: None, anchor: Anchor::default(), last_head, recentre_asked: false })
     }
 
     pub fn kind(&self) -> StageKind {
@@ -73,6 +75,8 @@ impl Stage {
     pub fn announce_change(&mut self, space_type: ReferenceSpaceType, time: Time, old_from_new: Option<Posef>) {
         if space_type == self.kind().space_type() {
             self.anchor.announce(seconds(time), old_from_new.and_then(pose::sound));
+        } else {
+            self.recentre_asked |= space_type == ReferenceSpaceType::LOCAL;
         }
     }
 
@@ -87,7 +91,7 @@ impl Stage {
                 let shift = self.last_head.map_or(first, |last| Shift::between(head, last));
                 self.anchor = Anchor::new(shift, *kind != StageKind::Local);
             }
-            let recentred = self.anchor.update(seconds(time), head);
+            let recentred = self.anchor.update(seconds(time), head) | std::mem::take(&mut self.recentre_asked);
             self.last_head = Some(self.anchor.stage_from_space.apply(head));
             return Ok((self.last_head, recentred));
         }

@@ -115,11 +115,7 @@ fn node_flags(model: &Model, role: Role) -> Vec<Flags> {
     let mut all: Vec<Flags> = Vec::with_capacity(model.nodes.len());
     for (node, animated) in model.nodes.iter().zip(animated) {
         let parent = node.parent.map_or(root, |parent| all[parent]);
-        // Blender writes a switch as a boolean or as a number.
-        let switch = |key: &str, inherited: bool| {
-            let value = node.extras.get(key);
-            value.and_then(|value| value.as_bool().or(value.as_f64().map(|number| number != 0.0))).unwrap_or(inherited)
-        };
+        let switch = |key: &str, inherited: bool| node.switch(key).unwrap_or(inherited);
         all.push(Flags {
             visible: switch("visible", parent.visible),
             mirror: role == Role::Level && switch("mirror", parent.mirror),
@@ -169,6 +165,9 @@ impl Builder<'_> {
     /// Adds a part's vertices, moved by `transform`, and returns its triangles.
     fn add_vertices(&mut self, part: Part<'_>, transform: Affine3A, inside_out: bool) -> Vec<Triangle> {
         let Primitive { positions, normals, uvs, colors, indices, .. } = part.primitive;
+        // MToon ignores vertex colours, and VRM exporters leave all sorts in them.
+        let is_toon = self.model.materials.get(part.material as usize).is_some_and(|it| it.toon_shade.is_some());
+        let colors = if is_toon { &[][..] } else { &colors[..] };
         let Mat3A { x_axis: x, y_axis: y, z_axis: z } = transform.matrix3;
         let cofactors = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
         let first = self.out.vertices.len() as u32;

@@ -23,7 +23,7 @@ impl Properties {
         for (index, node) in model.nodes.iter().enumerate() {
             let mut own = node.parent.map_or(Properties::ROOT, |parent| all[parent]);
             for (key, value) in &node.extras {
-                own.set(key, value).map_err(|error| error.at(key).at(place(model, index)))?;
+                own.set(key, value, node.switch(key)).map_err(|error| error.at(key).at(place(model, index)))?;
             }
             all.push(own);
         }
@@ -39,8 +39,8 @@ impl Properties {
     }
 
     /// Other keys are left alone: `extras` are shared with every other tool that the file has been through.
-    fn set(&mut self, key: &str, value: &Value) -> Result<()> {
-        let switch = || switch(value).ok_or_else(|| Error::new(format!("{value} is neither true nor false")));
+    fn set(&mut self, key: &str, value: &Value, as_switch: Option<bool>) -> Result<()> {
+        let switch = || as_switch.ok_or_else(|| Error::new(format!("{value} is neither true nor false")));
         if key.eq_ignore_ascii_case("visible") {
             self.visible = switch()?;
         } else if key.eq_ignore_ascii_case("mirror") {
@@ -56,16 +56,6 @@ impl Properties {
             };
         }
         Ok(())
-    }
-}
-
-/// Blender writes a custom property as a boolean, a number or a string, as its author chose.
-fn switch(value: &Value) -> Option<bool> {
-    match value {
-        Value::Bool(on) => Some(*on),
-        Value::Number(number) => Some(number.as_f64()? != 0.0),
-        Value::String(word) => word.trim().to_lowercase().parse().ok(),
-        _ => None,
     }
 }
 
