@@ -116,6 +116,10 @@ fn record_trim_spawn_be_hit_rewind_save_and_export() {
     take::write(&product.path("jabs.take"), &jabs()).unwrap();
     write_floor(&product);
     product.write("home/settings.json", r#"{"countdown_s": 0.5, "avatar_look": "solid", "trail": "off"}"#);
+    // The motion goes on jabbing with the axe in its hand, and a sharp one would often destroy the echo first.
+    let mut weapons: serde_json::Value = serde_json::from_str(include_str!("../../app/sim/data/weapons.json")).unwrap();
+    weapons[0]["swung_damage"] = 0.into();
+    product.write("home/weapons.json", weapons.to_string());
     let window = Window::open(product);
     let file = |name: &str| window.product.path(name);
     let recorded = || take::read(&file("home/takes/take-001.take")).map(|(take, _)| take).unwrap_or_default();

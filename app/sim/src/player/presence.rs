@@ -62,13 +62,14 @@ impl Player {
             let striker_mps = world_from_stage.rotation * swing.now().velocity_mps;
             // The animated throw is a throw, not a blow.
             let is_blow = striker_mps.length() > BLOW_SPEED_MPS && self.weights.upper_body == 0.0;
+            let damage = weapon.map_or(FIST_DAMAGE, |weapon| weapon.swung_damage);
             Hand {
                 world_from_grip,
                 elbow_m: in_world(Bone::LeftLowerArm.on(side)),
                 fist_m,
                 striker_m: tip_m.unwrap_or(fist_m),
                 striker_mps,
-                damage: is_blow.then(|| weapon.map_or(FIST_DAMAGE, |weapon| weapon.swung_damage)),
+                damage: (is_blow && damage > 0.0).then_some(damage),
             }
         });
         Presence {
