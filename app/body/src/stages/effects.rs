@@ -71,6 +71,6 @@ impl Stage for Delay {
     }
 
     fn check(&self) -> Result<(), String> {
-        within("seconds", self.seconds, 0.0..=10.0)
+        within("seconds", self.seconds, 0.0..=2.0)
     }
 }

@@ -21,7 +21,7 @@ fn mistakes_in_the_list_are_named() {
             "stages[1]: no stage is called `miror`; the nearest is `mirror`",
         ),
         (r#"{"stage": "smooth", "min_cutof_hz": 1}"#, "unknown field `min_cutof_hz`"),
-        (r#"{"stage": "estimate"}, {"stage": "delay", "seconds": -1}"#, "`seconds` is -1, but must be from 0 to 10"),
+        (r#"{"stage": "estimate"}, {"stage": "delay", "seconds": -1}"#, "`seconds` is -1, but must be from 0 to 2"),
         (r#"{"stage": "estimate"}, {"stage": "blend", "bones": ["arm"]}"#, "bones[0]: unknown variant `arm`"),
         (r#"{"stage": "mirror"}, {"stage": "estimate"}"#, "must come after `estimate`"),
         (r#"{"stage": "estimate"}, {"stage": "smooth"}"#, "must come before `estimate`"),
