@@ -1,9 +1,10 @@
 //! Each source of tracking reaches the avatar, and the changes between them do not show.
 
 use echoform_assets::{Bone, Proportions, read_motion};
-use echoform_tests::{Headset, Row, with_monado};
+use echoform_tests::Row;
 use echoform_xr_layer::{BODY, BodyFault, META, SkeletonForm, TRACKERS};
 
+use super::monado::{Headset, with_monado};
 use super::{Stance, start};
 
 /// Limbs, as the joints at their two ends.

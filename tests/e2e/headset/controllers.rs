@@ -1,9 +1,10 @@
 //! Scripted controllers and bare hands play the game and work the menu.
 
 use echoform_assets::{Rigid, take};
-use echoform_tests::{Headset, RemoteController, with_monado};
+use echoform_tests::RemoteController;
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
+use super::monado::{Headset, with_monado};
 use super::{Stance, settings, start};
 
 const LEFT: usize = 0;

@@ -2,11 +2,12 @@
 
 mod body;
 mod controllers;
+mod monado;
 mod session;
 
 use echoform_assets::{BodyPose, Bone, Proportions, Rigid, Side, Take, TakeFrame, take};
-use echoform_tests::Headset;
 use glam::{Quat, Vec3};
+use monado::Headset;
 
 /// The poses that the layer's performer holds.
 #[derive(Clone, Copy)]

@@ -5,10 +5,11 @@ use std::path::Path;
 use std::process::Command;
 
 use echoform_assets::{Rigid, Take, take};
-use echoform_tests::{Headset, Product, with_monado};
+use echoform_tests::Product;
 use echoform_xr_layer::{BODY, Link, META, PRESENCE, Recentre};
 use glam::{Quat, Vec3};
 
+use super::monado::{Headset, with_monado};
 use super::{Stance, prepare, start};
 
 /// A take that was closed in order, and so opens with no warning.

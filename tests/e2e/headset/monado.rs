@@ -5,7 +5,7 @@ use std::process::{Command, ExitStatus, Stdio};
 
 use echoform_xr_layer::{self as layer, Situation};
 
-use crate::{Product, Remote, Row, Running, binary, read_trace, repository, skip, wait_until};
+use echoform_tests::{Product, Remote, Row, Running, binary, read_trace, repository, skip, wait_until};
 
 const VALIDATION: &str = "XR_APILAYER_LUNARG_core_validation";
 /// The wrapper's status on a machine that cannot run it.
