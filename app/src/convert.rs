@@ -22,7 +22,7 @@ Examples:
 /// Converts motion between formats, with trimming and retargeting
 #[derive(Clone, Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct ConvertArgs {
+pub(crate) struct ConvertArgs {
     /// A .take, .bvh, .vrma, animated .glb, .gltf or .vrm, or a .jsonl pose stream
     #[arg(value_name = "IN")]
     pub input: PathBuf,
@@ -66,7 +66,7 @@ pub struct ConvertArgs {
 
 /// A format that motion is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub(crate) enum Format {
     /// glTF with a mesh.
     Glb,
     /// Biovision's text format.
@@ -112,7 +112,7 @@ fn number(range: std::ops::RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, 
 }
 
 /// Runs the command, with a progress bar on a terminal.
-pub fn run(args: &ConvertArgs) -> anyhow::Result<()> {
+pub(crate) fn run(args: &ConvertArgs) -> anyhow::Result<()> {
     static INTERRUPTED: AtomicBool = AtomicBool::new(false);
     if args.input.canonicalize().is_ok_and(|input| args.output.canonicalize().is_ok_and(|output| input == output)) {
         return Err(Error::new("this is the input too; give the result another name").in_file(&args.output).into());
@@ -249,7 +249,7 @@ fn write(
             let mut clip = Retarget::new(avatar).clip(&take);
             clip.name = name.into_owned();
             progress(0.7)?;
-            export::glb(avatar, &clip, &take.markers)?
+            export::glb(avatar, &clip)?
         }
     };
     progress(0.9)?;

@@ -11,6 +11,8 @@ pub mod convert;
 #[cfg(not(target_os = "android"))]
 mod desktop;
 #[cfg(not(target_os = "android"))]
+mod display;
+#[cfg(not(target_os = "android"))]
 mod doctor;
 mod headless;
 pub mod headset;

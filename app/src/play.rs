@@ -40,9 +40,9 @@ pub(crate) fn run(args: &PlayArgs, stages: &Registry) -> anyhow::Result<()> {
 fn play_without_headset(args: &PlayArgs, stages: &Registry) -> anyhow::Result<()> {
     match desktop::Display::open() {
         Ok(display) => desktop::play(display, App::new(args, stages)?, args),
-        Err(error) if args.sim => Err(error),
-        Err(_) => {
-            tracing::info!("There is no display either, so here is a short tour without one.");
+        Err(error) if args.sim => anyhow::bail!("{error}; --headless needs no window"),
+        Err(error) => {
+            tracing::info!("No window either, because {error}: playing a short tour without one");
             tour::play(App::new(args, stages)?, args)
         }
     }

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, TrySendError, sync_channel};
 use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
@@ -18,6 +19,18 @@ const QUEUE_FRAMES: usize = 512;
 /// When no frame comes for this long, as in a pause, the unfinished chunk is written. Nor is the disk synced more
 /// often than this, which would slow a headless run to the disk's pace.
 const IDLE: Duration = Duration::from_millis(250);
+
+static OPEN_TAKES: AtomicUsize = AtomicUsize::new(0);
+static IS_EXITING: AtomicBool = AtomicBool::new(false);
+
+/// Closes every take, for when the process is about to end and their owners cannot be reached. It waits at most 3 s.
+pub fn close_all() {
+    IS_EXITING.store(true, SeqCst);
+    let began = Instant::now();
+    while OPEN_TAKES.load(SeqCst) > 0 && began.elapsed() < Duration::from_secs(3) {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
 
 /// A recording in progress, at 120 frames a second. Dropping it closes the take.
 pub struct Recorder {
@@ -49,9 +62,11 @@ impl Recorder {
         let thread = std::thread::Builder::new().name("recorder".into()).spawn({
             let (path, error) = (path.to_owned(), error.clone());
             move || {
+                OPEN_TAKES.fetch_add(1, SeqCst);
                 if let Err(cause) = stream(&file, &messages) {
                     error.get_or_init(|| cause.in_file(path));
                 }
+                OPEN_TAKES.fetch_sub(1, SeqCst);
             }
         });
         let (queue, thread) = (Some(queue), Some(thread.map_err(named)?));
@@ -134,7 +149,12 @@ fn stream(file: &File, messages: &Receiver<Message>) -> Result<()> {
     let (mut frames, mut synced_frames, mut synced_at) = (0, 0, Instant::now());
     loop {
         let mut written = false;
-        match if let Some(first) = first.take() { Ok(first) } else { messages.recv_timeout(IDLE) } {
+        let message = match first.take() {
+            Some(first) => Ok(first),
+            None if IS_EXITING.load(SeqCst) => messages.try_recv().or(Err(RecvTimeoutError::Disconnected)),
+            None => messages.recv_timeout(IDLE),
+        };
+        match message {
             Ok(Message { frame, copies, marker, .. }) => {
                 for _ in 0..copies {
                     written |= writer.push(&frame)?;

@@ -4,7 +4,7 @@ use std::ops::{Add, Mul};
 
 use glam::{Quat, Vec3};
 
-use crate::Transform;
+use crate::{Marker, Transform};
 
 /// An animation of a model's nodes.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +15,10 @@ pub struct RawClip {
     pub duration_s: f32,
     /// What is animated.
     pub channels: Vec<Channel>,
+    /// Named moments, in order of time.
+    pub markers: Vec<Marker>,
+    #[doc(hidden)]
+    pub _more: (),
 }
 
 /// The keys of one property of one node.
@@ -67,7 +71,10 @@ impl RawClip {
         gaps_s.retain(|gap_s| (gap_s / shortest_s - 1.0).abs() < 0.2);
         let rate = if gaps_s.is_empty() { 1.0 } else { gaps_s.len() as f64 / gaps_s.iter().sum::<f64>() };
         let rate = if (rate / rate.round() - 1.0).abs() < 5e-4 { rate.round() } else { rate };
-        if rate < 20.0 { rate * (60.0 / rate).round() } else { rate.min(1000.0) }
+        // Two close keys among a few must not make a long clip dense.
+        let most =
+            (8.0 * times_s.map_or(0, <[f32]>::len) as f64 / f64::from(self.duration_s).max(1.0)).clamp(120.0, 1000.0);
+        if rate < 20.0 { rate * (60.0 / rate).round() } else { rate.min(most) }
     }
 
     /// Overwrites the animated properties of `locals`, which has one transform a node.

@@ -28,7 +28,8 @@ pub use error::{Error, Result};
 pub use gltf::{parse_model, read_model};
 pub use humanoid::{parse_avatar, read_avatar};
 pub use model::{
-    AlphaMode, Image, Material, Mesh, Model, Node, Primitive, SeenBy, Skin, SurfaceMaps, Transform, Vrm, Wrap,
+    AlphaMode, Image, Material, Mesh, Model, Node, Primitive, SeenBy, Skin, SurfaceMap, SurfaceMaps, Transform, Vrm,
+    Wrap,
 };
 pub use motion::{Capture, parse_bvh, parse_motion, read_bvh, read_motion};
 pub use rig::{Avatar, FoundBy, Rig};

@@ -2,7 +2,10 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::marker::PhantomData;
 use std::path::Path;
+
+use serde::de::{self, Deserialize, Deserializer};
 
 use crate::{Error, Result};
 
@@ -12,8 +15,10 @@ pub const FILE_BYTES: u64 = 512 << 20;
 pub const JSON_BYTES: u64 = 64 << 20;
 /// The values in any JSON, with an object counted as four. Each takes far more memory than text.
 pub const JSON_VALUES: usize = 8_000_000;
-/// The nodes of a model.
+/// The nodes of a model, with each instance of a mesh as one; and its meshes.
 pub const NODES: usize = 200_000;
+/// The materials of a model; and its textures, images, skins, animations and buffers.
+pub const PARTS: usize = 20_000;
 /// How deep nodes or BVH joints nest.
 pub const DEPTH: usize = 256;
 /// The joints of one skin or BVH file.
@@ -64,4 +69,30 @@ pub(crate) fn at_most(count: usize, limit: usize, what: &str) -> Result<()> {
         return Err(Error::new(format!("{count} {what}; the limit is {limit}")));
     }
     Ok(())
+}
+
+/// For serde's `deserialize_with`: a list that is refused as soon as it passes `MOST` items.
+pub fn bounded<'de, const MOST: usize, T: Deserialize<'de>, D: Deserializer<'de>>(list: D) -> Result<Vec<T>, D::Error> {
+    struct Bounded<T>(usize, PhantomData<T>);
+
+    impl<'de, T: Deserialize<'de>> de::Visitor<'de> for Bounded<T> {
+        type Value = Vec<T>;
+
+        fn expecting(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            out.write_str("a sequence")
+        }
+
+        fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> Result<Vec<T>, A::Error> {
+            let mut items = Vec::new();
+            while let Some(item) = list.next_element()? {
+                if items.len() == self.0 {
+                    return Err(de::Error::custom(format_args!("there are more than the limit of {}", self.0)));
+                }
+                items.push(item);
+            }
+            Ok(items)
+        }
+    }
+
+    list.deserialize_seq(Bounded(MOST, PhantomData))
 }

@@ -1,12 +1,11 @@
 //! A scene as glTF describes one, decoded and checked: every index is in range and every number is finite.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use crate::{Marker, PerBone, RawClip};
+use crate::{PerBone, RawClip};
 
 /// Nodes with their meshes, materials and clips. Avatars, levels and props are all models.
 #[derive(Clone, Debug, Default)]
@@ -23,14 +22,14 @@ pub struct Model {
     pub images: Vec<Image>,
     /// Animations of the nodes.
     pub clips: Vec<RawClip>,
-    /// The markers that came with a clip, by the clip's name.
-    pub markers: BTreeMap<String, Vec<Marker>>,
     /// What a VRM or VRMA file says about its humanoid.
     pub vrm: Option<Vrm>,
     /// The author, copyright and licence fields, as the file names and words them.
     pub licence: Vec<(String, String)>,
     /// What was wrong with the file but could be worked round.
     pub warnings: Vec<String>,
+    #[doc(hidden)]
+    pub _more: (),
 }
 
 impl Model {
@@ -79,6 +78,8 @@ pub struct Node {
     pub extras: serde_json::Map<String, serde_json::Value>,
     /// Who sees the mesh when the model is worn.
     pub seen_by: SeenBy,
+    #[doc(hidden)]
+    pub _more: (),
 }
 
 /// Who sees one of an avatar's meshes: VRM's first-person annotation.
@@ -106,6 +107,8 @@ pub struct Vrm {
     pub eyes: [Option<usize>; 2],
     /// Where a headset goes, in the head node's space.
     pub viewpoint: Option<Vec3>,
+    #[doc(hidden)]
+    pub _more: (),
 }
 
 impl Node {
@@ -169,6 +172,8 @@ pub struct Mesh {
     pub name: String,
     /// One for each material.
     pub primitives: Vec<Primitive>,
+    #[doc(hidden)]
+    pub _more: (),
 }
 
 /// Indexed triangles of one material. An attribute is either empty or as long as `positions`.
@@ -190,6 +195,8 @@ pub struct Primitive {
     pub indices: Vec<u32>,
     /// With none, [`Material::default`] applies.
     pub material: Option<usize>,
+    #[doc(hidden)]
+    pub _more: (),
 }
 
 /// The joints of a skinned mesh.
@@ -199,6 +206,8 @@ pub struct Skin {
     pub joints: Vec<usize>,
     /// The inverse bind matrix of each of `joints`.
     pub joint_from_bind: Vec<Affine3A>,
+    #[doc(hidden)]
+    pub _more: (),
 }
 
 /// How a surface looks. Colours are linear.
@@ -228,22 +237,38 @@ pub struct Material {
     pub toon_shade: Option<Vec3>,
     /// Textures that are not drawn, kept for an exporter.
     pub maps: SurfaceMaps,
+    #[doc(hidden)]
+    pub _more: (),
 }
 
-/// The PNG or JPEG files of a material's other textures, which are never decoded.
+/// A material's other textures, which are never decoded.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct SurfaceMaps {
     /// glTF's `normalTexture`.
-    pub normal: Option<Arc<[u8]>>,
+    pub normal: Option<SurfaceMap>,
     /// glTF's `occlusionTexture`.
-    pub occlusion: Option<Arc<[u8]>>,
-    /// glTF's `metallicRoughnessTexture`, with the metallic and roughness factors that scale it.
-    pub metallic_roughness: Option<(Arc<[u8]>, [f32; 2])>,
+    pub occlusion: Option<SurfaceMap>,
+    /// glTF's `metallicRoughnessTexture`.
+    pub metallic_roughness: Option<SurfaceMap>,
+}
+
+/// One of [`SurfaceMaps`].
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct SurfaceMap {
+    /// A PNG or JPEG file.
+    pub file: Arc<[u8]>,
+    /// What lies beyond its edges, across and down.
+    pub wrap: [Wrap; 2],
+    /// What scales it: the metallic and roughness factors, or twice over a normal's scale or an occlusion's strength.
+    pub factors: [f32; 2],
 }
 
 impl Default for Material {
     fn default() -> Material {
         Material {
+            _more: (),
             name: String::new(),
             base_color: Vec4::ONE,
             base_color_image: None,
@@ -286,6 +311,8 @@ pub struct Image {
     pub wrap: [Wrap; 2],
     /// The PNG or JPEG file that it came from, for an exporter to pass on as it is; otherwise empty.
     pub file: Vec<u8>,
+    #[doc(hidden)]
+    pub _more: (),
 }
 
 /// What lies beyond the edge of a texture.

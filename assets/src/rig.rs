@@ -6,6 +6,7 @@ use crate::{Bone, Model, PerBone, Proportions, Transform};
 
 /// A model that a body can drive.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Avatar {
     /// What to call it in a menu.
     pub name: String,
@@ -31,6 +32,7 @@ impl Avatar {
 /// *Body space* is that of [`Proportions`]: metres, the soles on y = 0, facing -Z. A node follows its bone by
 /// turning, in body space, by the bone's normalised rotation from where `t_pose` puts it.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Rig {
     /// Each bone's node. The hips, the head and the three joints of each limb always have one. The nodes nest
     /// as the bones do, perhaps with other nodes between: a rig that does not is mended as it is read.

@@ -9,8 +9,6 @@ struct Object {
     tint: vec4f,
     // w: how much of a ghost it is.
     glow: vec4f,
-    // Only what is inside this sphere is drawn. w: one over its radius.
-    clip: vec4f,
     // How far it has dissolved; the height of its middle and one over its radius; how strong its rim light is.
     dissolve: vec4f,
     first_joint: u32,
@@ -61,9 +59,8 @@ struct MeshPixel {
     @location(8) @interpolate(flat) glow: vec4f,
     // The material's mode and cut-off; the object's dissolve and rim light.
     @location(9) @interpolate(flat) mode: vec4f,
-    @location(10) @interpolate(flat) clip_sphere: vec4f,
     // The object's opacity, and whether the material's alpha blends.
-    @location(11) @interpolate(flat) opacity: vec2f,
+    @location(10) @interpolate(flat) opacity: vec2f,
 }
 
 fn mesh_pixel(vertex: Vertex, position: vec3f, normal: vec3f, scale: f32, view: u32) -> MeshPixel {
@@ -83,7 +80,6 @@ fn mesh_pixel(vertex: Vertex, position: vec3f, normal: vec3f, scale: f32, view: 
     pixel.shade = vec4f(material.shade.rgb * tint.rgb, material.shade.w);
     pixel.glow = object.glow;
     pixel.mode = vec4f(material.mode.xy, dissolve.xw);
-    pixel.clip_sphere = object.clip;
     pixel.opacity = vec2f(tint.a, material.mode.z);
     return pixel;
 }
@@ -149,14 +145,12 @@ fn mesh_color(pixel: MeshPixel, texel: vec3f, own_light: vec3f) -> vec3f {
     return dither(tone_map(color), pixel.clip.xy);
 }
 
-// How far a pixel is from being cut away by dissolving or by the clip sphere. Below zero it is gone.
+// How far a pixel is from being cut away by dissolving. Below zero it is gone.
 fn margin(pixel: MeshPixel) -> f32 {
     let at = pixel.grain.xyz;
     let blotches = textureSampleLevel(noise, noise_sampler, (at.xy + at.z * vec2f(0.7, 0.4)) * 0.4, 0.0).g;
     let lasts_until = 0.04 + 0.52 * blotches + 0.4 * saturate(0.5 - 0.5 * pixel.grain.w);
-    let dissolving = select(1.0, lasts_until - pixel.mode.z, pixel.mode.z > 0.0);
-    let clipping = 1.0 - distance(pixel.position, pixel.clip_sphere.xyz) * pixel.clip_sphere.w;
-    return min(dissolving, clipping * 1.5);
+    return select(1.0, lasts_until - pixel.mode.z, pixel.mode.z > 0.0);
 }
 
 fn burning_edge(pixel: MeshPixel, left: f32) -> vec3f {

@@ -6,10 +6,8 @@ use crate::camera::{Camera, reflection};
 
 /// A ball.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Sphere {
-    /// Its middle.
+pub(crate) struct Sphere {
     pub center: Vec3,
-    /// Its radius.
     pub radius_m: f32,
 }
 
@@ -36,10 +34,6 @@ impl Sphere {
     /// As [`Sphere::transformed`], with the transform's [`largest_scale`] already known.
     pub(crate) fn scaled(self, transform: &Affine3A, scale: f32) -> Sphere {
         Sphere { center: transform.transform_point3(self.center), radius_m: self.radius_m * scale }
-    }
-
-    pub(crate) fn touches(self, other: Sphere) -> bool {
-        self.center.distance_squared(other.center) <= (self.radius_m + other.radius_m).powi(2)
     }
 }
 

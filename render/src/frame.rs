@@ -16,7 +16,8 @@ use crate::sun_maps::SunMaps;
 use crate::ui::UiTexture;
 use crate::{DrawList, GpuModel, Result, Ui, Uploader, uniforms};
 
-/// Two timestamps, and room to spare: some drivers write one for each view.
+/// Two timestamps, and room to spare: after a multiview pass Mesa's software driver writes one for each view, and
+/// crashes if they do not fit.
 const QUERIES: u32 = 8;
 const END_QUERY: u32 = 4;
 
@@ -56,7 +57,8 @@ pub(crate) struct UiBuffers {
 /// The semaphores that tie a frame to a window's image.
 #[derive(Clone, Copy)]
 pub(crate) struct WindowSync {
-    pub first_use: vk::PipelineStageFlags,
+    /// Whether the frame waits for [`Frame::acquired`], which it need not if the image is known to be free.
+    pub waits: bool,
     pub rendered: vk::Semaphore,
 }
 
@@ -167,7 +169,7 @@ impl Frame {
                 Binding::Texture(&maps.still.image),
                 Binding::Sampler(maps.sampler.raw),
                 Binding::Texture(&uploader.0.noise),
-                Binding::Sampler(uploader.sampler(false, Default::default())?),
+                Binding::Sampler(uploader.0.sampler(false, Default::default())?),
             ];
             self.set.write(0, &bindings);
         }
@@ -194,9 +196,12 @@ impl Frame {
         let gpu = self.pool.gpu();
         let (commands, acquired) = ([self.commands], [self.acquired.raw]);
         let mut info = vk::SubmitInfo::default().command_buffers(&commands);
-        if let Some(WindowSync { first_use, rendered }) = &window {
-            let (first_use, rendered) = (std::slice::from_ref(first_use), std::slice::from_ref(rendered));
-            info = info.wait_semaphores(&acquired).wait_dst_stage_mask(first_use).signal_semaphores(rendered);
+        if let Some(WindowSync { waits, rendered }) = &window {
+            info = info.signal_semaphores(std::slice::from_ref(rendered));
+            if *waits {
+                // The first timestamp waits too, or the GPU's time would read as the display's period.
+                info = info.wait_semaphores(&acquired).wait_dst_stage_mask(&[vk::PipelineStageFlags::ALL_COMMANDS]);
+            }
         }
         // SAFETY: the buffer was begun, the fence is unsignalled, and the lock gives this thread the queue.
         unsafe {

@@ -14,6 +14,7 @@ mod cull;
 mod error;
 mod frame;
 mod gpu;
+mod library;
 mod list;
 mod model;
 mod noise;
@@ -34,13 +35,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 /// The Vulkan bindings whose types [`VulkanHooks`], [`RawHandles`] and [`HeadsetImages`] use.
 pub use ash;
 pub use camera::{Camera, Fov};
-pub use cull::Sphere;
 pub use error::{Error, Result};
 pub use gpu::{Gpu, GpuOptions, RawHandles, ValidationLog, VulkanHooks};
 pub use list::{
     Aura, Burst, DrawList, Emitters, Light, Look, Moment, Panel, Shapes, Sky, Source, Trails, Ui, UiVertex,
 };
 pub use model::{GpuModel, Uploader};
+pub use pipeline::Pipelines;
 pub use quality::{Preset, Quality, Stats};
 pub use renderer::Renderer;
 pub use target::{HeadsetImages, HeadsetTarget, OffscreenTarget, WindowTarget};

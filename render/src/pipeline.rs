@@ -10,7 +10,7 @@ use crate::gpu::owned::Owned;
 use crate::pass::{PassKind, SAMPLES};
 use crate::program::{Output, Program, Recipe, Shader, Stencil, Vertices};
 use crate::uniforms::{Influences, Instance, Shape, Vertex};
-use crate::{Error, Result, UiVertex, Uploader};
+use crate::{Error, Gpu, Result, UiVertex, Uploader};
 
 /// The binding of the buffer that steps once an instance.
 pub(crate) const INSTANCE_BINDING: u32 = 1;
@@ -32,24 +32,23 @@ pub(crate) struct Pass {
 }
 
 impl Passes {
-    /// `saved` is ignored unless it came whole from [`Passes::save`]: drivers trust what is behind their header.
+    /// `saved` is ignored unless it came whole from [`Pipelines::cache`] on this driver: drivers trust what is behind their header.
     pub fn new(uploader: &Uploader, saved: &[u8]) -> Result<Passes> {
-        let intact = saved.split_first_chunk().filter(|(sum, data)| u32::from_le_bytes(**sum) == crc32fast::hash(data));
-        let mut info = vk::PipelineCacheCreateInfo::default();
+        let (gpu, empty) = (&uploader.0.gpu, vk::PipelineCacheCreateInfo::default());
+        let intact = saved.split_first_chunk().filter(|(sum, data)| u32::from_le_bytes(**sum) == checksum(gpu, data));
+        let mut info = empty;
         if let Some((_, data)) = intact.filter(|(_, data)| !data.is_empty()) {
             info = info.initial_data(data);
         }
         Ok(Passes {
             uploader: uploader.clone(),
-            cache: Arc::new(uploader.0.gpu.create(&info)?),
+            cache: Arc::new(gpu.create(&info).or_else(|_| gpu.create(&empty))?),
             made: Mutex::default(),
         })
     }
 
-    pub fn save(&self) -> Result<Vec<u8>> {
-        // SAFETY: the cache is live, and synchronises itself.
-        let data = unsafe { self.cache.gpu().device().get_pipeline_cache_data(self.cache.raw) }?;
-        Ok([&crc32fast::hash(&data).to_le_bytes(), data.as_slice()].concat())
+    pub fn pipelines(&self) -> Pipelines {
+        Pipelines { passes: lock(&self.made).clone() }
     }
 
     pub fn get(&self, kind: PassKind) -> Result<Arc<Pass>> {
@@ -65,18 +64,41 @@ impl Passes {
             cache: self.cache.clone(),
             uploader: self.uploader.clone(),
         });
-        // A software driver compiles at the first draw whatever is done here, so it would only start later.
-        if !gpu.is_software() {
-            pass.build_all()?;
-        }
         made.push(pass.clone());
         Ok(pass)
     }
 }
 
+fn checksum(gpu: &Gpu, cache: &[u8]) -> u32 {
+    let (driver, mut checksum) = (&gpu.abilities().properties, crc32fast::Hasher::new());
+    checksum.update(bytemuck::bytes_of(&[driver.vendor_id, driver.device_id, driver.driver_version]));
+    checksum.update(&driver.pipeline_cache_uuid);
+    checksum.update(cache);
+    checksum.finalize()
+}
+
+/// The pipelines of a renderer's targets, which any thread may build.
+pub struct Pipelines {
+    passes: Vec<Arc<Pass>>,
+}
+
+impl Pipelines {
+    /// Builds them all. Otherwise each is built by the first frame that needs it, which is then late.
+    pub fn build(&self) -> Result<()> {
+        self.passes.iter().try_for_each(|pass| pass.build_all())
+    }
+
+    /// The driver's compiled pipelines, to keep for [`Renderer::with_pipeline_cache`](crate::Renderer::with_pipeline_cache).
+    pub fn cache(&self) -> Result<Vec<u8>> {
+        let Some(Pass { cache, .. }) = self.passes.first().map(Arc::as_ref) else { return Ok(Vec::new()) };
+        // SAFETY: the cache is live, and synchronises itself.
+        let data = unsafe { cache.gpu().device().get_pipeline_cache_data(cache.raw) }?;
+        Ok([&checksum(cache.gpu(), &data).to_le_bytes(), data.as_slice()].concat())
+    }
+}
+
 impl Pass {
-    /// Builds every pipeline now, so that none is built in the middle of play.
-    pub fn build_all(&self) -> Result<()> {
+    fn build_all(&self) -> Result<()> {
         let build = |some: &[(Program, _)]| some.iter().try_for_each(|(program, _)| self.pipeline(*program).map(drop));
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(4);
         std::thread::scope(|scope| {
@@ -134,7 +156,7 @@ impl Pass {
             .rasterization_samples(if is_scene { SAMPLES } else { vk::SampleCountFlags::TYPE_1 })
             .alpha_to_coverage_enable(recipe.output == Output::Coverage);
         let depth = depth_state(recipe);
-        let blends = [blend_state(recipe.output, is_scene)];
+        let blends = [blend_state(recipe.output)];
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(if self.kind == PassKind::Shadow {
             &[]
         } else {
@@ -174,12 +196,12 @@ fn depth_state(recipe: &Recipe) -> vk::PipelineDepthStencilStateCreateInfo<'stat
         .back(stencil)
 }
 
-fn blend_state(output: Output, is_scene: bool) -> vk::PipelineColorBlendAttachmentState {
+fn blend_state(output: Output) -> vk::PipelineColorBlendAttachmentState {
     use vk::ColorComponentFlags as Channels;
     let channels = match output {
         Output::None => Channels::empty(),
         // The scene's alpha stays at one, whatever coverage is passed in it.
-        Output::Coverage if is_scene => Channels::R | Channels::G | Channels::B,
+        Output::Coverage => Channels::R | Channels::G | Channels::B,
         _ => Channels::RGBA,
     };
     vk::PipelineColorBlendAttachmentState::default()

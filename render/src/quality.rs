@@ -7,6 +7,7 @@ use crate::Gpu;
 /// A class of hardware.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Preset {
     /// Quest 2 and Quest Pro.
     Quest2,
@@ -17,9 +18,6 @@ pub enum Preset {
 }
 
 impl Preset {
-    /// From the lightest to the heaviest.
-    pub const ALL: [Preset; 3] = [Preset::Quest2, Preset::Quest3, Preset::Pc];
-
     /// The preset that suits a GPU.
     pub fn for_gpu(gpu: &Gpu) -> Preset {
         if gpu.is_discrete() {
@@ -111,8 +109,6 @@ pub struct Stats {
     pub mirror: bool,
     /// The GPU's time for the latest frame that has finished, where the driver measures it.
     pub gpu_ms: Option<f32>,
-    /// How long the call waited for the GPU or the display before it could begin.
-    pub wait_ms: f32,
-    /// How long it then took to cull, record and submit.
+    /// How long it took to cull, record and submit, after any wait for the GPU or the display.
     pub cpu_ms: f32,
 }

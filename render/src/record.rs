@@ -27,14 +27,15 @@ pub(crate) struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
-    pub fn all(&mut self, maps: &SunMaps, panel_pass: &Pass, canvas: &Canvas, image: usize) -> Result<()> {
+    /// With no `panel_pass`, the panel's texture is kept as it is.
+    pub fn all(&mut self, maps: &SunMaps, panel_pass: Option<&Pass>, canvas: &Canvas, image: usize) -> Result<()> {
         let Recorder { commands, list, plan, .. } = *self;
         if plan.redraws_still_shadows {
             self.shadows(&maps.pass, &maps.still, STILL_SHADOW_VIEW, &plan.still_shadows)?;
         }
         self.shadows(&maps.pass, &maps.moving, MOVING_SHADOW_VIEW, &plan.moving_shadows)?;
         let panel = self.ui_textures.panel.as_ref().filter(|_| !list.panel.ui.is_empty());
-        if let Some(texture) = panel {
+        if let Some((texture, panel_pass)) = panel.zip(panel_pass) {
             self.panel_texture(panel_pass, texture)?;
         }
 

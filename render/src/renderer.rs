@@ -8,7 +8,8 @@ use ash::vk;
 use crate::frame::{Frame, WindowSync};
 use crate::gpu::commands::Commands;
 use crate::gpu::lock;
-use crate::gpu::upload::Upload;
+use crate::gpu::upload::{STREAMED_BYTES, Upload};
+use crate::library::Library;
 use crate::pass::PassKind;
 use crate::pipeline::{Pass, Passes};
 use crate::plan::Plan;
@@ -16,10 +17,7 @@ use crate::record::Recorder;
 use crate::sun_maps::SunMaps;
 use crate::target::Canvas;
 use crate::ui::UiTextures;
-use crate::{DrawList, Error, Gpu, GpuModel, Quality, Result, Stats, Uploader};
-
-/// How much of a model [`Renderer::stream`] sends with one frame.
-const STREAMED_BYTES: usize = 4 << 20;
+use crate::{DrawList, Error, Gpu, GpuModel, Pipelines, Quality, Result, Stats, Uploader};
 
 /// Draws a [`DrawList`] to a headset, a window or an image, all through the same code.
 ///
@@ -43,8 +41,6 @@ pub(crate) struct Destination<'a> {
     pub canvas: &'a Canvas,
     pub image: usize,
     pub window: Option<WindowSync>,
-    /// When the caller began, and so began to wait.
-    pub began: Instant,
 }
 
 impl Renderer {
@@ -53,10 +49,10 @@ impl Renderer {
         Renderer::with_pipeline_cache(gpu, quality, &[])
     }
 
-    /// The same, but quicker to start, given an earlier run's [`Renderer::pipeline_cache`]. Other bytes are ignored.
+    /// The same, but quicker to start, given an earlier run's [`Pipelines::cache`]. Other bytes are ignored.
     pub fn with_pipeline_cache(gpu: &Gpu, quality: impl Into<Quality>, cache: &[u8]) -> Result<Renderer> {
         let (quality, mut uploads) = (quality.into(), Vec::new());
-        let uploader = Uploader::new(gpu, &mut uploads)?;
+        let uploader = Uploader(Arc::new(Library::new(gpu, &mut uploads)?));
         let passes = Passes::new(&uploader, cache)?;
         Ok(Renderer {
             quality,
@@ -72,9 +68,9 @@ impl Renderer {
         })
     }
 
-    /// The driver's compiled pipelines, to keep in a file. They are built when a target is made.
-    pub fn pipeline_cache(&self) -> Result<Vec<u8>> {
-        self.passes.save()
+    /// The pipelines of the targets that have been made so far, to build before play and to keep afterwards.
+    pub fn pipelines(&self) -> Pipelines {
+        self.passes.pipelines()
     }
 
     /// The device that this draws with.
@@ -112,7 +108,7 @@ impl Renderer {
         let mut bytes: usize = self.uploads.iter().map(|upload| upload.bytes).sum();
         while bytes < STREAMED_BYTES
             && self.owns(model)
-            && let Some(upload) = waiting.pop()
+            && let Some(upload) = waiting.pop_front()
         {
             bytes += upload.bytes;
             self.uploads.push(upload);
@@ -136,10 +132,7 @@ impl Renderer {
 
     /// Waits until the next frame is free, and returns the semaphore that a window's image may signal for it.
     pub(crate) fn next_frame(&mut self, list: &DrawList, target: &Gpu) -> Result<vk::Semaphore> {
-        let trailed = list.trails.tracks.iter().flatten().filter_map(|track| track.model.as_ref());
-        if !target.is(self.gpu())
-            || !list.items.iter().map(|item| &item.model).chain(trailed).all(|model| self.owns(model))
-        {
+        if !target.is(self.gpu()) || !list.models().all(|model| self.owns(model)) {
             return Err(Error::Unsupported("a model or a target was made for another renderer".into()));
         }
         self.gpu_ms = self.frames[0].reclaim()?.or(self.gpu_ms);
@@ -155,18 +148,16 @@ impl Renderer {
     ) -> Result<Stats> {
         let started = Instant::now();
         self.plan.make(list, &self.quality, to.canvas.views, to.canvas.size[1]);
-        if !list.panel.ui.is_empty() {
-            self.ui_textures.fit_panel(&self.uploader, &self.panel_pass, &list.panel)?;
-        }
+        let redraws_panel =
+            !list.panel.ui.is_empty() && self.ui_textures.fit_panel(&self.uploader, &self.panel_pass, &list.panel)?;
 
         let frame = &mut self.frames[0];
         frame.fill(list, &self.plan, &self.uploader, &self.maps)?;
         frame.uploads.append(&mut self.uploads);
         frame.ui_textures.extend(self.ui_textures.all().cloned());
-        let trailed = list.trails.tracks.iter().flatten().filter_map(|track| track.model.as_ref());
-        for model in list.items.iter().map(|item| &item.model).chain(trailed) {
+        for model in list.models() {
             if frame.models.last().is_none_or(|last| last.0.id != model.0.id) {
-                frame.uploads.append(&mut lock(&model.0.uploads));
+                frame.uploads.extend(lock(&model.0.uploads).drain(..));
                 frame.models.push(model.clone());
             }
         }
@@ -183,7 +174,7 @@ impl Renderer {
             stats: Stats::default(),
             bound: vk::Pipeline::null(),
         };
-        recorder.all(&self.maps, &self.panel_pass, to.canvas, to.image)?;
+        recorder.all(&self.maps, redraws_panel.then_some(&*self.panel_pass), to.canvas, to.image)?;
         let counted = recorder.stats;
         after(commands);
         frame.submit(to.window)?;
@@ -192,7 +183,6 @@ impl Renderer {
             particles: self.plan.particles.count,
             mirror: self.plan.mirror.is_some(),
             gpu_ms: self.gpu_ms,
-            wait_ms: (started - to.began).as_secs_f32() * 1e3,
             cpu_ms: started.elapsed().as_secs_f32() * 1e3,
             ..counted
         })

@@ -26,12 +26,14 @@ pub(crate) struct UiTexture {
 pub(crate) struct UiTextures {
     by_id: Vec<(u64, Arc<UiTexture>)>,
     pub panel: Option<Arc<UiTexture>>,
+    /// A digest of what the panel's texture holds. A notice stays the same for hundreds of frames.
+    panel_digest: Option<u32>,
 }
 
 impl UiTexture {
     fn new(uploader: &Uploader, image: Arc<Image>) -> Result<UiTexture> {
         let set = uploader.0.layouts.batch_sets(1)?;
-        set.write(0, &[Binding::Texture(&image), Binding::Sampler(uploader.sampler(false, [Wrap::Clamp; 2])?)]);
+        set.write(0, &[Binding::Texture(&image), Binding::Sampler(uploader.0.sampler(false, [Wrap::Clamp; 2])?)]);
         Ok(UiTexture { set, target: None, image })
     }
 }
@@ -55,6 +57,7 @@ impl UiTextures {
         uploads: &mut Vec<Upload>,
     ) -> Result<()> {
         upload::check_pixels(size, rgba)?;
+        self.panel_digest = None;
         let gpu = &uploader.0.gpu;
         let fits = |texture: &&Arc<UiTexture>| match origin {
             Some(origin) => {
@@ -78,16 +81,19 @@ impl UiTextures {
     }
 
     pub fn free(&mut self, id: u64) {
+        self.panel_digest = None;
         self.by_id.retain(|(known, _)| *known != id);
     }
 
-    /// Makes the panel's texture the size that it asks for.
-    pub fn fit_panel(&mut self, uploader: &Uploader, pass: &Pass, panel: &Panel) -> Result<()> {
+    /// Makes the panel's texture the size that it asks for, and tells whether it has to be drawn again.
+    pub fn fit_panel(&mut self, uploader: &Uploader, pass: &Pass, panel: &Panel) -> Result<bool> {
+        let digest = Some(panel.ui.digest());
+        let has_changed = std::mem::replace(&mut self.panel_digest, digest) != digest;
         let size = (panel.ui.size_points * panel.pixels_per_point)
             .to_array()
             .map(|side| (side.min(MAX_PANEL_PX).round() as u32).max(1));
         if self.panel.as_ref().is_some_and(|texture| texture.image.shape.size == size) {
-            return Ok(());
+            return Ok(has_changed);
         }
         let gpu = &uploader.0.gpu;
         let shape =
@@ -97,6 +103,6 @@ impl UiTextures {
         let view = shape.view_of(gpu, image.raw())?;
         let target = Some((pass::framebuffer(&pass.raw, &[view.raw], size)?, view));
         self.panel = Some(Arc::new(UiTexture { target, ..UiTexture::new(uploader, Arc::new(image))? }));
-        Ok(())
+        Ok(true)
     }
 }

@@ -73,7 +73,6 @@ pub(crate) struct Object {
     pub world_from_model: Rows,
     pub tint: Vec4,
     pub glow: Vec4,
-    pub clip: Vec4,
     pub dissolve: Vec4,
     pub first_joint: u32,
     pub unused: [u32; 3],

@@ -74,6 +74,15 @@ fn a_script_as_windows_saves_it_plays_the_same() {
 }
 
 #[test]
+fn frames_are_twenty_a_second_from_where_they_are_asked_for() {
+    let product = Product::default();
+    let script = json!([{"at": 0, "move": [0, 1]}]);
+    product.play(0.5, &script, &["--frames", "film", "--frames-from", "0.35", "--size", "64x36"]);
+    let pictures = [0, 1, 2, 3].map(|number| std::fs::read(product.path(&format!("film/{number:05}.png"))).ok());
+    assert!(pictures[2].is_some() && pictures[3].is_none() && pictures[0] != pictures[2]);
+}
+
+#[test]
 fn usage_errors_exit_with_2_and_failures_with_1() {
     let product = Product::default();
     for args in [&["--headless", "--xr"][..], &["--seconds", "nan"], &["--view", "fourth"], &["convert", "only-one"]] {

@@ -104,6 +104,21 @@ fn a_full_disk_leaves_the_old_export_and_no_half_file() {
 }
 
 #[test]
+fn ctrl_c_in_the_middle_of_an_export_leaves_no_half_file() {
+    let product = Product::default();
+    write_dance(&product, "dance.take");
+    let args = ["convert", "dance.take", "long.bvh", "--speed", "0.1", "--fps", "1000"];
+    let mut run = Running(product.command().args(args).stderr(Stdio::piped()).spawn().unwrap());
+    wait_until("it is writing", || files_in(&product).len() > 1);
+    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", run.0.id())]).status().unwrap().success());
+    let message = std::io::read_to_string(run.0.stderr.take().unwrap()).unwrap();
+    // On a busy machine it may have finished first.
+    let expected: &[&str] = if run.0.wait().unwrap().success() { &["dance.take", "long.bvh"] } else { &["dance.take"] };
+    assert_eq!(files_in(&product), expected, "{message}");
+    assert!(message.contains("interrupted") || message.contains("Wrote"), "{message}");
+}
+
+#[test]
 fn our_own_exports_read_back_as_the_same_motion() {
     let product = Product::default();
     let dance = write_dance(&product, "dance.take");

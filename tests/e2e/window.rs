@@ -57,6 +57,46 @@ fn keys_and_the_mouse_drive_the_simulator_through_a_resize_and_a_minimise() {
 }
 
 #[test]
+fn a_steady_frame_allocates_nothing_with_the_keys_the_recording_timer_or_the_rewind_bar_showing() {
+    let (mut product, display) = (Product::default(), Display::start(320, 240));
+    product.count_allocations();
+    let mut command = product.command();
+    command.args(["--sim", "--size", "160x100", "--record", "a.take", "--trace", "trace.jsonl"]);
+    let _run = Running(command.env("DISPLAY", &display.name).spawn().unwrap());
+    let steps = || std::fs::read_to_string(product.path("trace.jsonl")).unwrap_or_default().matches('\n').count();
+    let play = |more_steps| {
+        let until = steps() + more_steps;
+        wait_until("it runs on", || steps() >= until);
+    };
+    let assert_steady = |what| {
+        play(240);
+        let before = product.allocations();
+        play(240);
+        assert!(before > 0 && product.allocations() == before, "{} while {what}", product.allocations() - before);
+    };
+    assert_steady("recording");
+    display.xdotool(&["search", "--name", "Echoform", "windowfocus", "--sync", "key", "p"]);
+    display.xdotool(&["keydown", "r"]);
+    play(60);
+    display.xdotool(&["keyup", "r"]);
+    assert_steady("rewound");
+}
+
+#[test]
+fn losing_the_display_closes_the_recording() {
+    let (product, display) = (Product::default(), Display::start(320, 240));
+    let mut command = product.command();
+    command.args(["--sim", "--size", "64x48", "--record", "a.take", "--trace", "trace.jsonl"]).stderr(Stdio::piped());
+    let mut run = Running(command.env("DISPLAY", &display.name).spawn().unwrap());
+    wait_until("it runs", || read_trace(&product.path("trace.jsonl")).len() > 70);
+    drop(display);
+    let log = std::io::read_to_string(run.0.stderr.take().unwrap()).unwrap();
+    assert!(run.0.wait().unwrap().code() == Some(1) && log.contains("recording was closed first"), "{log}");
+    let (take, warnings) = echoform_assets::take::read(&product.path("a.take")).unwrap();
+    assert_eq!((take.frames.len(), warnings.len()), (read_trace(&product.path("trace.jsonl")).len(), 0));
+}
+
+#[test]
 fn losing_the_window_closes_the_recording() {
     let (product, display) = (Product::default(), Display::start(320, 240));
     let mut command = product.command();

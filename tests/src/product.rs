@@ -49,15 +49,32 @@ pub fn wait_until(what: &str, mut ready: impl FnMut() -> bool) {
 /// A scratch folder, which is the binary's working folder and holds its data folder.
 pub struct Product {
     folder: tempfile::TempDir,
+    program: PathBuf,
 }
 
 impl Default for Product {
     fn default() -> Product {
-        Product { folder: tempfile::tempdir().expect("a scratch folder") }
+        Product { folder: tempfile::tempdir().expect("a scratch folder"), program: binary() }
     }
 }
 
 impl Product {
+    /// Runs the build of the binary that [`Product::allocations`] can read from now on.
+    pub fn count_allocations(&mut self) {
+        self.program.set_file_name(format!("counted{}", std::env::consts::EXE_SUFFIX));
+    }
+
+    /// How many heap allocations the running binary's frame thread has made.
+    pub fn allocations(&self) -> u64 {
+        // The second figure to arrive was read after this call began.
+        let path = self.path("allocations");
+        for _ in 0..2 {
+            let _ = std::fs::remove_file(&path);
+            wait_until("the allocations are counted", || path.exists());
+        }
+        std::fs::read_to_string(path).expect("it is there").parse().expect("a number")
+    }
+
     /// A path in the scratch folder. The data folder is `home`.
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
@@ -73,7 +90,7 @@ impl Product {
 
     /// The binary with no display and no OpenXR runtime, ready for arguments.
     pub fn command(&self) -> Command {
-        let mut command = Command::new(binary());
+        let mut command = Command::new(&self.program);
         command.current_dir(self.folder.path()).stdin(Stdio::null());
         command.env("ECHOFORM_HOME", self.path("home")).env("XR_RUNTIME_JSON", self.path("no-runtime.json"));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");

@@ -177,6 +177,7 @@ impl Actions {
             menu: self.value(&controls.menu, slot)?,
             trigger_touched: self.value(&controls.trigger_touch, slot)? || trigger > 0.05,
             thumb_touched: self.value(&controls.thumb_touch, slot)?,
+            ..Controller::default()
         }))
     }
 

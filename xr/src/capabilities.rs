@@ -1,6 +1,5 @@
 //! Which optional extensions to enable, and which of them the headset really supports.
 
-use std::path::PathBuf;
 use std::ptr;
 
 use openxr::{ExtensionSet, sys};
@@ -13,8 +12,6 @@ use crate::raw::{blank, check, link};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Capabilities {
-    /// The loader library in use; a bare file name is the system's.
-    pub loader: PathBuf,
     /// The runtime's name and version.
     pub runtime: String,
     /// The headset's name.

@@ -67,6 +67,8 @@ impl<T> During<T> for openxr::Result<T> {
         self.map_err(|code| {
             let (kind, meaning) = match code {
                 sys::Result::ERROR_SESSION_LOST => (ErrorKind::Lost, "the headset was disconnected: "),
+                // SteamVR's and Air Link's clocks are known to go wrong now and then, and a new session mends that.
+                sys::Result::ERROR_TIME_INVALID => (ErrorKind::Lost, "the runtime's clock went wrong: "),
                 sys::Result::ERROR_INSTANCE_LOST => (ErrorKind::NoRuntime, "the OpenXR runtime has stopped: "),
                 _ => (ErrorKind::Failed, "OpenXR: "),
             };

@@ -71,6 +71,8 @@ pub struct Controller {
     pub trigger_touched: bool,
     /// The thumb rests on any control.
     pub thumb_touched: bool,
+    #[doc(hidden)]
+    pub _more: (),
 }
 
 /// One hand of `XR_EXT_hand_tracking`.
@@ -88,6 +90,8 @@ pub struct Hand {
     pub palm_to_face: bool,
     /// The gesture for the application's menu is being made.
     pub menu: bool,
+    #[doc(hidden)]
+    pub _more: (),
 }
 
 /// Where a Vive tracker is worn.
@@ -149,7 +153,7 @@ pub struct Body {
 
 impl Body {
     /// With META's full body. There are 70 without.
-    pub const MAX_JOINTS: usize = 84;
+    pub(crate) const MAX_JOINTS: usize = 84;
 
     /// The 70 or 84 joints in the stage, while the body is tracked.
     pub fn joints(&self) -> Option<&[Pose]> {

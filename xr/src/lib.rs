@@ -42,6 +42,8 @@ mod session;
 mod stage;
 mod swapchain;
 
+/// The Vulkan bindings whose types [`Graphics`], [`Images`] and [`Runtime`] use.
+pub use ash;
 pub use capabilities::Capabilities;
 pub use error::{Error, ErrorKind, Result};
 pub use input::{Body, BodyStatus, Controller, ControllerKind, Hand, Input, Side, TrackerRole};
@@ -50,4 +52,4 @@ pub use pose::Pose;
 pub use runtime::{Graphics, Runtime};
 pub use session::{Eye, Frame, Phase, Session, SessionConfig};
 pub use stage::StageKind;
-pub use swapchain::{DensityMap, Foveation, Images};
+pub use swapchain::{Foveation, Images};

@@ -41,7 +41,7 @@ impl Runtime {
 
     /// Finds the loader, the active runtime and its headset. The runtime shows `application` to its user.
     pub fn connect(host: &Host, application: &str) -> Result<Runtime> {
-        let (entry, loader) = loader::open(host)?;
+        let (entry, _) = loader::open(host)?;
         let no_runtime = |cause: String| Error::new(ErrorKind::NoRuntime, cause).with_fix(START_A_RUNTIME);
         if loader::no_runtime_is_chosen() {
             return Err(no_runtime("no OpenXR runtime is set as the active one".into()));
@@ -84,7 +84,7 @@ impl Runtime {
         let vulkan = vulkan.during("xrGetVulkanGraphicsRequirements2KHR")?;
         tracing::debug!("the runtime wants Vulkan {} or later", vulkan.min_api_version_supported);
 
-        let capabilities = Capabilities { loader, eye_size, ..capabilities::query(&instance, system, &extensions)? };
+        let capabilities = Capabilities { eye_size, ..capabilities::query(&instance, system, &extensions)? };
         Ok(Runtime { instance, system, largest_eye_size, capabilities })
     }
 

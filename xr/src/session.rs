@@ -12,8 +12,8 @@ use crate::runtime::STEREO;
 use crate::stage::{self, Stage};
 use crate::swapchain::{Plan, Swapchain};
 use crate::{
-    BodyStatus, Capabilities, Error, ErrorKind, Foveation, Graphics, Images, Input, Pose, Result, Runtime, Side,
-    StageKind, pose,
+    BodyStatus, Capabilities, ControllerKind, Error, ErrorKind, Foveation, Graphics, Images, Input, Pose, Result,
+    Runtime, Side, StageKind, pose,
 };
 
 /// How a session starts.
@@ -49,6 +49,7 @@ pub enum Phase {
 
 /// One eye's camera.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Eye {
     /// In the stage, looking along -Z.
     pub pose: Pose,
@@ -97,7 +98,10 @@ pub struct Session {
     input: Input,
     state: SessionState,
     phase: Phase,
-    worn: bool,
+    /// What the presence sensor says, once it has seen anybody. Some drivers' never does.
+    worn: Option<bool>,
+    /// Whether each side's simple controller is really a bare hand.
+    bare: [bool; 2],
     open: Option<OpenFrame>,
 }
 
@@ -146,7 +150,8 @@ impl Session {
             input: Input::default(),
             state: SessionState::IDLE,
             phase: Phase::Idle,
-            worn: true,
+            worn: None,
+            bare: [false; 2],
             open: None,
         };
         new.create_missing_trackers();
@@ -170,7 +175,10 @@ impl Session {
                     let origin = change.pose_valid().then(|| change.pose_in_previous_space());
                     self.stage.announce_change(change.reference_space_type(), change.change_time(), origin);
                 }
-                Event::UserPresenceChangedEXT(change) => self.worn = change.is_user_present(),
+                Event::UserPresenceChangedEXT(change) if change.is_user_present() || self.worn.is_some() => {
+                    tracing::info!("The headset is {}", if change.is_user_present() { "on" } else { "off" });
+                    self.worn = Some(change.is_user_present());
+                }
                 Event::InstanceLossPending(_) => {
                     return Err(Error::new(ErrorKind::NoRuntime, "the OpenXR runtime is shutting down"));
                 }
@@ -229,7 +237,7 @@ impl Session {
         let (head, recentred) = self.stage.update(time).during("xrLocateSpace")?;
         self.input.head = head;
         let has_input = self.actions.sync().during("xrSyncActions")?;
-        let focused = has_input && self.state == SessionState::FOCUSED && self.worn;
+        let focused = has_input && self.state == SessionState::FOCUSED && self.worn != Some(false);
         self.read_input(time, focused)?;
 
         let views = if timing.should_render && head.is_some() { self.locate_views(time)? } else { None };
@@ -256,6 +264,11 @@ impl Session {
         for (side, tracker) in self.hands.iter().enumerate() {
             let controller = input.controllers[side].as_ref();
             input.hands[side] = tracker.as_ref().and_then(|tracker| tracker.locate(&locator, input.head, controller));
+            // A Quest offers a bare hand as a simple controller too, and puts that at the head when it loses the hand.
+            let is_seen = input.hands[side].is_some_and(|hand| !hand.from_controller);
+            self.bare[side] = controller.is_some_and(|controller| controller.kind == ControllerKind::Simple)
+                && (self.bare[side] || is_seen || cfg!(target_os = "android"));
+            input.controllers[side].take_if(|_| self.bare[side]);
         }
         if let Some(tracker) = &mut self.body {
             tracker.locate(&locator, &mut input.body);

@@ -23,17 +23,9 @@ pub struct Images {
     pub extent: vk::Extent2D,
     /// Each has one sample and two layers, left eye first. It comes and must go in `COLOR_ATTACHMENT_OPTIMAL`.
     pub color: Vec<vk::Image>,
-    /// One for each colour image with foveation; otherwise empty.
-    pub density_maps: Vec<DensityMap>,
-}
-
-/// A two-layer `R8G8_UNORM` attachment for `VK_EXT_fragment_density_map`, which the runtime fills.
-#[derive(Clone, Copy, Debug)]
-pub struct DensityMap {
-    /// In `FRAGMENT_DENSITY_MAP_OPTIMAL_EXT`.
-    pub image: vk::Image,
-    /// Much smaller than the eye.
-    pub extent: vk::Extent2D,
+    /// With foveation, a two-layer `R8G8_UNORM` fragment density map for each colour image, which the runtime fills and
+    /// keeps in `FRAGMENT_DENSITY_MAP_OPTIMAL_EXT`. Otherwise empty.
+    pub density_maps: Vec<vk::Image>,
 }
 
 /// How coarsely the edges of the view are shaded.
@@ -121,7 +113,7 @@ impl Swapchain {
 fn enumerate(
     chain: &openxr::Swapchain<openxr::Vulkan>,
     foveated: bool,
-) -> openxr::Result<(Vec<vk::Image>, Vec<DensityMap>)> {
+) -> openxr::Result<(Vec<vk::Image>, Vec<vk::Image>)> {
     let enumerate = chain.instance().fp().enumerate_swapchain_images;
     let mut count = 0;
     // SAFETY: with a capacity of zero, only `count` is written.
@@ -136,9 +128,6 @@ fn enumerate(
     if maps.iter().any(|map| map.image == 0) {
         maps.clear();
     }
-    let density_map = |map: &sys::SwapchainImageFoveationVulkanFB| DensityMap {
-        image: vk::Image::from_raw(map.image),
-        extent: vk::Extent2D { width: map.width, height: map.height },
-    };
+    let density_map = |map: &sys::SwapchainImageFoveationVulkanFB| vk::Image::from_raw(map.image);
     Ok((images.iter().map(|it| vk::Image::from_raw(it.image)).collect(), maps.iter().map(density_map).collect()))
 }

@@ -43,6 +43,8 @@ struct Kind {
     name: &'static str,
     phase: Phase,
     memory_bytes: usize,
+    memory_version: u32,
+    measures_player: bool,
     build: fn(&Value) -> Result<Arc<dyn AnyStage>>,
 }
 
@@ -66,7 +68,8 @@ impl Registry {
             stage.check().map_err(Error::new)?;
             Ok(Arc::new(stage))
         };
-        self.0.push(Kind { name: S::NAME, phase: S::PHASE, memory_bytes, build });
+        let (memory_version, measures_player) = (S::MEMORY_VERSION, S::MEASURES_PLAYER);
+        self.0.push(Kind { name: S::NAME, phase: S::PHASE, memory_bytes, memory_version, measures_player, build });
         self
     }
 
@@ -135,7 +138,9 @@ impl Pipeline {
         if !slots.iter().any(|slot| slot.kind.phase == Phase::Estimation) {
             return Err(Error::new("the `estimate` stage is missing, so nothing would make a pose").at("stages"));
         }
-        let names = slots.iter().flat_map(|slot| slot.kind.name.bytes().map(u32::from).chain([slot.memory.end as u32]));
+        let names = slots.iter().flat_map(|slot| {
+            slot.kind.name.bytes().map(u32::from).chain([slot.memory.end as u32 ^ slot.kind.memory_version << 16])
+        });
         let layout = names.fold(0x811c_9dc5_u32, |hash, word| (hash ^ word).wrapping_mul(0x0100_0193)) | 1;
         Ok(Pipeline { slots, layout })
     }
@@ -213,6 +218,21 @@ impl Pipeline {
             (state.performed, state.shown, state.proportions, state.lift_m) = (performed, solved, proportions, lift_m);
         }
         sound
+    }
+
+    /// Gives `state`, which may be from somebody else's save, the measurements of the player whom `live` has followed.
+    pub fn keep_measurements(&self, live: &PipelineState, state: &mut PipelineState) {
+        if live.layout != self.layout {
+            return;
+        }
+        if state.layout != self.layout {
+            return state.clone_from(live);
+        }
+        for slot in self.slots.iter().filter(|slot| slot.kind.measures_player) {
+            let measured = &bytemuck::bytes_of(&live.memory)[slot.memory.clone()];
+            bytemuck::bytes_of_mut(&mut state.memory)[slot.memory.clone()].copy_from_slice(measured);
+        }
+        (state.proportions, state.lift_m) = (live.proportions, live.lift_m);
     }
 
     /// Carries the state over when the stage's origin moves, so that no filter sees a jump and no foot steps.

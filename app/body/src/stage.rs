@@ -18,6 +18,10 @@ pub trait Stage: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// rewound and saved with the game. It is all zero at first and after the stage has been off, and a damaged save
     /// may hold any bits in it. Its alignment is at most 16.
     type Memory: Pod;
+    /// Raise it when the memory's bytes come to mean something else. An older save's stages then start afresh.
+    const MEMORY_VERSION: u32 = 0;
+    /// Whether the memory holds measurements of the real player, which [`crate::Pipeline::keep_measurements`] keeps.
+    const MEASURES_PLAYER: bool = false;
 
     /// Advances by `context.dt_s`, changing `body`.
     fn run(&self, memory: &mut Self::Memory, body: &mut Body<'_>, context: &Context<'_>);
@@ -77,28 +81,22 @@ pub struct Context<'a> {
     /// The time since the last step.
     pub dt_s: f32,
     /// The animation graph's pose, for a body of default [`Proportions`] that stands at the origin facing -Z.
+    /// It is played beneath the eyes, facing the way that the hips do.
     pub animation: Option<&'a BodyPose>,
-    /// Where that origin is in the stage. With none it is beneath the eyes, facing the way that the hips do.
-    pub stage_from_animation: Option<Rigid>,
     /// How far the legs give way to the animation, from 0 to 1.
     pub legs_weight: f32,
     /// How far the hips, trunk, head and arms give way to the animation, from 0 to 1.
     pub upper_body_weight: f32,
     /// What was performed so many seconds before this step, or the oldest that is kept, if any is.
     pub past: Option<&'a dyn Fn(f32) -> Option<Solved>>,
+    #[doc(hidden)]
+    pub _more: (),
 }
 
 impl Context<'_> {
     /// A step with no animation and no history.
     pub const fn new(dt_s: f32) -> Self {
-        Context {
-            dt_s,
-            animation: None,
-            stage_from_animation: None,
-            legs_weight: 0.0,
-            upper_body_weight: 0.0,
-            past: None,
-        }
+        Context { dt_s, animation: None, legs_weight: 0.0, upper_body_weight: 0.0, past: None, _more: () }
     }
 }
 

@@ -5,9 +5,9 @@ use echoform_assets::{BodyPose, Bone, BoneMask, Proportions, Rigid};
 use glam::Quat;
 use serde::{Deserialize, Serialize};
 
+use crate::Solved;
 use crate::figure::Figure;
 use crate::math::heading;
-use crate::{Solved, Tracking};
 
 /// The room that all of a pipeline's stages share for their [`crate::Stage::Memory`].
 pub const MEMORY_BYTES: usize = 4096;
@@ -57,13 +57,6 @@ impl PipelineState {
     /// The performer's eyes after validation, bridging and seated mode, so never missing.
     pub fn eyes(&self) -> Rigid {
         Figure::new(&self.performed.pose, &self.proportions).eyes(&self.proportions)
-    }
-
-    /// The shown body as a sample, for drawing beside the raw one.
-    pub fn shown_as_tracking(&self) -> Tracking {
-        let mut tracking = Tracking::from_pose(&self.shown.pose, &self.proportions, 0.0);
-        tracking.guessed = self.shown.estimated;
-        tracking
     }
 
     /// Whether the poses and proportions are those of a body, which a damaged save's may not be.

@@ -80,6 +80,10 @@ impl Cues {
         self.keys[Cue::KEYS.iter().position(|&(known, _)| known == cue)?]
     }
 
+    pub fn has_release(&self) -> bool {
+        self.release.is_some()
+    }
+
     /// `velocity_mps` and `look`, a direction, are in the character's frame.
     pub fn set_parameters<const ROOM: usize>(&self, state: &mut GraphState<ROOM>, velocity_mps: Vec3, look: Vec3) {
         let look_rad = [look.x.atan2(-look.z), look.y.atan2(look.with_y(0.0).length())];

@@ -34,7 +34,7 @@ pub use figure::Figure;
 pub use fireball::Fireball;
 pub use game::{Cast, Game, HISTORY_TICKS, Playback, Poser, Recorded, Recording, Save};
 pub use level::{Level, Look, PlatformId, Spot, SpotKind};
-pub use movement::{Presets, Tuning, TurnStick, TurnStyle, heading, stick_direction};
+pub use movement::{Presets, Tuning, heading, stick_direction};
 pub use player::Player;
 pub use state::State;
 pub use teleport::{TeleportArc, teleport_arc};

@@ -9,7 +9,7 @@ use crate::axe::Armoury;
 use crate::enemy::Roster;
 use crate::event::EventLog;
 use crate::fireball::MAX_FIREBALLS;
-use crate::{Axe, Enemy, Event, Fireball, Player, SpotKind, World};
+use crate::{Axe, Enemy, Event, Fireball, PlatformId, Player, SpotKind, World};
 
 /// One tick of the game. It holds no pointer, so copying it keeps it and copying it back rewinds.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +39,17 @@ impl State {
             state.enemies.add_dummy(spot, world);
         }
         state
+    }
+
+    /// Every mention of a platform.
+    pub(crate) fn platforms_mut(&mut self) -> impl Iterator<Item = &mut PlatformId> {
+        let enemies = self.enemies.all.iter_mut().flat_map(Enemy::platforms_mut);
+        self.player.walker.platforms_mut().chain(self.axes.platforms_mut()).chain(enemies)
+    }
+
+    pub(crate) fn restart_graphs(&mut self, graph: &echoform_anim::Graph) {
+        self.player.graph = graph.start();
+        self.enemies.all.iter_mut().for_each(|enemy| enemy.restart_graph(graph));
     }
 
     /// How many steps have been played.

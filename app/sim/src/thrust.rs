@@ -69,6 +69,7 @@ impl Turn {
 /// The parts of a flight, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum FlightPhase {
     /// The body turns toward the aim.
     WindUp,

@@ -293,6 +293,9 @@ impl App {
                 if motion.lap(now_s) != motion.lap((now_s - 1.0 / f64::from(STEP_HZ)).max(0.0)) {
                     self.game.cut_tracking();
                 }
+                if motion.calibrates(now_s) {
+                    self.game.command(Command::Calibrate);
+                }
                 motion.sample(motion.lap(now_s), now_s)
             }
         };

@@ -83,6 +83,31 @@ fn a_bad_avatar_is_a_notice_and_the_old_one_stays() {
 }
 
 #[test]
+fn a_dropped_take_becomes_an_echo_a_dropped_avatar_is_worn_and_a_dropped_save_is_loaded() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut app = app_in(folder.path());
+    let play = |app: &mut App| {
+        app.finish_jobs(true);
+        (0..30).for_each(|_| app.frame_of_one_step(&dancing(app.clock_s())));
+    };
+    let echoes = |app: &App| app.game.state().enemies().iter().filter(|enemy| enemy.is_echo()).count();
+    play(&mut app);
+    app.keep(1.0);
+    app.save("alone");
+    let avatar = folder.path().join("my dóll.GLB");
+    std::fs::write(&avatar, export::glb(&builtin::doll(), &Default::default()).unwrap()).unwrap();
+    play(&mut app);
+    for path in [app.home.list(Shelf::Takes).remove(0), avatar.clone()] {
+        app.open(path);
+        play(&mut app);
+    }
+    assert_eq!((echoes(&app), &app.wardrobe.worn.path), (1, &Some(avatar)));
+    app.open(app.home.list(Shelf::Saves).remove(0));
+    play(&mut app);
+    assert_eq!((echoes(&app), &app.wardrobe.worn.path, app.game.state().tick()), (0, &None, 60));
+}
+
+#[test]
 fn a_broken_rules_file_and_a_misspelt_stage_in_the_data_folder_are_notices() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("stages.json"), "{").unwrap();
@@ -123,7 +148,7 @@ pub(crate) fn soak(folder: &Path, minutes: u64, mut each_step: impl FnMut(&mut A
     let mut app = app_in(folder);
     let (doll, other_avatar) = (builtin::doll(), folder.join("other.glb"));
     let clip = app.wardrobe.worn.retarget.clip(&app.game.keep(0.0));
-    std::fs::write(&other_avatar, export::glb(&doll, &clip, &[]).unwrap()).unwrap();
+    std::fs::write(&other_avatar, export::glb(&doll, &clip).unwrap()).unwrap();
     let mut seed = 0x9E37_79B9_7F4A_7C15_u64;
     let mut random = |below: usize| {
         seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);

@@ -49,6 +49,9 @@ pub(crate) fn run(args: &BenchArgs) -> anyhow::Result<()> {
     let (size, frames) = (args.size.unwrap_or(size), args.frames.unwrap_or(frames));
     let mut renderer = Renderer::new(&gpu, preset)?;
     let mut target = OffscreenTarget::stereo(&renderer, size)?;
+    if !gpu.is_software() {
+        renderer.pipelines().build()?;
+    }
     let mut workload = Workload::new(renderer.uploader())?;
     let shot = workload.shot(Fov::symmetric(FOV_RAD, size[0] as f32 / size[1] as f32));
 

@@ -118,10 +118,10 @@ impl Desktop {
                 self.simulator.point_at(Vec2::splat(0.5));
                 self.pointer.is_claimed = true;
             }
-            _ if self.menu.is_open() => return,
-            Binding::Game(action) => return self.simulator.button(action, down, app),
-            Binding::Hold(hold) => return self.simulator.hold(hold, down, app),
-            _ if !down => return,
+            _ if self.menu.is_open() => {}
+            Binding::Game(action) => self.simulator.button(action, down, app),
+            Binding::Hold(hold) => self.simulator.hold(hold, down, app),
+            _ if !down => {}
             Binding::Menu => {}
             Binding::Mode(mode) => {
                 self.simulator.set_mode(mode);
@@ -135,6 +135,5 @@ impl Desktop {
             Binding::ShowKeys => self.overlay.shows_keys ^= true,
             Binding::ShowFigures => self.overlay.shows_figures ^= true,
         }
-        self.overlay_is_stale = true;
     }
 }

@@ -16,23 +16,24 @@ use winit::window::WindowId;
 
 use crate::app::App;
 use crate::cli::PlayArgs;
-use crate::screenshot;
+use crate::{display, screenshot};
 
 /// A connection to the display, which there may be none of.
 pub(crate) struct Display(EventLoop<()>);
 
 impl Display {
     pub fn open() -> anyhow::Result<Display> {
+        display::check_libraries()?;
         // winit's own message is mostly the place in its source that gave up.
         let events = EventLoop::new().inspect_err(|error| tracing::debug!("{error}"));
-        Ok(Display(events.ok().context("there is no display to open a window on; --headless needs none")?))
+        Ok(Display(events.ok().context("there is no display")?))
     }
 }
 
 pub(crate) fn play(Display(events): Display, app: App, args: &PlayArgs) -> anyhow::Result<()> {
     let mut run = Run { app, args, desktop: None, outcome: Ok(()) };
     events.set_control_flow(ControlFlow::Poll);
-    let ended = events.run_app(&mut run).context("the window's event loop failed");
+    let ended = display::outlive(|| events.run_app(&mut run)).context("the window's event loop failed");
     let finished = run.app.finish();
     run.outcome.and(ended).and(finished.map_err(Into::into))?;
     screenshot::write(&mut run.app, args)
@@ -79,8 +80,6 @@ impl ApplicationHandler for Run<'_> {
         if self.outcome.is_ok() {
             self.outcome = finished.map_err(Into::into);
         }
-        if let Some(desktop) = self.desktop.take() {
-            desktop.close(&self.app);
-        }
+        self.desktop = None;
     }
 }

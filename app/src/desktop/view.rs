@@ -17,7 +17,7 @@ use super::overlay::Overlay;
 use super::simulator::Simulator;
 use crate::app::App;
 use crate::cli::{PlayArgs, View};
-use crate::menu::{self, Menu, Surface};
+use crate::menu::{self, Menu, Slate, Surface};
 use crate::scene::{self, Scene, Shot};
 use crate::sound::Sound;
 
@@ -35,8 +35,7 @@ pub(super) struct Desktop {
     pub egui: egui_winit::State,
     pub menu: Menu,
     pub overlay: Overlay,
-    /// Whether what egui last drew is out of date. While it is not, a frame leaves egui out, and so allocates nothing.
-    pub overlay_is_stale: bool,
+    slate: Slate,
     pub simulator: Simulator,
     pub pointer: Pointer,
     sound: Sound,
@@ -60,18 +59,20 @@ impl Desktop {
         if args.view() == View::Stereo {
             tracing::info!("The window shows one eye; --screenshot has both.");
         }
+        let target = WindowTarget::new(&renderer, window.clone(), window.inner_size().into())?;
+        scene::prepare_pipelines(&gpu, &renderer.pipelines(), &app.home)?;
         let scale = Some(window.scale_factor() as f32);
         Ok(Desktop {
             scene: Scene::new(renderer.uploader(), app)?,
             list: DrawList::default(),
-            target: WindowTarget::new(&renderer, window.clone(), window.inner_size().into())?,
+            target,
             renderer,
             egui: egui_winit::State::new(egui::Context::default(), egui::ViewportId::ROOT, &window, scale, None, None),
             size_px: in_pixels(window.inner_size()),
             window,
             menu: Menu::new(),
             overlay: Overlay::new(),
-            overlay_is_stale: true,
+            slate: Slate::new(),
             simulator: Simulator::new(args.view() == View::Third, app.plays_motion()),
             pointer: Pointer::default(),
             sound: Sound::open(),
@@ -84,7 +85,7 @@ impl Desktop {
 
     pub fn resize(&mut self, size: PhysicalSize<u32>) {
         self.target.resize(size.into());
-        (self.size_px, self.overlay_is_stale) = (in_pixels(size), true);
+        self.size_px = in_pixels(size);
     }
 
     pub fn frame(&mut self, app: &mut App) -> anyhow::Result<()> {
@@ -102,8 +103,8 @@ impl Desktop {
 
         self.camera = self.simulator.camera(app, self.size_px.x / self.size_px.y);
         self.sound.update(app, self.camera.world_from_eye);
-        self.overlay_is_stale |= self.overlay.count_frame(dt_s, self.stats);
-        self.run_interface(app)?;
+        self.overlay.count_frame(dt_s, self.stats);
+        if self.menu.is_open() { self.show_menu(app) } else { self.show_hud(app) }?;
         let shot = Shot::new(self.camera, !self.simulator.is_third_person());
         self.scene.build(app, &shot, &mut self.renderer, &mut self.list)?;
         self.add_crosshair(app);
@@ -117,26 +118,17 @@ impl Desktop {
         Ok(())
     }
 
-    pub fn close(self, app: &App) {
-        scene::keep_pipelines(&self.renderer, &app.home);
+    fn show_hud(&mut self, app: &App) -> echoform_render::Result<()> {
+        let scale = self.window.scale_factor() as f32;
+        self.slate.begin((self.size_px / scale).to_array().into(), scale);
+        self.overlay.show(&self.slate, app, self.simulator.mode());
+        menu::hud(&self.slate, app, Surface::Window);
+        self.slate.paint(&mut self.renderer, &mut self.list.overlay)
     }
 
-    fn run_interface(&mut self, app: &mut App) -> anyhow::Result<()> {
-        let is_live = self.menu.is_open() || !menu::hud_is_blank(app);
-        // One more pass after the last live one clears what that drew.
-        if !std::mem::replace(&mut self.overlay_is_stale, is_live) && !is_live {
-            return Ok(());
-        }
-        let (context, input) = (self.egui.egui_ctx().clone(), self.take_interface_input());
-        let mut output = context.run_ui(input, |ui| match self.menu.is_open() {
-            true => self.menu.show(ui.ctx(), app, Surface::Window),
-            false => {
-                self.overlay.show(ui.ctx(), app, self.simulator.mode());
-                menu::hud(ui.ctx(), app, Surface::Window);
-            }
-        });
-        // egui lays a new card out unseen for one pass, to learn its size.
-        self.overlay_is_stale |= context.has_requested_repaint();
+    fn show_menu(&mut self, app: &mut App) -> echoform_render::Result<()> {
+        let (context, input) = (self.egui.egui_ctx().clone(), self.take_menu_input());
+        let mut output = context.run_ui(input, |ui| self.menu.show(ui.ctx(), app, Surface::Window));
         if output.platform_output.events.iter().any(|event| matches!(event, egui::output::OutputEvent::Clicked(_))) {
             self.sound.click();
         }
@@ -145,7 +137,7 @@ impl Desktop {
         Ok(())
     }
 
-    fn take_interface_input(&mut self) -> egui::RawInput {
+    fn take_menu_input(&mut self) -> egui::RawInput {
         let (scale, input) = (self.window.scale_factor() as f32, self.egui.egui_input_mut());
         let size_points = (self.size_px / scale).to_array().into();
         (input.time, input.screen_rect) =

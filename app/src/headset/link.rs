@@ -95,7 +95,6 @@ impl Link {
         };
         let mut link = Link { target: None, desktop, session, renderer, applied, _runtime: runtime };
         link.follow(settings)?;
-        scene::keep_pipelines(&link.renderer, home);
         Ok(link)
     }
 
@@ -116,10 +115,13 @@ impl Link {
         }
         if self.target.is_none() {
             let images = self.session.images();
-            let density_maps: Vec<_> = images.density_maps.iter().map(|map| map.image).collect();
             let size = [images.extent.width, images.extent.height];
-            let images =
-                HeadsetImages { format: images.format, size, images: &images.color, density_maps: &density_maps };
+            let images = HeadsetImages {
+                format: images.format,
+                size,
+                images: &images.color,
+                density_maps: &images.density_maps,
+            };
             // SAFETY: the images are the session's, and the target is always dropped before they are.
             self.target = Some(unsafe { HeadsetTarget::new(&self.renderer, &images) }?);
         }
@@ -153,6 +155,7 @@ impl Link {
             stats = Some(self.renderer.draw_to_headset(target, image, list, self.desktop.as_mut())?);
         }
         self.session.end_frame()?;
+        self.desktop.iter_mut().for_each(|desktop| desktop.present_copy(&self.renderer));
         Ok(stats)
     }
 }

@@ -13,7 +13,7 @@ const RIPPLE_S: f64 = 2.5;
 
 /// The frame's eyes as cameras, taken from the stage to the world.
 pub(super) fn cameras(eyes: [Eye; 2], world_from_stage: Rigid) -> [Camera; 2] {
-    eyes.map(|Eye { pose, fov_rad: [left, right, up, down] }| Camera {
+    eyes.map(|Eye { pose, fov_rad: [left, right, up, down], .. }| Camera {
         world_from_eye: world_from_stage * Rigid::from_array(pose),
         fov: Fov { left, right, up, down },
     })

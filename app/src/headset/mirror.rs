@@ -12,10 +12,11 @@ use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
-use winit::raw_window_handle::HasDisplayHandle;
+use winit::raw_window_handle::{DisplayHandle, HandleError, HasDisplayHandle, HasWindowHandle, WindowHandle};
 use winit::window::{Window, WindowId};
 
 use super::Happening;
+use crate::display;
 
 pub(super) struct Mirror {
     window: Arc<Window>,
@@ -32,6 +33,7 @@ struct Handler {
 
 impl Mirror {
     pub fn open(size: [u32; 2]) -> Result<Mirror> {
+        display::check_libraries()?;
         let ((opened, window), (sender, happenings)) = (channel(), channel());
         let closed = Arc::new(AtomicBool::new(false));
         let mut handler = Handler { size, opened: Some(opened), happenings: sender, closed: closed.clone() };
@@ -41,13 +43,12 @@ impl Mirror {
             winit::platform::x11::EventLoopBuilderExtX11::with_any_thread(&mut events, true);
             #[cfg(windows)]
             winit::platform::windows::EventLoopBuilderExtWindows::with_any_thread(&mut events, true);
-            if let (Err(error), Some(opened)) = (events.build().and_then(|it| it.run_app(&mut handler)), handler.opened)
-            {
+            let ended = events.build().and_then(|events| display::outlive(|| events.run_app(&mut handler)));
+            if let (Err(error), Some(opened)) = (ended, handler.opened) {
                 let _ = opened.send(Err(anyhow::anyhow!("{error}")));
             }
         })?;
-        // winit panics, on its own thread, where one of X11's libraries is missing.
-        let window = window.recv().context("a library that windows need is missing, such as libxkbcommon-x11")??;
+        let window = window.recv().context("its thread stopped unexpectedly")??;
         Ok(Mirror { window, happenings, closed })
     }
 
@@ -63,11 +64,34 @@ impl super::Window for Mirror {
     }
 
     fn target(&self, renderer: &Renderer) -> echoform_render::Result<WindowTarget> {
-        WindowTarget::new(renderer, self.window.clone(), self.window.inner_size().into())
+        WindowTarget::new(renderer, Arc::new(AnyThread(self.window.clone())), self.window.inner_size().into())
     }
 
     fn next_happening(&self) -> Option<Happening> {
         self.happenings.try_recv().ok()
+    }
+}
+
+/// On Windows, winit gives a window's handle only to the thread that made it, unless it is asked like this.
+struct AnyThread(Arc<Window>);
+
+impl HasDisplayHandle for AnyThread {
+    fn display_handle(&self) -> Result<DisplayHandle<'_>, HandleError> {
+        self.0.display_handle()
+    }
+}
+
+impl HasWindowHandle for AnyThread {
+    #[cfg(windows)]
+    #[allow(unsafe_code, reason = "this is where a window is handed to Vulkan")]
+    fn window_handle(&self) -> Result<WindowHandle<'_>, HandleError> {
+        // SAFETY: the handle only goes to `vkCreateWin32SurfaceKHR`, which any thread may call.
+        unsafe { winit::platform::windows::WindowExtWindows::window_handle_any_thread(&*self.0) }
+    }
+
+    #[cfg(not(windows))]
+    fn window_handle(&self) -> Result<WindowHandle<'_>, HandleError> {
+        self.0.window_handle()
     }
 }
 

@@ -1,7 +1,7 @@
 //! The panel that hangs in the stage: the menu with its pointer, or while that is closed the notices.
 
 use anyhow::Result;
-use echoform_assets::Rigid;
+use echoform_assets::{Rigid, Side};
 use echoform_render::{DrawList, Renderer};
 use egui::{Event, PointerButton, Pos2, RawInput, Rect};
 use glam::{Vec2, Vec4};
@@ -9,13 +9,11 @@ use glam::{Vec2, Vec4};
 use super::controls::Orders;
 use super::placement::{Hit, PANEL_WIDTH_M, Placement};
 use crate::app::App;
-use crate::menu::{self, Menu, Surface};
+use crate::menu::{self, Menu, Slate, Surface};
 
 const SIZE_M: Vec2 = Vec2::new(PANEL_WIDTH_M, PANEL_WIDTH_M * menu::SIZE.y / menu::SIZE.x);
 /// A little finer than a Quest 3 resolves at the menu's distance.
 const PIXELS_PER_POINT: f32 = 1.5;
-/// Laying out text allocates, and notices do not need the display's rate.
-const NOTICES_EVERY_S: f32 = 1.0 / 20.0;
 /// Takes the tremor out of a held ray.
 const POINTER_LAG_S: f32 = 0.04;
 const IDLE_RAY_M: f32 = 0.35;
@@ -36,9 +34,10 @@ pub(super) struct Panel {
     /// Where the open menu was last drawn.
     stage_from_menu: Option<Rigid>,
     pointer: Option<Pos2>,
+    pointing: Option<Side>,
     clicking: bool,
     time_s: f64,
-    next_notices_s: f64,
+    slate: Slate,
 }
 
 impl Panel {
@@ -49,9 +48,10 @@ impl Panel {
             placement: Placement::default(),
             stage_from_menu: None,
             pointer: None,
+            pointing: None,
             clicking: false,
             time_s: 0.0,
-            next_notices_s: 0.0,
+            slate: Slate::new(),
         }
     }
 
@@ -91,16 +91,28 @@ impl Panel {
         list.panel.world_from_panel = view.world_from_stage * stage_from_panel;
         (list.panel.size_m, list.panel.pixels_per_point) = (SIZE_M, PIXELS_PER_POINT);
 
-        if !is_menu && !was_menu {
-            if menu::hud_is_blank(app) {
-                list.panel.ui.clear();
-                return Ok(());
-            }
-            if self.time_s < self.next_notices_s {
-                return Ok(());
-            }
+        // One more pass after it has closed tells egui that the pointer has gone.
+        if is_menu || was_menu {
+            self.show_menu(app, view, orders, renderer, list)?;
         }
-        self.next_notices_s = self.time_s + f64::from(NOTICES_EVERY_S);
+        if is_menu {
+            self.draw_rays(view, orders, stage_from_panel, list);
+        } else {
+            self.slate.begin(menu::SIZE, PIXELS_PER_POINT);
+            menu::hud(&self.slate, app, Surface::Panel);
+            self.slate.paint(renderer, &mut list.panel.ui)?;
+        }
+        Ok(())
+    }
+
+    fn show_menu(
+        &mut self,
+        app: &mut App,
+        view: &View,
+        orders: &Orders,
+        renderer: &mut Renderer,
+        list: &mut DrawList,
+    ) -> echoform_render::Result<()> {
         let mut input = RawInput {
             screen_rect: Some(Rect::from_min_size(Pos2::ZERO, menu::SIZE)),
             time: Some(self.time_s),
@@ -108,22 +120,17 @@ impl Panel {
             ..RawInput::default()
         };
         input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(PIXELS_PER_POINT);
-        let mut output = self.context.run_ui(input, |ui| match is_menu {
-            true => self.menu.show(ui.ctx(), app, Surface::Panel),
-            false => menu::hud(ui.ctx(), app, Surface::Panel),
-        });
-        menu::paint(&self.context, &mut output, renderer, &mut list.panel.ui)?;
-        if is_menu {
-            self.draw_rays(view, orders, stage_from_panel, list);
-        }
-        Ok(())
+        let mut output = self.context.run_ui(input, |ui| self.menu.show(ui.ctx(), app, Surface::Panel));
+        menu::paint(&self.context, &mut output, renderer, &mut list.panel.ui)
     }
 
     /// Moves the pointer, and gives what a mouse would have said.
     fn point(&mut self, view: &View, orders: &Orders) -> Vec<Event> {
         let hit = orders.pointing.and_then(|side| self.hit(view.rays[side as usize]));
         let aimed = hit.map(|hit| Pos2::new(hit.place.x * menu::SIZE.x, hit.place.y * menu::SIZE.y));
-        let share = 1.0 - (-view.dt_s / POINTER_LAG_S).exp();
+        // The other hand takes over by clicking, and its click must land where it points.
+        let is_same_hand = std::mem::replace(&mut self.pointing, orders.pointing) == orders.pointing;
+        let share = if is_same_hand { 1.0 - (-view.dt_s / POINTER_LAG_S).exp() } else { 1.0 };
         let before = self.pointer;
         self.pointer = aimed.map(|aimed| before.unwrap_or(aimed).lerp(aimed, share));
         let was_clicking = std::mem::replace(&mut self.clicking, orders.clicking && aimed.is_some());

@@ -14,8 +14,7 @@ const NOTICES_LAG_S: f32 = 0.35;
 
 /// A panel at `offset_m` from the eyes, by their heading alone, and tilted to face them.
 fn facing(head: Rigid, offset_m: Vec3) -> Rigid {
-    let twist = glam::Vec4::new(0.0, head.rotation.y, 0.0, head.rotation.w).normalize_or(glam::Vec4::W);
-    let heading = Quat::from_vec4(twist);
+    let heading = echoform_sim::heading(head.rotation);
     Rigid::new(head.position + heading * offset_m, heading * Quat::from_rotation_x(offset_m.y.atan2(-offset_m.z)))
 }
 

@@ -14,6 +14,7 @@ pub(super) fn raw_tracking(input: &Input, time_s: f64) -> RawTracking {
             squeeze: held.squeeze,
             trigger_touched: held.trigger_touched,
             thumb_touched: held.thumb_touched,
+            ..RawController::default()
         })
     });
     // Only an Index senses each finger. Any other controller's joints say no more than its buttons do.
@@ -38,4 +39,9 @@ pub(super) fn raw_tracking(input: &Input, time_s: f64) -> RawTracking {
         },
         ..RawTracking::default()
     }
+}
+
+#[test]
+fn both_crates_list_the_trackers_in_one_order() {
+    assert_eq!(format!("{:?}", echoform_xr::TrackerRole::ALL), format!("{:?}", echoform_body::TrackerRole::ALL));
 }

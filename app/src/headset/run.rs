@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use echoform_body::Registry;
-use echoform_render::{DrawList, Uploader};
+use echoform_render::{DrawList, Gpu, Pipelines, Uploader};
 use echoform_xr::{ErrorKind, Host, Phase, Pose, Runtime};
 
 use super::link::Link;
@@ -16,8 +16,8 @@ use super::{APPLICATION, Happening, Shell, Window, haptics, loading};
 use crate::app::INTERRUPTED;
 use crate::cli::PlayArgs;
 use crate::home::Home;
-use crate::screenshot;
 use crate::settings::Settings;
+use crate::{scene, screenshot};
 
 /// Whole game states are built on the stack before they are boxed.
 const LOADING_STACK_BYTES: usize = 32 << 20;
@@ -119,10 +119,11 @@ impl<'a> Run<'a> {
         loop {
             let opened = Link::open(runtime, &progress.settings, progress.last_head, &progress.home, self.window);
             let played = opened.and_then(|opened| {
-                let (args, stages, uploader) = (self.args, self.stages, opened.renderer.uploader().clone());
+                let (args, stages, renderer) = (self.args, self.stages, &opened.renderer);
+                let graphics = (renderer.gpu().clone(), renderer.pipelines(), renderer.uploader().clone());
                 let earlier = lock(&self.shared.wearer).take();
                 let thread = Builder::new().name("loading".into()).stack_size(LOADING_STACK_BYTES);
-                progress.loader = Some(thread.spawn_scoped(scope, move || load(earlier, args, stages, &uploader))?);
+                progress.loader = Some(thread.spawn_scoped(scope, move || load(earlier, args, stages, graphics))?);
                 self.frames(link.insert(opened), progress, shell)
             });
             match played {
@@ -215,10 +216,17 @@ impl<'a> Run<'a> {
 }
 
 /// The slow part of starting.
-fn load(earlier: Option<Box<Wearer>>, args: &PlayArgs, stages: &Registry, gpu: &Uploader) -> Loaded {
+fn load(
+    earlier: Option<Box<Wearer>>,
+    args: &PlayArgs,
+    stages: &Registry,
+    graphics: (Gpu, Pipelines, Uploader),
+) -> Loaded {
+    let (gpu, pipelines, uploader) = graphics;
     match earlier.map_or_else(|| Wearer::load(args, stages).map(Box::new), Ok) {
         Ok(mut wearer) => {
-            let loaded = wearer.load_graphics(gpu);
+            let loaded = scene::prepare_pipelines(&gpu, &pipelines, &wearer.app.home)
+                .and_then(|()| wearer.load_graphics(&uploader));
             (Some(wearer), loaded)
         }
         Err(error) => (None, Err(error)),

@@ -6,7 +6,7 @@ use egui::{Align2, Color32, Pos2, Rect, Sense, pos2, vec2};
 use super::kit::theme::{
     AMBER, CORAL, CYAN, LABEL, LINE, MUTED, NOTE, RADIUS, SKY_HORIZON, SKY_MIDDLE, SKY_TOP, TARGET, TEXT,
 };
-use super::kit::{Button, Cut, Kit, icons};
+use super::kit::{Button, Cut, Kit, Pen, icons};
 use super::pages::Page;
 use super::{SIZE, Surface, hud};
 use crate::app::App;

@@ -5,26 +5,18 @@ use egui::{Align2, Color32, Pos2, Rect, pos2, vec2};
 
 use super::kit::icons::{self, Icon};
 use super::kit::theme::{AMBER, CONTROL, CORAL, CYAN, GAP, LABEL, SKY_TOP, TEXT};
-use super::kit::{Cut, Kit};
+use super::kit::{Cut, Pen, screen_from_sheet};
 use super::library::span;
-use super::{SIZE, Surface, sheet_room};
+use super::{SIZE, Slate, Surface, label, sheet_room};
 use crate::app::App;
 use crate::notices::Notice;
 
 const PILL_HEIGHT: f32 = 46.0;
 const WIDEST_TEXT: f32 = 780.0;
 
-/// Whether [`hud`] would draw nothing, so that a frame can leave egui out altogether.
-pub(crate) fn hud_is_blank(app: &App) -> bool {
-    app.notices.shown().is_empty()
-        && app.game.recording() == Recording::Off
-        && app.game.playback() == Playback::Playing
-        && app.game.state().player().health() >= 1.0
-}
-
 /// In a window it stacks up from the bottom edge. On a panel it stacks up from the middle, which hangs below the eyes.
-pub(crate) fn hud(context: &egui::Context, app: &App, surface: Surface) {
-    let kit = Kit::new(context, "hud", SIZE, sheet_room(context, surface));
+pub(crate) fn hud(slate: &Slate, app: &App, surface: Surface) {
+    let pen = slate.sheet(screen_from_sheet(SIZE, sheet_room(slate.screen(), surface)));
     let mut foot = pos2(SIZE.x / 2.0, if surface == Surface::Window { SIZE.y } else { 0.6 * SIZE.y });
     let mut stack = |draw: &dyn Fn(Pos2) -> Rect| foot.y = draw(foot).top() - GAP;
     let (game, health) = (&app.game, app.game.state().player().health());
@@ -32,68 +24,68 @@ pub(crate) fn hud(context: &egui::Context, app: &App, surface: Surface) {
         let (history, tick) = (game.history(), game.state().tick());
         let (back, whole) =
             (history.end().saturating_sub(tick) as f32, (history.end() - history.start()).max(1) as f32);
-        let label = if back == 0.0 { "Paused".to_owned() } else { format!("{:.1} s ago", back / STEP_HZ as f32) };
+        let ago = label(format_args!("{:.1} s ago", back / STEP_HZ as f32));
         let icon = if game.playback().is_rewinding() { icons::HISTORY } else { icons::PAUSE };
-        stack(&|foot| gauge(&kit, foot, icon, AMBER, &label, 1.0 - back / whole));
+        stack(&|foot| gauge(&pen, foot, icon, AMBER, if back == 0.0 { "Paused" } else { &ago }, 1.0 - back / whole));
     }
     if health < 1.0 {
-        stack(&|foot| gauge(&kit, foot, icons::BODY, CORAL.lerp_to_gamma(CYAN, health.max(0.0)), "Health", health));
+        stack(&|foot| gauge(&pen, foot, icons::BODY, CORAL.lerp_to_gamma(CYAN, health.max(0.0)), "Health", health));
     }
     match game.recording() {
         Recording::On { frames } => {
-            let label = format!("Recording  {}", span(frames as f64 / f64::from(STEP_HZ)));
-            stack(&|foot| message(&kit, foot, icons::RECORD, CORAL, &label, 170.0));
+            let label = label(format_args!("Recording  {}", span(frames as f64 / f64::from(STEP_HZ))));
+            stack(&|foot| message(&pen, foot, icons::RECORD, CORAL, &label, 170.0));
         }
-        Recording::Countdown { ticks_left } => stack(&|foot| countdown(&kit, foot, ticks_left as f32 / STEP_HZ as f32)),
+        Recording::Countdown { ticks_left } => stack(&|foot| countdown(&pen, foot, ticks_left as f32 / STEP_HZ as f32)),
         _ => {}
     }
     for shown in app.notices.shown().iter().rev() {
-        stack(&|foot| notice(&kit, foot, shown));
+        stack(&|foot| notice(&pen, foot, shown));
     }
 }
 
 /// Draws a notice that stands on `foot`, and gives its rectangle.
-pub fn notice(kit: &Kit, foot: Pos2, notice: &Notice) -> Rect {
+pub fn notice(pen: &impl Pen, foot: Pos2, notice: &Notice) -> Rect {
     let (icon, accent) = if notice.is_problem { (icons::WARNING, CORAL) } else { (icons::CHECK, CYAN) };
-    message(kit, foot, icon, accent, &notice.text, kit.text_width(&notice.text, LABEL) + 2.0)
+    message(pen, foot, icon, accent, &notice.text, pen.text_width(&notice.text, LABEL) + 2.0)
 }
 
-fn message(kit: &Kit, foot: Pos2, icon: Icon, accent: Color32, text: &str, text_width: f32) -> Rect {
+fn message(pen: &impl Pen, foot: Pos2, icon: Icon, accent: Color32, text: &str, text_width: f32) -> Rect {
     // Words do not fill a line to its end.
     let lines = if text_width <= WIDEST_TEXT { 1.0 } else { (1.15 * text_width / WIDEST_TEXT).ceil().min(4.0) };
     let (rect, inside) =
-        pill(kit, foot, text_width.min(WIDEST_TEXT), PILL_HEIGHT + (lines - 1.0) * 1.2 * LABEL, icon, accent);
-    kit.paragraph(inside.shrink2(vec2(0.0, 8.0)), Align2::LEFT_CENTER, text, LABEL, TEXT);
+        pill(pen, foot, text_width.min(WIDEST_TEXT), PILL_HEIGHT + (lines - 1.0) * 1.2 * LABEL, icon, accent);
+    pen.paragraph(inside.shrink2(vec2(0.0, 8.0)), Align2::LEFT_CENTER, text, LABEL, TEXT);
     rect
 }
 
-fn gauge(kit: &Kit, foot: Pos2, icon: Icon, accent: Color32, label: &str, fraction: f32) -> Rect {
-    let (rect, mut inside) = pill(kit, foot, 380.0, PILL_HEIGHT, icon, accent);
-    kit.text(inside.cut_left(96.0), Align2::LEFT_CENTER, label, LABEL, TEXT);
+fn gauge(pen: &impl Pen, foot: Pos2, icon: Icon, accent: Color32, label: &str, fraction: f32) -> Rect {
+    let (rect, mut inside) = pill(pen, foot, 380.0, PILL_HEIGHT, icon, accent);
+    pen.text(inside.cut_left(96.0), Align2::LEFT_CENTER, label, LABEL, TEXT);
     let track = Rect::from_center_size(inside.center(), vec2(inside.width(), 8.0));
     let filled = track.with_max_x(track.left() + track.width() * fraction.clamp(0.03, 1.0));
-    kit.fill(track, 4.0, CONTROL);
-    kit.glow(filled, 4.0, 12, accent.gamma_multiply(0.5));
-    kit.fill(filled, 4.0, accent);
+    pen.fill(track, 4.0, CONTROL);
+    pen.glow(filled, 4.0, 12, accent.gamma_multiply(0.5));
+    pen.fill(filled, 4.0, accent);
     rect
 }
 
 /// Gives its whole rectangle, and the room beside its icon.
-fn pill(kit: &Kit, foot: Pos2, width: f32, height: f32, icon: Icon, accent: Color32) -> (Rect, Rect) {
+fn pill(pen: &impl Pen, foot: Pos2, width: f32, height: f32, icon: Icon, accent: Color32) -> (Rect, Rect) {
     let rect = Align2::CENTER_BOTTOM.anchor_size(foot, vec2(width + 72.0, height));
-    kit.fill(rect, PILL_HEIGHT / 2.0, SKY_TOP.gamma_multiply(0.94));
-    kit.outline(rect, PILL_HEIGHT / 2.0, 1.5, accent.gamma_multiply(0.6));
-    kit.icon(icon, rect.left_center() + vec2(27.0, 0.0), 22.0, accent);
+    pen.fill(rect, PILL_HEIGHT / 2.0, SKY_TOP.gamma_multiply(0.94));
+    pen.outline(rect, PILL_HEIGHT / 2.0, 1.5, accent.gamma_multiply(0.6));
+    pen.icon(icon, rect.left_center() + vec2(27.0, 0.0), 22.0, accent);
     (rect, Rect::from_min_size(rect.min + vec2(50.0, 0.0), vec2(width, height)))
 }
 
 /// The whole seconds left, in a ring that runs down through each.
-fn countdown(kit: &Kit, foot: Pos2, left_s: f32) -> Rect {
+fn countdown(pen: &impl Pen, foot: Pos2, left_s: f32) -> Rect {
     const RADIUS: f32 = 70.0;
     let rect = Align2::CENTER_BOTTOM.anchor_size(foot, egui::Vec2::splat(2.0 * RADIUS));
-    kit.dot(rect.center(), RADIUS, SKY_TOP.gamma_multiply(0.9));
+    pen.dot(rect.center(), RADIUS, SKY_TOP.gamma_multiply(0.9));
     let angles = (0..=48u8).map(|step| std::f32::consts::TAU * left_s.fract() * f32::from(step) / 48.0);
-    kit.line(angles.map(|angle| rect.center() + vec2(angle.sin(), -angle.cos()) * (RADIUS - 5.0)), 6.0, CORAL);
-    kit.text(rect, Align2::CENTER_CENTER, &(left_s.floor() + 1.0).to_string(), 76.0, TEXT);
+    pen.line(angles.map(|angle| rect.center() + vec2(angle.sin(), -angle.cos()) * (RADIUS - 5.0)), 6.0, CORAL);
+    pen.text(rect, Align2::CENTER_CENTER, &label(format_args!("{}", left_s.floor() + 1.0)), 76.0, TEXT);
     rect
 }

@@ -117,10 +117,9 @@ pub fn age(modified: Option<SystemTime>) -> String {
 }
 
 /// A length of time, in words.
-pub fn span(seconds: f64) -> String {
-    if seconds < 60.0 {
-        format!("{seconds:.1} s")
-    } else {
-        format!("{}:{:02}", seconds as u64 / 60, seconds as u64 % 60)
-    }
+pub fn span(seconds: f64) -> impl std::fmt::Display {
+    std::fmt::from_fn(move |out| match seconds as u64 {
+        ..60 => write!(out, "{seconds:.1} s"),
+        whole => write!(out, "{}:{:02}", whole / 60, whole % 60),
+    })
 }

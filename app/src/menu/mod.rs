@@ -8,6 +8,7 @@ mod library;
 mod pages;
 mod paint;
 mod picture;
+mod slate;
 #[cfg(test)]
 mod tests;
 mod worker;
@@ -17,11 +18,13 @@ use std::path::PathBuf;
 
 use echoform_sim::{Action, Command, Playback};
 use egui::{Rect, Vec2};
-pub(crate) use hud::{hud, hud_is_blank};
+pub(crate) use hud::hud;
 use kit::Kit;
+pub(crate) use kit::Pen;
 use library::Library;
 use pages::{Page, Pages};
 pub(crate) use paint::paint;
+pub(crate) use slate::{Slate, label};
 use worker::Worker;
 
 use crate::app::App;
@@ -108,7 +111,7 @@ impl Menu {
             options.input_options.max_click_dist = 60.0;
             options.input_options.max_click_duration = f64::INFINITY;
         });
-        let kit = Kit::new(context, "menu", SIZE, sheet_room(context, surface));
+        let kit = Kit::new(context, SIZE, sheet_room(context.content_rect(), surface));
         let frame::Rooms { header, body, closes } = frame::show(&kit, surface, &mut self.page);
         let mut desk = Desk { app, library: &mut self.library, painter: &mut self.painter, surface };
         let next = self.pages.show(self.page, &kit, header, body, &mut desk);
@@ -138,8 +141,7 @@ impl Menu {
 }
 
 /// The part of the screen that the sheet is fitted into.
-fn sheet_room(context: &egui::Context, surface: Surface) -> Rect {
-    let screen = context.content_rect();
+fn sheet_room(screen: Rect, surface: Surface) -> Rect {
     match surface {
         Surface::Window => Rect::from_center_size(screen.center(), (screen.size() * 0.95).min(SIZE * 1.25)),
         Surface::Panel => screen,

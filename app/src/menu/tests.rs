@@ -169,6 +169,31 @@ fn a_slot_names_itself_and_loads() {
 }
 
 #[test]
+fn go_to_puts_the_player_on_a_place_and_facing_its_way() {
+    let mut player = Player::new();
+    let level = player.app.place.level.clone();
+    let arena = level.spots().iter().find(|spot| spot.name == "arena").unwrap().platform_from_spot;
+    player.click(&["Go to: Arena"]);
+    let eyes = player.app.game.world_from_stage(1.0) * player.app.game.live_body().eyes();
+    assert!(
+        !player.menu.is_open() && eyes.position.with_y(arena.position.y).distance(arena.position) < 0.1,
+        "{eyes:?}"
+    );
+    assert!(eyes.forward().dot(arena.forward()) > 0.99, "{eyes:?}");
+}
+
+#[test]
+fn calibrate_waits_three_seconds_for_the_player_to_pose() {
+    let mut player = Player::new();
+    player.click(&["Tracking", "Calibrate"]);
+    let clicked_s = player.app.clock_s();
+    while !player.app.requests.calibrate && player.app.clock_s() < clicked_s + 4.0 {
+        player.frame(Vec::new());
+    }
+    assert!((player.app.clock_s() - clicked_s - 3.0).abs() < 0.1);
+}
+
+#[test]
 fn switches_reach_the_game_and_a_bad_file_is_a_notice() {
     let mut player = Player::new();
     player.click(&["Stages", "Mirror", "Comfort", "Quake", "Seated"]);

@@ -103,7 +103,7 @@ pub(super) fn burn(player: &Player) -> f32 {
         FlightPhase::WindUp => 0.12 * flight.phase_time_s(),
         FlightPhase::Burn => 1.0,
         FlightPhase::CoolDown => (1.0 - flight.phase_time_s() / 0.4).max(0.0).powi(2),
-        FlightPhase::Level => 0.0,
+        _ => 0.0,
     })
 }
 

@@ -13,7 +13,7 @@ mod posing;
 mod tests;
 
 use echoform_assets::write_atomically;
-use echoform_render::{Camera, DrawList, Gpu, Preset, Renderer, Stats, Uploader};
+use echoform_render::{Camera, DrawList, Gpu, Pipelines, Preset, Renderer, Stats, Uploader};
 pub(crate) use painter::Painter;
 pub(crate) use portrait::portrait;
 
@@ -98,13 +98,19 @@ pub(crate) fn renderer(gpu: &Gpu, home: &Home, settings: &Settings) -> anyhow::R
     Ok(Renderer::with_pipeline_cache(gpu, preset(gpu, settings), &saved)?)
 }
 
-/// Keeps the compiled pipelines for the next run. Without them it only starts more slowly, so failure is not an error.
-pub(crate) fn keep_pipelines(renderer: &Renderer, home: &Home) {
+/// Builds the pipelines, so that none is built in the middle of play, and keeps them for the next run. This is slow.
+pub(crate) fn prepare_pipelines(gpu: &Gpu, pipelines: &Pipelines, home: &Home) -> anyhow::Result<()> {
+    // A software driver compiles at the first draw whatever is done here, so it would only start later.
+    if !gpu.is_software() {
+        pipelines.build()?;
+    }
     let write = || {
         std::fs::create_dir_all(home.root())?;
-        anyhow::Ok(write_atomically(&home.root().join(PIPELINES_FILE), &renderer.pipeline_cache()?)?)
+        anyhow::Ok(write_atomically(&home.root().join(PIPELINES_FILE), &pipelines.cache()?)?)
     };
+    // Without the file it only starts more slowly.
     write().unwrap_or_else(|error| tracing::debug!("the pipeline cache was not kept: {error}"));
+    Ok(())
 }
 
 fn preset(gpu: &Gpu, settings: &Settings) -> Preset {

@@ -1,12 +1,11 @@
 //! The frame's budgets, and the scene's behaviour, on whatever Vulkan driver there is.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 use std::time::{Duration, Instant};
 
+use allocation_counter::measure;
 use echoform_assets::effect::Effects;
 use echoform_body::Tracking;
-use echoform_render::{Camera, DrawList, Fov, Gpu, GpuOptions, OffscreenTarget, Preset, Quality, Renderer};
+use echoform_render::{Camera, DrawList, Fov, Gpu, GpuOptions, OffscreenTarget, Preset, Quality, Renderer, Stats};
 use echoform_sim::{Action, Command};
 use glam::Vec3;
 
@@ -15,29 +14,6 @@ use super::{Scene, Shot};
 use crate::bench::Workload;
 use crate::home::Shelf;
 use crate::settings::{Skeletons, Trail};
-
-thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
-
-/// Counts each thread's allocations, so that tests which run beside this one do not disturb it.
-struct Counting;
-
-#[allow(unsafe_code)]
-// SAFETY: every call goes on to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 fn renderer(quality: impl Into<Quality>) -> Renderer {
     Renderer::new(&Gpu::new(&GpuOptions::default()).unwrap(), quality).unwrap()
@@ -56,10 +32,12 @@ fn four_echoes_and_the_mirror_fit_a_quest_2_and_allocate_nothing() {
     let (shot, mut list) = (workload.shot(Fov::symmetric(1.7, 0.9)), DrawList::default());
     // The first frame uploads the models, and the third, which reuses its resources, frees their staging memory.
     for frame in 0..9 {
-        let before = ALLOCATIONS.get();
-        workload.frame(&shot, &mut renderer, &mut list);
-        let stats = renderer.draw_offscreen(&mut target, &list).unwrap();
-        let allocations = ALLOCATIONS.get() - before;
+        let mut stats = Stats::default();
+        let allocations = measure(|| {
+            workload.frame(&shot, &mut renderer, &mut list);
+            stats = renderer.draw_offscreen(&mut target, &list).unwrap();
+        })
+        .count_total;
         if frame == 0 {
             assert!(allocations > 0, "the allocator is not counting");
         } else if frame >= 3 {
@@ -89,16 +67,15 @@ fn fighting_flying_and_rewinding_allocate_nothing_on_the_way_to_the_list() {
         workload.frame(&shot, &mut renderer, &mut list);
     }
     workload.app.finish_jobs(true);
-    let before = ALLOCATIONS.get();
     for (action, frames) in
         [(Action::Throw, 90), (Action::Teleport, 10), (Action::Thrust, 150), (Action::Rewind, 120), (Action::Jump, 30)]
     {
-        workload.app.command(Command::Press(action));
-        for _ in 0..frames {
-            workload.frame(&shot, &mut renderer, &mut list);
-        }
-        workload.app.command(Command::Release(action));
-        assert_eq!(ALLOCATIONS.get() - before, 0, "during {action:?}");
+        let allocations = measure(|| {
+            workload.app.command(Command::Press(action));
+            (0..frames).for_each(|_| _ = workload.frame(&shot, &mut renderer, &mut list));
+            workload.app.command(Command::Release(action));
+        });
+        assert_eq!(allocations.count_total, 0, "during {action:?}");
     }
 }
 

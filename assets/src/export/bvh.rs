@@ -13,6 +13,7 @@ const PROGRESS_FRAMES: usize = 256;
 
 /// The unit of a BVH file's lengths.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Units {
     /// What Blender expects.
     #[default]

@@ -4,7 +4,7 @@ use bytemuck::Pod;
 use glam::{Quat, Vec3};
 use serde_json::{Map, Value, json};
 
-use crate::{Error, Interpolation, Keys, Marker, RawClip, Result};
+use crate::{Error, Interpolation, Keys, RawClip, Result};
 
 /// An accessor's element: its `componentType` and `type`.
 #[derive(Clone, Copy)]
@@ -70,8 +70,8 @@ impl Document {
         (accessor["min"], accessor["max"]) = (json!(min), json!(max));
     }
 
-    /// Adds a clip, with the markers in its `extras`.
-    pub fn animation(&mut self, clip: &RawClip, markers: &[Marker]) {
+    /// Adds a clip, with its markers in its `extras`.
+    pub fn animation(&mut self, clip: &RawClip) {
         let (mut samplers, mut channels) = (Vec::new(), Vec::new());
         let mut inputs: Vec<(&[f32], usize)> = Vec::new();
         for channel in &clip.channels {
@@ -104,9 +104,9 @@ impl Document {
             return;
         }
         let mut animation = json!({"name": clip.name, "samplers": samplers, "channels": channels});
-        if !markers.is_empty() {
+        if !clip.markers.is_empty() {
             let markers: Vec<_> =
-                markers.iter().map(|marker| json!({"name": marker.name, "time": marker.time_s})).collect();
+                clip.markers.iter().map(|marker| json!({"name": marker.name, "time": marker.time_s})).collect();
             animation["extras"] = json!({"markers": markers});
         }
         self.push("animations", animation);

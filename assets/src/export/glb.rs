@@ -5,13 +5,13 @@ use serde_json::{Value, json};
 
 use super::document::{Document, Element};
 use super::{materials, meshes};
-use crate::{Avatar, Marker, Model, RawClip, Result, Transform};
+use crate::{Avatar, Model, RawClip, Result, Transform};
 
 /// The bytes of a `.glb` file with the avatar's meshes under their own node names, and `clip`, which animates
-/// those nodes. The markers are in the animation's `extras`.
+/// those nodes. Its markers are in the animation's `extras`.
 ///
 /// One new node above the avatar's puts it in metres and facing +Z, whatever its own file did.
-pub fn glb(avatar: &Avatar, clip: &RawClip, markers: &[Marker]) -> Result<Vec<u8>> {
+pub fn glb(avatar: &Avatar, clip: &RawClip) -> Result<Vec<u8>> {
     let model = &avatar.model;
     let mut document = Document::new();
     if !model.licence.is_empty() {
@@ -22,7 +22,7 @@ pub fn glb(avatar: &Avatar, clip: &RawClip, markers: &[Marker]) -> Result<Vec<u8
     let (scale, rotation, translation) = file_from_model.to_scale_rotation_translation();
     let top = Transform { translation, rotation, scale };
     write_nodes(&mut document, model, clip, top)?;
-    document.animation(clip, markers);
+    document.animation(clip);
     document.into_glb()
 }
 

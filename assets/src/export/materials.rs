@@ -10,7 +10,7 @@ use image::{ExtendedColorType, ImageEncoder};
 use serde_json::json;
 
 use super::document::Document;
-use crate::{AlphaMode, Error, Image, Model, Result, Wrap};
+use crate::{AlphaMode, Error, Image, Model, Result, SurfaceMap, Wrap};
 
 /// Gives the file's number for each of the model's materials.
 pub fn write(document: &mut Document, model: &Model) -> Result<Vec<usize>> {
@@ -25,8 +25,9 @@ pub fn write(document: &mut Document, model: &Model) -> Result<Vec<usize>> {
     let texture = |image: Option<usize>| image.and_then(|image| textures[image].clone());
     let mut maps = HashMap::new();
     let numbers = model.materials.iter().map(|source| {
-        let mut map = |file: &Arc<[u8]>| {
-            let index = maps.entry(Arc::as_ptr(file)).or_insert_with(|| write_file(document, file, &Image::default()));
+        let mut map = |&SurfaceMap { ref file, wrap, .. }: &SurfaceMap| {
+            let write = || write_file(document, file, &Image { wrap, ..Image::default() });
+            let index = maps.entry((Arc::as_ptr(file), wrap)).or_insert_with(write);
             json!({"index": index})
         };
         let mut surface = json!({
@@ -37,14 +38,19 @@ pub fn write(document: &mut Document, model: &Model) -> Result<Vec<usize>> {
         if let Some(texture) = texture(source.base_color_image) {
             surface["baseColorTexture"] = texture;
         }
-        if let Some((file, [metallic, roughness])) = &source.maps.metallic_roughness {
-            surface["metallicRoughnessTexture"] = map(file);
+        if let Some(texture @ SurfaceMap { factors: [metallic, roughness], .. }) = &source.maps.metallic_roughness {
+            surface["metallicRoughnessTexture"] = map(texture);
             (surface["metallicFactor"], surface["roughnessFactor"]) = (json!(metallic), json!(roughness));
         }
         let mut material =
             json!({"name": source.name, "pbrMetallicRoughness": surface, "doubleSided": source.double_sided});
-        for (key, file) in [("normalTexture", &source.maps.normal), ("occlusionTexture", &source.maps.occlusion)] {
-            file.iter().for_each(|file| material[key] = map(file));
+        for (key, factor, texture) in
+            [("normalTexture", "scale", &source.maps.normal), ("occlusionTexture", "strength", &source.maps.occlusion)]
+        {
+            if let Some(texture) = texture {
+                material[key] = map(texture);
+                material[key][factor] = json!(texture.factors[0]);
+            }
         }
         match source.alpha {
             AlphaMode::Opaque => {}

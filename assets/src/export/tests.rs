@@ -79,7 +79,7 @@ fn awkward_names_stay_names() {
 
     let mut doll = builtin::doll();
     doll.model.nodes[0].name = name.to_owned();
-    assert_eq!(split_glb(&glb(&doll, &RawClip::default(), &[]).unwrap()).0["nodes"][0]["name"], name);
+    assert_eq!(split_glb(&glb(&doll, &RawClip::default()).unwrap()).0["nodes"][0]["name"], name);
 }
 
 #[test]

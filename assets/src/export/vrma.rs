@@ -41,7 +41,12 @@ pub fn vrma(take: &Take, name: &str) -> Result<Vec<u8>> {
     for bone in Bone::ALL {
         channels.push(channel(bone, Keys::Rotation(poses().map(|pose| turned_rotation(pose.local[bone])).collect())));
     }
-    document
-        .animation(&RawClip { name: name.to_owned(), duration_s: take.duration_s() as f32, channels }, &take.markers);
+    document.animation(&RawClip {
+        name: name.to_owned(),
+        duration_s: take.duration_s() as f32,
+        channels,
+        markers: take.markers.clone(),
+        _more: (),
+    });
     document.into_glb()
 }

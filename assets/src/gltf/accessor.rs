@@ -1,9 +1,8 @@
 //! Numbers out of buffers, with every offset checked and every allocation paid for.
 
-use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 
-use super::container::{SideFiles, Unread};
+use super::container::{Bytes, SideFiles, Unread};
 use super::schema::{Accessor, Document};
 use super::{each, lookup, meshopt};
 use crate::{Error, Result, limits};
@@ -16,9 +15,10 @@ const FREE_BYTES: usize = 16 << 20;
 /// A file's binary data.
 pub struct Data<'a> {
     document: &'a Document,
-    buffers: Vec<Cow<'a, [u8]>>,
+    buffers: Vec<Bytes<'a>>,
     decompressed: Vec<OnceCell<Vec<u8>>>,
-    budget_bytes: usize,
+    files: &'a SideFiles,
+    file_bytes: usize,
     spent_bytes: Cell<usize>,
 }
 
@@ -75,23 +75,28 @@ impl Component {
 }
 
 impl<'a> Data<'a> {
-    pub fn load(document: &'a Document, chunk: Option<&'a [u8]>, files: &SideFiles, file_bytes: usize) -> Result<Self> {
+    pub fn load(
+        document: &'a Document,
+        chunk: Option<&'a [u8]>,
+        files: &'a SideFiles,
+        file_bytes: usize,
+    ) -> Result<Self> {
         let mut chunk = chunk;
         let buffers = each("buffers", &document.buffers, |buffer| {
             let mut extensions = buffer.extensions.as_object().into_iter().flat_map(|map| map.values());
             match &buffer.uri {
                 // Meshopt's fallback holds the same data uncompressed, and is often not shipped.
-                _ if extensions.any(|extension| extension["fallback"] == true) => Ok(Cow::Borrowed(&[][..])),
-                None => Ok(Cow::Borrowed(chunk.take().unwrap_or_default())),
-                Some(uri) => files.read(uri).map(Cow::Owned).map_err(|(Unread::Missing(e) | Unread::Refused(e))| e),
+                _ if extensions.any(|extension| extension["fallback"] == true) => Ok(Bytes::Own(&[])),
+                None => Ok(Bytes::Own(chunk.take().unwrap_or_default())),
+                Some(uri) => files.read(uri).map_err(|(Unread::Missing(e) | Unread::Refused(e))| e),
             }
         })?;
-        let given_bytes = file_bytes.saturating_add(files.bytes_read() as usize);
         Ok(Data {
             document,
             buffers,
             decompressed: vec![OnceCell::new(); document.buffer_views.len()],
-            budget_bytes: given_bytes.saturating_mul(EXPANSION).saturating_add(FREE_BYTES).min(limits::DECODED_BYTES),
+            files,
+            file_bytes,
             spent_bytes: Cell::new(0),
         })
     }
@@ -99,8 +104,10 @@ impl<'a> Data<'a> {
     /// Accounts for `count` items of `size` bytes that are about to be made.
     pub fn spend(&self, count: usize, size: usize) -> Result<()> {
         self.spent_bytes.set(self.spent_bytes.get().saturating_add(count.saturating_mul(size)));
-        if self.spent_bytes.get() > self.budget_bytes {
-            let limit = self.budget_bytes >> 20;
+        let given_bytes = self.file_bytes.saturating_add(self.files.bytes_read() as usize);
+        let budget_bytes = given_bytes.saturating_mul(EXPANSION).saturating_add(FREE_BYTES).min(limits::DECODED_BYTES);
+        if self.spent_bytes.get() > budget_bytes {
+            let limit = budget_bytes >> 20;
             return Err(Error::new(format!("the data decodes to over {limit} MB, the limit for a file of this size")));
         }
         Ok(())

@@ -11,18 +11,25 @@ pub fn read(animation: &schema::Animation, places: &Places, data: &Data) -> Resu
     let channels = each("channels", &animation.channels, |channel| read_channel(channel, animation, places, data))?;
     let channels: Vec<Channel> = channels.into_iter().flatten().collect();
     let duration_s = channels.iter().filter_map(|channel| channel.times_s.last().copied()).fold(0.0, f32::max);
-    Ok(RawClip { name: animation.name.clone().unwrap_or_default(), duration_s, channels })
+    Ok(RawClip {
+        name: animation.name.clone().unwrap_or_default(),
+        duration_s,
+        channels,
+        markers: markers(animation),
+        _more: (),
+    })
 }
 
-/// The animation's name, and the markers that Echoform's exports keep in its `extras`.
-pub fn markers(animation: &schema::Animation) -> Option<(String, Vec<Marker>)> {
+/// Echoform's exports keep these in an animation's `extras`.
+fn markers(animation: &schema::Animation) -> Vec<Marker> {
     let marker = |marker: &serde_json::Value| {
         let time_s = (marker["time"].as_f64()? as f32).clamp(0.0, limits::DURATION_S);
         Some(Marker { time_s, name: marker["name"].as_str()?.to_owned() })
     };
-    let mut markers: Vec<Marker> = animation.extras["markers"].as_array()?.iter().filter_map(marker).collect();
+    let mut markers: Vec<Marker> =
+        animation.extras["markers"].as_array().into_iter().flatten().filter_map(marker).collect();
     markers.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
-    Some((animation.name.clone().unwrap_or_default(), markers))
+    markers
 }
 
 /// A channel that moves no node of the scene gives `None`.

@@ -1,7 +1,10 @@
 //! Where a glTF's bytes are: GLB chunks, `data:` URIs, and side files in its own folder.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
@@ -65,36 +68,59 @@ pub enum Unread {
     Refused(Error),
 }
 
+/// Part of the model's own file, or something that it names.
+pub enum Bytes<'a> {
+    Own(&'a [u8]),
+    Named(Rc<Vec<u8>>),
+}
+
+impl Deref for Bytes<'_> {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Bytes::Own(bytes) => bytes,
+            Bytes::Named(bytes) => bytes,
+        }
+    }
+}
+
 /// The folder from which a glTF may read.
 pub struct SideFiles {
     folder: Option<PathBuf>,
+    /// Each is read and counted once, however often it is named.
+    files: RefCell<HashMap<PathBuf, Rc<Vec<u8>>>>,
     bytes_read: Cell<u64>,
 }
 
 impl SideFiles {
     pub fn beside(path: Option<&Path>) -> SideFiles {
         let folder = path.and_then(Path::parent).and_then(|folder| Path::new(".").join(folder).canonicalize().ok());
-        SideFiles { folder, bytes_read: Cell::new(0) }
+        SideFiles { folder, files: RefCell::default(), bytes_read: Cell::new(0) }
     }
 
     pub fn bytes_read(&self) -> u64 {
         self.bytes_read.get()
     }
 
-    pub fn read(&self, uri: &str) -> Result<Vec<u8>, Unread> {
+    pub fn read(&self, uri: &str) -> Result<Bytes<'static>, Unread> {
         if uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
             let refused = |cause: String| Unread::Refused(Error::new(format!("a data: URI is damaged: {cause}")));
             let (_, base64) = uri.split_once(";base64,").ok_or_else(|| refused("it is not base64".into()))?;
-            return BASE64.decode(base64).map_err(|error| refused(error.to_string()));
+            return Ok(Bytes::Named(Rc::new(BASE64.decode(base64).map_err(|error| refused(error.to_string()))?)));
         }
         let path = self.locate(uri)?;
+        if let Some(file) = self.files.borrow().get(&path) {
+            return Ok(Bytes::Named(file.clone()));
+        }
         let size = path.metadata().map_or(0, |metadata| metadata.len());
         self.bytes_read.set(self.bytes_read().saturating_add(size));
         if self.bytes_read() > limits::FILE_BYTES {
             let cause = format!("the side files are over the limit of {} MB", limits::FILE_BYTES >> 20);
             return Err(Unread::Refused(Error::new(cause)));
         }
-        limits::read_file(&path, limits::FILE_BYTES).map_err(|error| Unread::Missing(Error::new(error)))
+        let file = limits::read_file(&path, limits::FILE_BYTES).map_err(|error| Unread::Missing(Error::new(error)))?;
+        Ok(Bytes::Named(self.files.borrow_mut().entry(path).or_insert(Rc::new(file)).clone()))
     }
 
     fn locate(&self, uri: &str) -> Result<PathBuf, Unread> {

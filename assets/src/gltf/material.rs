@@ -22,18 +22,34 @@ pub fn read(material: &schema::Material, images: &mut Images) -> Result<Material
     let strength = extensions.strength.emissive_strength.unwrap_or(1.0).clamp(0.0, MOST_EMISSION);
     let shade = |toon: &schema::Toon| Vec3::from(toon.shade_color_factor.unwrap_or([1.0; 3]));
     let factors = [surface.metallic_factor, surface.roughness_factor].map(fraction);
+    // A vertex has one pair of texture coordinates, which a texture that is laid on otherwise cannot use.
+    let [normal, occlusion, metallic_roughness, emissive] = [
+        &material.normal_texture,
+        &material.occlusion_texture,
+        &surface.metallic_roughness_texture,
+        &material.emissive_texture,
+    ]
+    .map(|texture| fitting(texture.as_ref()?, material, &mut images.warnings));
+    let scaled = |texture: &schema::TextureUse| [texture.strength.unwrap_or(1.0).clamp(-100.0, 100.0); 2];
     let maps = SurfaceMaps {
-        normal: images.file(material.normal_texture.as_ref()),
-        occlusion: images.file(material.occlusion_texture.as_ref()),
-        metallic_roughness: images.file(surface.metallic_roughness_texture.as_ref()).map(|file| (file, factors)),
+        normal: normal.and_then(|texture| images.map(texture, scaled(texture))),
+        occlusion: occlusion.and_then(|texture| images.map(texture, [fraction(texture.strength); 2])),
+        metallic_roughness: metallic_roughness.and_then(|texture| images.map(texture, factors)),
     };
+    // MToon marks itself unlit only for readers that do not know it.
+    let unlit = extensions.unlit.is_some() && extensions.toon.is_none();
+    let (base_color_image, emissive_image) = (images.get(surface.base_color_texture.as_ref())?, images.get(emissive)?);
+    // Without its texture, the usual factor of one would light the whole surface.
+    let has_lost_texture =
+        material.emissive_texture.as_ref().is_some_and(|it| it.index >= 0) && emissive_image.is_none();
+    let strength = if has_lost_texture { 0.0 } else { strength };
     Ok(Material {
         maps,
         name: material.name.clone().unwrap_or_default(),
         base_color: Vec4::from(surface.base_color_factor.unwrap_or([1.0; 4])).clamp(Vec4::ZERO, Vec4::ONE),
-        base_color_image: images.get(surface.base_color_texture.as_ref())?,
+        base_color_image,
         emissive: Vec3::from(material.emissive_factor).clamp(Vec3::ZERO, Vec3::splat(MOST_EMISSION)) * strength,
-        emissive_image: images.get(material.emissive_texture.as_ref())?,
+        emissive_image,
         metallic: if extensions.toon.is_some() { 0.0 } else { metallic },
         roughness,
         alpha: match material.alpha_mode.as_deref() {
@@ -42,9 +58,9 @@ pub fn read(material: &schema::Material, images: &mut Images) -> Result<Material
             _ => AlphaMode::Opaque,
         },
         double_sided: material.double_sided,
-        // MToon marks itself unlit only for readers that do not know it.
-        unlit: extensions.unlit.is_some() && extensions.toon.is_none(),
+        unlit,
         toon_shade: extensions.toon.as_ref().map(|toon| shade(toon).clamp(Vec3::ZERO, Vec3::ONE)),
+        _more: (),
     })
 }
 
@@ -52,11 +68,35 @@ fn surface(material: &schema::Material) -> &schema::Surface {
     material.extensions.specular_glossiness.as_ref().unwrap_or(&material.pbr_metallic_roughness)
 }
 
+fn fitting<'a>(
+    texture: &'a schema::TextureUse,
+    material: &schema::Material,
+    warnings: &mut Vec<String>,
+) -> Option<&'a schema::TextureUse> {
+    let fits = mapping_of(texture) == uv_mapping(material);
+    if !fits && texture.index >= 0 {
+        warnings.push(format!(
+            "textures[{}] is left out of a material whose first texture is laid on otherwise",
+            texture.index
+        ));
+    }
+    fits.then_some(texture)
+}
+
 /// Which set of texture coordinates the material uses, and how it moves them.
 pub fn uv_mapping(material: &schema::Material) -> (u32, Affine2) {
-    let Some(texture) = surface(material).base_color_texture.as_ref().or(material.emissive_texture.as_ref()) else {
-        return (0, Affine2::IDENTITY);
-    };
+    let surface = surface(material);
+    let textures = [
+        &surface.base_color_texture,
+        &material.emissive_texture,
+        &material.normal_texture,
+        &surface.metallic_roughness_texture,
+        &material.occlusion_texture,
+    ];
+    textures.into_iter().flatten().next().map_or((0, Affine2::IDENTITY), mapping_of)
+}
+
+fn mapping_of(texture: &schema::TextureUse) -> (u32, Affine2) {
     let Some(transform) = &texture.extensions.transform else { return (texture.tex_coord, Affine2::IDENTITY) };
     let scale = transform.scale.map_or(Vec2::ONE, Vec2::from);
     // The angle is anticlockwise on an image whose V runs downward.

@@ -1,5 +1,7 @@
 //! Meshes, tidied into indexed triangles with normals and four weights that sum to one.
 
+use std::collections::HashMap;
+
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
 use super::accessor::Data;
@@ -9,8 +11,19 @@ use crate::{Error, Mesh, Primitive, Result, limits};
 /// Roughly what one vertex takes with all its attributes.
 const VERTEX_BYTES: usize = 72;
 
-pub fn read(mesh: &schema::Mesh, document: &schema::Document, data: &Data) -> Result<Mesh> {
-    let primitives = each("primitives", &mesh.primitives, |source| read_primitive(source, mesh, document, data))?;
+pub fn read_all(document: &schema::Document, data: &Data) -> Result<Vec<Mesh>> {
+    // A node's morph weights override its mesh's. A mesh is read once, so the first node that has any decides.
+    let overrides = document.nodes.iter().rev().filter_map(|node| node.mesh.zip(node.weights.as_deref()));
+    let (overrides, mut indices) = (overrides.collect::<HashMap<_, _>>(), 0..);
+    each("meshes", &document.meshes, |mesh| {
+        let weights = indices.next().and_then(|index| overrides.get(&index).copied());
+        read(mesh, weights.unwrap_or(&mesh.weights), document, data)
+    })
+}
+
+fn read(mesh: &schema::Mesh, morph_weights: &[f32], document: &schema::Document, data: &Data) -> Result<Mesh> {
+    let primitives =
+        each("primitives", &mesh.primitives, |source| read_primitive(source, morph_weights, document, data))?;
     let mut primitives: Vec<Primitive> = primitives.into_iter().flatten().collect();
     // A mesh is skinned as a whole, so a part with no weights follows the first joint.
     if primitives.iter().any(|primitive| !primitive.joints.is_empty()) {
@@ -19,13 +32,13 @@ pub fn read(mesh: &schema::Mesh, document: &schema::Document, data: &Data) -> Re
             primitive.weights = vec![[1.0, 0.0, 0.0, 0.0]; primitive.positions.len()];
         }
     }
-    Ok(Mesh { name: mesh.name.clone().unwrap_or_default(), primitives })
+    Ok(Mesh { name: mesh.name.clone().unwrap_or_default(), primitives, _more: () })
 }
 
 /// Points, lines and empty primitives give `None`.
 fn read_primitive(
     source: &schema::Primitive,
-    mesh: &schema::Mesh,
+    morph_weights: &[f32],
     document: &schema::Document,
     data: &Data,
 ) -> Result<Option<Primitive>> {
@@ -52,8 +65,9 @@ fn read_primitive(
         weights,
         indices,
         material: source.material,
+        _more: (),
     };
-    apply_morphs(&mut primitive, &source.targets, &mesh.weights, data)?;
+    apply_morphs(&mut primitive, &source.targets, morph_weights, data)?;
     if primitive.normals.is_empty() {
         data.spend(primitive.indices.len(), VERTEX_BYTES)?;
         shade_flat(&mut primitive);

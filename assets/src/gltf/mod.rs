@@ -11,7 +11,6 @@ mod mesh;
 mod meshopt;
 mod scene;
 mod schema;
-
 mod texture;
 mod vrm;
 
@@ -22,7 +21,8 @@ use accessor::Data;
 use container::SideFiles;
 
 /// The extensions that a file may require. Lights and spring bones are left out of the model, which is whole without.
-const EXTENSIONS: [&str; 15] = [
+const EXTENSIONS: [&str; 16] = [
+    "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_lights_punctual",
@@ -74,10 +74,10 @@ pub(crate) fn parse(bytes: &[u8], path: Option<&Path>, textures: Textures) -> Re
     let mut model = Model::default();
     let places = scene::read_nodes(&document, &mut model)?;
     model.skins = each("skins", &document.skins, |skin| scene::read_skin(skin, &places, &data))?;
-    model.meshes = each("meshes", &document.meshes, |mesh| mesh::read(mesh, &document, &data))?;
+    model.meshes = mesh::read_all(&document, &data)?;
+    scene::add_instances(&document, &places, &data, &mut model)?;
     scene::check_meshes(&mut model)?;
     model.clips = each("animations", &document.animations, |clip| animation::read(clip, &places, &data))?;
-    model.markers = document.animations.iter().filter_map(animation::markers).collect();
 
     let mut images = texture::Images::new(&document, &data, &side_files, textures);
     model.materials = each("materials", &document.materials, |material| material::read(material, &mut images))?;
@@ -85,6 +85,12 @@ pub(crate) fn parse(bytes: &[u8], path: Option<&Path>, textures: Textures) -> Re
 
     model.licence.extend(document.asset.copyright.clone().map(|copyright| ("copyright".into(), copyright)));
     vrm::read(&document, &places, &mut model)?;
+    // An unlit material's emission is only for readers that cannot draw it unlit.
+    model
+        .materials
+        .iter_mut()
+        .filter(|material| material.unlit)
+        .for_each(|material| material.emissive = Default::default());
     Ok(model)
 }
 

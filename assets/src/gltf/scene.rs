@@ -1,6 +1,8 @@
 //! Nodes and skins.
 
-use glam::{Affine3A, Mat4, Quat, Vec4};
+use std::collections::{BTreeSet, HashSet};
+
+use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 
 use super::accessor::Data;
 use super::{lookup, schema};
@@ -17,7 +19,6 @@ impl Places {
 
 /// Puts the default scene's nodes in `model`, parents first.
 pub fn read_nodes(document: &schema::Document, model: &mut Model) -> Result<Places> {
-    limits::at_most(document.nodes.len(), limits::NODES, "nodes")?;
     let parents = parents(&document.nodes)?;
     let roots = roots(document, &parents)?;
     let mut places = vec![None; document.nodes.len()];
@@ -58,7 +59,7 @@ fn parents(nodes: &[schema::Node]) -> Result<Vec<Option<usize>>> {
     Ok(parents)
 }
 
-/// The roots of the trees that are in the scene or hold a skin's joints.
+/// The roots of the trees that are in the scene or hold the joints of a skin that is.
 fn roots(document: &schema::Document, parents: &[Option<usize>]) -> Result<Vec<usize>> {
     let root = |node: usize| {
         let mut ancestors = std::iter::successors(Some(node), |&node| parents[node]).take(limits::DEPTH);
@@ -71,9 +72,51 @@ fn roots(document: &schema::Document, parents: &[Option<usize>]) -> Result<Vec<u
     if document.scenes.is_empty() {
         return Ok(roots);
     }
-    let shown = &lookup("scenes", &document.scenes, document.scene)?.nodes;
-    let joints = document.skins.iter().flat_map(|skin| &skin.joints);
-    shown.iter().chain(joints).map(|&node| lookup("nodes", &roots, node).copied()).collect()
+    let root_of = |&node: &usize| lookup("nodes", &roots, node).copied();
+    let shown =
+        lookup("scenes", &document.scenes, document.scene)?.nodes.iter().map(root_of).collect::<Result<Vec<_>>>()?;
+    let is_shown: HashSet<usize> = shown.iter().copied().collect();
+    let nodes = document.nodes.iter().zip(&roots).filter(|(_, root)| is_shown.contains(root));
+    let skins: BTreeSet<usize> = nodes.filter_map(|(node, _)| node.skin).collect();
+    let joints = skins.into_iter().filter_map(|skin| document.skins.get(skin)).flat_map(|skin| &skin.joints);
+    shown.into_iter().map(Ok).chain(joints.map(root_of)).collect()
+}
+
+/// Gives each instance of `EXT_mesh_gpu_instancing` a child node, which takes over the mesh.
+pub fn add_instances(document: &schema::Document, places: &Places, data: &Data, model: &mut Model) -> Result<()> {
+    let model_from_nodes = model.model_from_nodes(&model.rest_locals());
+    for (index, node) in document.nodes.iter().enumerate() {
+        let (Some(instancing), Some(parent)) = (&node.extensions.instancing, places.get(index)?) else { continue };
+        let placed = |error: Error| error.at(format!("nodes[{index}]"));
+        let locals = instances(&instancing.attributes, data).map_err(placed)?;
+        limits::at_most(model.nodes.len() + locals.len(), limits::NODES, "nodes and instances")?;
+        data.spend(locals.len(), size_of::<Node>())?;
+        if !locals.iter().all(|local| is_usable(model_from_nodes[parent] * local.to_affine())) {
+            return Err(placed(Error::new("an instance's position or scale is absurdly large")));
+        }
+        let mesh = model.nodes[parent].mesh.take_if(|_| !locals.is_empty());
+        model.nodes.extend(locals.into_iter().map(|local| Node {
+            parent: Some(parent),
+            local,
+            mesh,
+            ..Node::default()
+        }));
+    }
+    Ok(())
+}
+
+fn instances(attributes: &schema::Attributes, data: &Data) -> Result<Vec<Transform>> {
+    let vectors = |name| attributes.get(name).map_or(Ok(Vec::new()), |accessor| data.floats::<3>(accessor));
+    let (translations, scales) = (vectors("TRANSLATION")?, vectors("SCALE")?);
+    let rotations = attributes.get("ROTATION").map_or(Ok(Vec::new()), |accessor| data.floats::<4>(accessor))?;
+    let count = translations.len().max(rotations.len()).max(scales.len());
+    limits::at_most(count, limits::NODES, "instances")?;
+    let instance = |index: usize| Transform {
+        translation: translations.get(index).map_or(Vec3::ZERO, |&xyz| xyz.into()),
+        rotation: rotations.get(index).map_or(Quat::IDENTITY, |&xyzw| unit_quaternion(xyzw)),
+        scale: scales.get(index).map_or(Vec3::ONE, |&xyz| xyz.into()),
+    };
+    Ok((0..count).map(instance).collect())
 }
 
 fn read_node(node: &schema::Node, parent: Option<usize>, document: &schema::Document) -> Result<Node> {
@@ -104,8 +147,9 @@ pub fn unit_quaternion(xyzw: [f32; 4]) -> Quat {
 
 pub fn read_skin(skin: &schema::Skin, places: &Places, data: &Data) -> Result<Skin> {
     limits::at_most(skin.joints.len(), limits::JOINTS, "joints")?;
-    // Every joint's tree was kept, so each has a place.
-    let joints = skin.joints.iter().filter_map(|&joint| places.get(joint).transpose()).collect::<Result<Vec<_>>>()?;
+    let joints = skin.joints.iter().map(|&joint| places.get(joint)).collect::<Result<Option<Vec<_>>>>()?;
+    // It belongs to another scene.
+    let Some(joints) = joints else { return Ok(Skin::default()) };
     let joint_from_bind = match skin.inverse_bind_matrices {
         None => vec![Affine3A::IDENTITY; joints.len()],
         Some(accessor) => {
@@ -116,7 +160,7 @@ pub fn read_skin(skin: &schema::Skin, places: &Places, data: &Data) -> Result<Sk
             matrices.iter().map(|matrix| Affine3A::from_mat4(Mat4::from_cols_array(matrix))).collect()
         }
     };
-    Ok(Skin { joints, joint_from_bind })
+    Ok(Skin { joints, joint_from_bind, _more: () })
 }
 
 /// Checks that each node's mesh fits its skin, and drops a skin that deforms nothing.

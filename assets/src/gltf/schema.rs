@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::limits::{self, bounded};
 use crate::{Error, Result, text};
 
 /// Declares JSON objects whose keys may all be left out.
@@ -23,17 +24,17 @@ objects! {
         extensions: Value,
         scene: usize,
         scenes: Vec<Scene>,
-        nodes: Vec<Node>,
-        skins: Vec<Skin>,
-        meshes: Vec<Mesh>,
-        animations: Vec<Animation>,
-        materials: Vec<Material>,
-        textures: Vec<Texture>,
+        #[serde(deserialize_with = "bounded::<{ limits::NODES }, _, _>")] nodes: Vec<Node>,
+        #[serde(deserialize_with = "bounded::<{ limits::PARTS }, _, _>")] skins: Vec<Skin>,
+        #[serde(deserialize_with = "bounded::<{ limits::NODES }, _, _>")] meshes: Vec<Mesh>,
+        #[serde(deserialize_with = "bounded::<{ limits::PARTS }, _, _>")] animations: Vec<Animation>,
+        #[serde(deserialize_with = "bounded::<{ limits::PARTS }, _, _>")] materials: Vec<Material>,
+        #[serde(deserialize_with = "bounded::<{ limits::PARTS }, _, _>")] textures: Vec<Texture>,
         samplers: Vec<Sampler>,
-        images: Vec<Image>,
+        #[serde(deserialize_with = "bounded::<{ limits::PARTS }, _, _>")] images: Vec<Image>,
         accessors: Vec<Accessor>,
         buffer_views: Vec<View>,
-        buffers: Vec<Buffer>,
+        #[serde(deserialize_with = "bounded::<{ limits::PARTS }, _, _>")] buffers: Vec<Buffer>,
     }
     Asset { version: String, copyright: Option<String>, }
     Scene { nodes: Vec<usize>, }
@@ -46,8 +47,12 @@ objects! {
         scale: Option<[f32; 3]>,
         mesh: Option<usize>,
         skin: Option<usize>,
+        weights: Option<Vec<f32>>,
+        extensions: NodeExtensions,
         extras: Value,
     }
+    NodeExtensions { #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Box<Instancing>>, }
+    Instancing { attributes: Attributes, }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize>, }
     Mesh { name: Option<String>, primitives: Vec<Primitive>, weights: Vec<f32>, }
     Primitive {
@@ -88,7 +93,12 @@ objects! {
     }
     Strength { emissive_strength: Option<f32>, }
     Toon { shade_color_factor: Option<[f32; 3]>, }
-    TextureUse { index: i64, tex_coord: u32, extensions: TextureUseExtensions, }
+    TextureUse {
+        index: i64,
+        tex_coord: u32,
+        #[serde(alias = "scale")] strength: Option<f32>,
+        extensions: TextureUseExtensions,
+    }
     TextureUseExtensions { #[serde(rename = "KHR_texture_transform")] transform: Option<UvTransform>, }
     UvTransform { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<u32>, }
     Texture { source: Option<usize>, sampler: Option<usize>, extensions: Value, }

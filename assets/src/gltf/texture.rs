@@ -1,6 +1,5 @@
 //! Decodes the images that materials use, each once.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::Cursor;
 use std::sync::Arc;
@@ -8,13 +7,15 @@ use std::sync::Arc;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use super::accessor::Data;
-use super::container::{SideFiles, Unread};
+use super::container::{Bytes, SideFiles, Unread};
 use super::{Textures, lookup, schema};
-use crate::{Error, Image, Model, Result, Wrap, limits};
+use crate::{Error, Image, Model, Result, SurfaceMap, Wrap, limits};
 
 /// An image of more than `FREE_PIXELS` must have a byte for each `PIXELS_PER_BYTE`, so a bare header gets no memory.
 const FREE_PIXELS: u64 = 1024 * 1024;
 const PIXELS_PER_BYTE: u64 = 16_384;
+/// Enough for a few rows of the widest texture.
+const PNG_SPARE_BYTES: u64 = 512 << 10;
 
 /// The images decoded so far.
 pub struct Images<'a> {
@@ -22,11 +23,12 @@ pub struct Images<'a> {
     data: &'a Data<'a>,
     files: &'a SideFiles,
     textures: Textures,
-    places: HashMap<usize, Option<usize>>,
+    /// Each of the file's images is in the model once for each way in which it is sampled.
+    places: HashMap<usize, Vec<usize>>,
     images: Vec<Image>,
     kept_files: HashMap<usize, Option<Arc<[u8]>>>,
     pixels: u64,
-    warnings: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 impl<'a> Images<'a> {
@@ -47,55 +49,57 @@ impl<'a> Images<'a> {
         let texture = lookup("textures", &self.document.textures, index)?;
         let webp = texture.extensions["EXT_texture_webp"]["source"].as_u64().map(|source| source as usize);
         let Some(source) = webp.or(texture.source) else { return Ok(None) };
-        if let Some(&place) = self.places.get(&source) {
-            return Ok(place);
-        }
-        let place = match self.decode(lookup("images", &self.document.images, source)?) {
-            Ok(mut image) => {
-                if let Some(sampler) = texture.sampler.and_then(|sampler| self.document.samplers.get(sampler)) {
-                    image.nearest = sampler.mag_filter == 9728;
-                    image.wrap = [sampler.wrap_s, sampler.wrap_t].map(|code| match code {
-                        33071 => Wrap::Clamp,
-                        33648 => Wrap::Mirror,
-                        _ => Wrap::Repeat,
-                    });
-                }
-                self.images.push(image);
-                Some(self.images.len() - 1)
-            }
-            Err(Unread::Missing(error)) => {
-                self.warnings.push(format!("images[{source}] is left out: {error}"));
-                None
-            }
-            Err(Unread::Refused(error)) => return Err(error.at(format!("images[{source}]"))),
+        let (nearest, wrap) = self.sampling(texture);
+        let is_sampled_so = |&place: &usize| (self.images[place].nearest, self.images[place].wrap) == (nearest, wrap);
+        let image = match self.places.get(&source).map(|places| (places.iter().copied().find(is_sampled_so), places)) {
+            Some((Some(place), _)) => return Ok(Some(place)),
+            Some((None, places)) if places.is_empty() => return Ok(None),
+            _ => self.decode(lookup("images", &self.document.images, source)?),
         };
-        self.places.insert(source, place);
-        Ok(place)
+        let places = self.places.entry(source).or_default();
+        match image {
+            Ok(image) => {
+                places.push(self.images.len());
+                self.images.push(Image { nearest, wrap, ..image });
+            }
+            Err(Unread::Missing(error)) => self.warnings.push(format!("images[{source}] is left out: {error}")),
+            Err(Unread::Refused(error)) => return Err(error.at(format!("images[{source}]"))),
+        }
+        Ok(places.last().copied())
     }
 
-    /// The PNG or JPEG file of a texture that is not drawn. Nothing depends on it, so any trouble just leaves it out.
-    pub fn file(&mut self, texture: Option<&schema::TextureUse>) -> Option<Arc<[u8]>> {
-        let texture = texture.filter(|texture| self.textures == Textures::Decode && texture.tex_coord == 0)?;
-        let source = self.document.textures.get(usize::try_from(texture.index).ok()?)?.source?;
+    /// A texture that is not drawn. Nothing depends on it, so any trouble just leaves it out.
+    pub fn map(&mut self, used: &schema::TextureUse, factors: [f32; 2]) -> Option<SurfaceMap> {
+        let texture = self.document.textures.get(usize::try_from(used.index).ok()?)?;
+        let source = texture.source.filter(|_| self.textures == Textures::Decode)?;
         if !self.kept_files.contains_key(&source) {
             let file = self.bytes(self.document.images.get(source)?).ok();
-            let is_plain =
-                |file: &Cow<[u8]>| matches!(image::guess_format(file), Ok(ImageFormat::Png | ImageFormat::Jpeg));
-            self.kept_files.insert(source, file.filter(is_plain).map(Arc::from));
+            let is_plain = |file: &&[u8]| matches!(image::guess_format(file), Ok(ImageFormat::Png | ImageFormat::Jpeg));
+            self.kept_files.insert(source, file.as_deref().filter(is_plain).map(Arc::from));
         }
-        self.kept_files[&source].clone()
+        Some(SurfaceMap { file: self.kept_files[&source].clone()?, wrap: self.sampling(texture).1, factors })
     }
 
-    fn bytes(&self, image: &schema::Image) -> Result<Cow<'a, [u8]>, Unread> {
-        match (image.buffer_view, &image.uri) {
-            (Some(view), _) => {
-                let bytes = self.data.view(view).map_err(Unread::Refused)?;
-                self.data.spend(bytes.len(), 1).map_err(Unread::Refused)?;
-                Ok(Cow::Borrowed(bytes))
-            }
-            (None, Some(uri)) => self.files.read(uri).map(Cow::Owned),
-            (None, None) => Err(Unread::Missing(Error::new("it has neither a uri nor a bufferView"))),
-        }
+    /// Whether it is magnified with no smoothing, and how it wraps.
+    fn sampling(&self, texture: &schema::Texture) -> (bool, [Wrap; 2]) {
+        let sampler = texture.sampler.and_then(|sampler| self.document.samplers.get(sampler));
+        // OpenGL's numbers, as glTF uses them.
+        let wrap = |code| match code {
+            33071 => Wrap::Clamp,
+            33648 => Wrap::Mirror,
+            _ => Wrap::Repeat,
+        };
+        sampler.map_or_else(Default::default, |it| (it.mag_filter == 9728, [it.wrap_s, it.wrap_t].map(wrap)))
+    }
+
+    fn bytes(&self, image: &schema::Image) -> Result<Bytes<'a>, Unread> {
+        let bytes = match (image.buffer_view, &image.uri) {
+            (Some(view), _) => Bytes::Own(self.data.view(view).map_err(Unread::Refused)?),
+            (None, Some(uri)) => self.files.read(uri)?,
+            (None, None) => return Err(Unread::Missing(Error::new("it has neither a uri nor a bufferView"))),
+        };
+        self.data.spend(bytes.len(), 1).map_err(Unread::Refused)?;
+        Ok(bytes)
     }
 
     fn decode(&mut self, image: &schema::Image) -> Result<Image, Unread> {
@@ -105,8 +109,18 @@ impl<'a> Images<'a> {
         let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) = image::guess_format(&file) else {
             return Err(damaged(&"it is not PNG, JPEG or WebP"));
         };
-        let decoder = ImageReader::with_format(Cursor::new(&*file), format).into_decoder().map_err(|e| damaged(&e))?;
+        let mut reader = ImageReader::with_format(Cursor::new(&*file), format);
+        if format == ImageFormat::Png {
+            // This bounds the decoder's own buffers, into which it inflates colour profiles and comments.
+            let mut most = image::Limits::default();
+            most.max_alloc = Some(PNG_SPARE_BYTES + 2 * file.len() as u64);
+            reader.limits(most);
+        }
+        let decoder = reader.into_decoder().map_err(|error| damaged(&error))?;
         let (width, height) = decoder.dimensions();
+        if format == ImageFormat::WebP && !is_one_webp_frame(&file, [width, height]) {
+            return Err(damaged(&"it is animated, or its picture is not the size of its canvas"));
+        }
         let pixels = u64::from(width) * u64::from(height);
         if width.max(height) > limits::TEXTURE_SIDE {
             return refused(format!("it is {width} by {height} pixels; the limit is {} a side", limits::TEXTURE_SIDE));
@@ -119,7 +133,21 @@ impl<'a> Images<'a> {
             return refused(format!("the textures pass the limit of {} megapixels", limits::TEXTURE_PIXELS >> 20));
         }
         let rgba = DynamicImage::from_decoder(decoder).map_err(|error| damaged(&error))?.into_rgba8().into_raw();
-        let file = if format == ImageFormat::WebP { Vec::new() } else { file.into_owned() };
+        let file = if format == ImageFormat::WebP { Vec::new() } else { file.to_vec() };
         Ok(Image { width, height, rgba, file, ..Image::default() })
     }
+}
+
+/// A WebP's frames have sizes of their own, which its decoder allocates before it compares them with the canvas.
+fn is_one_webp_frame(file: &[u8], canvas: [u32; 2]) -> bool {
+    let mut rest = file.get(12..).unwrap_or_default();
+    while let Some(([name @ .., a, b, c, d], body)) = rest.split_first_chunk::<8>() {
+        let side = |at: usize| Some(u32::from(u16::from_le_bytes(*body.get(at..)?.first_chunk()?) & 0x3FFF));
+        if name == b"ANMF" || (name == b"VP8 " && [side(6), side(8)] != canvas.map(Some)) {
+            return false;
+        }
+        let length = u32::from_le_bytes([*a, *b, *c, *d]) as usize;
+        rest = body.get(length.saturating_add(length % 2)..).unwrap_or_default();
+    }
+    true
 }

@@ -1,7 +1,7 @@
 //! The file beside an avatar in which its owner corrects what was guessed.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Deserialize;
 
@@ -24,13 +24,9 @@ pub struct Overrides {
     pub eye_height_m: Option<f32>,
 }
 
-pub fn path_beside(avatar: &Path) -> PathBuf {
-    avatar.with_extension("bones.json")
-}
-
 /// Reads the file beside `avatar`, if there is one.
 pub fn read(avatar: &Path, model: &Model) -> Result<Overrides> {
-    let path = path_beside(avatar);
+    let path = avatar.with_extension("bones.json");
     if !path.exists() {
         return Ok(Overrides::default());
     }
@@ -50,6 +46,9 @@ fn resolve(file: File, model: &Model) -> Result<Overrides> {
         let bone = Bone::from_name(bone_name);
         let bone =
             bone.ok_or_else(|| unknown("bone", bone_name, text::nearest(bone_name, Bone::ALL.map(Bone::name))))?;
+        if bones.iter().any(|&(earlier, _)| earlier == bone) {
+            return Err(Error::new(format!("{} is named twice", bone.name())).at("bones"));
+        }
         let names = || model.nodes.iter().map(|node| node.name.as_str());
         let node = |name: &String| {
             let found = model.node_named(name).or_else(|| names().position(|other| other.eq_ignore_ascii_case(name)));

@@ -57,24 +57,25 @@ impl Avatar {
             follower.frame(|node| joints[node])
         };
         let frames = (0..=(duration_s * fps).round() as usize).map(frame).collect();
-        let markers = model.markers.get(&clip.name).cloned().unwrap_or_default();
+        let markers = clip.markers.clone();
         Take { fps, proportions: rig.proportions, frames, markers, ..Take::default() }
     }
-}
 
-/// The clip with this name or number, as a take at its own rate.
-pub fn read(avatar: &Avatar, name: Option<&str>) -> Result<Take> {
-    let clip = pick(&avatar.model, name)?;
-    let keys = clip.channels.iter().map(|channel| channel.times_s.len()).max().unwrap_or(0);
-    if clip.duration_s > LONGEST_SPARSE_CLIP_S.max(keys as f32) {
-        return Err(Error::new(format!(
-            "the animation {:?} claims {} s with only {keys} keys",
-            clip.name, clip.duration_s
-        )));
+    /// The same at the clip's own rate.
+    ///
+    /// # Errors
+    /// If it is very long and has hardly any keys, as only a dishonest file's is.
+    pub fn clip_at_own_rate(&self, clip: &RawClip) -> Result<Take> {
+        let keys = clip.channels.iter().map(|channel| channel.times_s.len()).max().unwrap_or(0);
+        if clip.duration_s > LONGEST_SPARSE_CLIP_S.max(keys as f32) {
+            let RawClip { name, duration_s, .. } = clip;
+            return Err(Error::new(format!("the animation {name:?} claims {duration_s} s with only {keys} keys")));
+        }
+        Ok(self.clip_as_take(clip, clip.frame_rate()))
     }
-    Ok(avatar.clip_as_take(clip, clip.frame_rate()))
 }
 
+/// The clip with this name or number.
 pub fn pick<'a>(model: &'a Model, name: Option<&str>) -> Result<&'a RawClip> {
     let clips = &model.clips;
     let first = clips.first().ok_or_else(|| Error::new("it has no animation"))?;

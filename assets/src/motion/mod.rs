@@ -52,7 +52,7 @@ fn parse(bytes: &[u8], path: Option<&Path>, clip: Option<&str>) -> Result<Take> 
             Some(path) => Avatar::from_model_at(path, model)?,
             None => Avatar::from_model("", model)?,
         };
-        return clip::read(&avatar, clip);
+        return avatar.clip_at_own_rate(clip::pick(&avatar.model, clip)?);
     }
     if let Some(name) = clip {
         return Err(Error::new(format!("it has no animation {name:?}: only a glTF holds more than one")));

@@ -45,6 +45,8 @@ pub struct Take {
     pub markers: Vec<Marker>,
     /// How it is to be played. `frames` and `markers` are as recorded; [`Take::edited`] applies this to them.
     pub edit: Edit,
+    #[doc(hidden)]
+    pub _more: (),
 }
 
 /// One instant of a take.
@@ -57,6 +59,9 @@ pub struct TakeFrame {
     pub root: Rigid,
     /// The bones that were estimated, not tracked.
     pub estimated: BoneMask,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: (),
 }
 
 /// A named instant of a take.
@@ -117,6 +122,7 @@ impl TakeFrame {
             pose: self.pose.lerp(&other.pose, fraction),
             root: self.root.lerp(other.root, fraction),
             estimated: if fraction < 0.5 { self.estimated } else { other.estimated },
+            _more: (),
         }
     }
 }

@@ -136,6 +136,7 @@ impl<'a> Timeline<'a> {
             frames: (0..=last).map(|frame| self.sample(time_s(frame))).collect(),
             markers: self.take.markers.iter().filter_map(marker).collect(),
             edit: Edit::default(),
+            _more: (),
         }
     }
 
@@ -185,6 +186,7 @@ fn mirrored(frame: &TakeFrame) -> TakeFrame {
         pose: frame.pose.mirrored(),
         root: Rigid::new(reflected(frame.root.position), Quat::from_xyzw(x, -y, -z, w)),
         estimated: frame.estimated.mirrored(),
+        _more: (),
     }
 }
 

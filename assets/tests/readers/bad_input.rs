@@ -76,6 +76,41 @@ fn nothing_is_allocated_on_a_headers_word() {
 }
 
 #[test]
+fn a_small_file_cannot_multiply_itself() {
+    assert_change_refused(
+        |json| json["materials"] = vec![json!({}); limits::PARTS + 1].into(),
+        &["materials", "limit"],
+    );
+
+    // Counted at each mention, these would earn the accessor its memory.
+    let folder = tempfile::tempdir().unwrap();
+    let mut json = Glb::triangle().json;
+    json["buffers"] = vec![json!({"uri": "a.gltf"}); 500].into();
+    json["accessors"][0] = json!({"type": "VEC3", "componentType": 5126, "count": 3_000_000});
+    std::fs::write(folder.path().join("a.gltf"), json.to_string()).unwrap();
+    assert_refused(read_model(&folder.path().join("a.gltf")), &["accessors[0]", "the limit for a file of this size"]);
+
+    let mut glb = Glb::skeleton(&build(&FAMILIES[0], &a_pose(), Transform::IDENTITY));
+    let sampler = json!({"input": glb.floats("SCALAR", &[0.0, 0.001, 10.0]), "output": glb.floats("VEC3", &[0.0; 9])});
+    glb.push(
+        "animations",
+        json!({"samplers": [sampler], "channels": [{"target": {"node": 0, "path": "translation"}}]}),
+    );
+    assert_eq!(parse_motion(&glb.bytes(), None).unwrap().frames.len(), 1201);
+}
+
+#[test]
+fn a_webp_frame_that_is_larger_than_its_canvas_is_never_decoded() {
+    let chunk = |name: &[u8], body: &[u8]| [name, &(body.len() as u32).to_le_bytes(), body].concat();
+    let frame = [0x10, 0, 0, 0x9d, 0x01, 0x2a, 0xff, 0x3f, 0xff, 0x3f];
+    let webp = chunk(b"RIFF", &[&b"WEBP"[..], &chunk(b"VP8X", &[0; 10]), &chunk(b"VP8 ", &frame)].concat());
+    let mut glb = Glb::triangle();
+    let view = glb.view(&webp);
+    glb.texture(json!({"bufferView": view}));
+    assert!(parse_model(&glb.bytes()).unwrap().warnings[0].contains("not the size of its canvas"));
+}
+
+#[test]
 fn a_gltf_reads_only_inside_its_own_folder() {
     let top = tempfile::tempdir().unwrap();
     let folder = top.path().join("my módel");

@@ -49,6 +49,8 @@ fn quantised_interleaved_and_sparse_data_and_default_morphs_are_applied() {
     *glb.primitive() = json!({"attributes": {"POSITION": positions}, "targets": [{"POSITION": target, "NORMAL": -1}]});
     glb.json["meshes"][0]["weights"] = json!([0.5]);
     assert_eq!(primitive(&glb).positions, [Vec3::ZERO, vec3(1.0, 0.0, 2.0), Vec3::NEG_Y]);
+    glb.json["nodes"][0]["weights"] = json!([0.25]);
+    assert_eq!(primitive(&glb).positions[1], vec3(1.0, 0.0, 1.0), "a node's weights override its mesh's");
 }
 
 #[test]
@@ -236,13 +238,77 @@ fn maps_that_are_not_drawn_survive_an_export() {
     let view = glb.view(&png);
     glb.texture(json!({"bufferView": view}));
     let surface = json!({"metallicRoughnessTexture": {"index": 0}, "roughnessFactor": 0.5});
-    glb.json["materials"][0] = json!({"normalTexture": {"index": 0}, "pbrMetallicRoughness": surface});
+    glb.json["materials"][0] = json!({
+        "normalTexture": {"index": 0, "scale": 0.25},
+        "occlusionTexture": {"index": 0, "texCoord": 1},
+        "pbrMetallicRoughness": surface,
+    });
+    (glb.json["samplers"], glb.json["textures"][0]["sampler"]) = (json!([{"wrapS": 33071}]), 0.into());
+    assert!(model(&glb).warnings[0].contains("laid on otherwise"));
     let mut avatar = Avatar::from_model("", build(&FAMILIES[0], &a_pose(), Transform::IDENTITY)).unwrap();
     avatar.model.materials = model(&glb).materials;
-    let exported = parse_model(&export::glb(&avatar, &RawClip::default(), &[]).unwrap()).unwrap();
+    let exported = parse_model(&export::glb(&avatar, &RawClip::default()).unwrap()).unwrap();
     let material = &exported.materials[0];
-    assert_eq!((material.maps.normal.as_deref(), &material.maps.occlusion), (Some(&png[..]), &None));
-    assert_eq!((material.metallic, &material.maps.metallic_roughness), (0.0, &Some((png.into(), [1.0, 0.5]))));
+    let [normal, surface] = [&material.maps.normal, &material.maps.metallic_roughness].map(|map| map.clone().unwrap());
+    assert_eq!((&normal.file[..], normal.factors[0], normal.wrap), (&png[..], 0.25, [Wrap::Clamp, Wrap::Repeat]));
+    assert_eq!((material.metallic, surface.factors, &material.maps.occlusion), (0.0, [1.0, 0.5], &None));
+}
+
+#[test]
+fn textures_that_share_an_image_keep_their_own_samplers() {
+    let mut glb = Glb::triangle();
+    let view = glb.view(&picture(ImageFormat::Png, 4, [9; 3]));
+    glb.texture(json!({"bufferView": view}));
+    glb.json["samplers"] = json!([{"wrapT": 33648}]);
+    glb.json["textures"] = json!([{"source": 0}, {"source": 0, "sampler": 0}, {"source": 0}]);
+    glb.json["materials"] = (0..3).map(|index| json!({"emissiveTexture": {"index": index}})).collect();
+    let model = model(&glb);
+    let wraps = model.materials.iter().map(|material| model.images[material.emissive_image.unwrap()].wrap[1]);
+    assert_eq!((wraps.collect(), model.images.len()), (vec![Wrap::Repeat, Wrap::Mirror, Wrap::Repeat], 2));
+}
+
+#[test]
+fn nothing_glows_that_is_unlit_or_has_lost_its_emissive_texture() {
+    let mut glb = Glb::triangle();
+    glb.texture(json!({"uri": "gone.png"}));
+    glb.json["materials"] = json!([
+        {"emissiveFactor": [1, 1, 1]},
+        {"emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": 0}},
+        {"emissiveFactor": [1, 1, 1], "extensions": {"KHR_materials_unlit": {}}},
+    ]);
+    assert_eq!(model(&glb).materials.iter().map(|material| material.emissive.x).collect::<Vec<_>>(), [1.0, 0.0, 0.0]);
+}
+
+#[test]
+fn instances_become_nodes() {
+    let mut glb = Glb::triangle();
+    let attributes = json!({"TRANSLATION": glb.floats("VEC3", &[1.0, 0.0, 0.0, 2.0, 0.0, 0.0])});
+    glb.json["nodes"][0] =
+        json!({"mesh": 0, "scale": [3, 3, 3], "extensions": {"EXT_mesh_gpu_instancing": {"attributes": attributes}}});
+    let model = model(&glb);
+    let placed = model.model_from_nodes(&model.rest_locals());
+    let drawn = model.nodes.iter().zip(placed).filter_map(|(node, placed)| node.mesh.map(|_| placed.translation.x));
+    assert_eq!(drawn.collect::<Vec<_>>(), [3.0, 6.0]);
+}
+
+#[test]
+fn another_scenes_character_is_left_out() {
+    let mut glb = Glb::triangle();
+    glb.primitive()["attributes"]["JOINTS_0"] = glb.accessor("VEC4", 5121, 3, &[0; 12]).into();
+    glb.primitive()["attributes"]["WEIGHTS_0"] = glb.floats("VEC4", &[1.0; 12]).into();
+    glb.json["nodes"] = json!([{"children": [1]}, {"mesh": 0, "skin": 0}, {"name": "shown"}, {"mesh": 0, "skin": 1}]);
+    glb.json["skins"] = json!([{"joints": [0]}, {"joints": [2]}]);
+    (glb.json["scenes"], glb.json["scene"]) = (json!([{"nodes": [0]}, {"nodes": [3]}]), 1.into());
+    let model = model(&glb);
+    assert_eq!((model.triangle_count(), &*model.nodes[model.skins[1].joints[0]].name), (1, "shown"));
+}
+
+#[test]
+fn each_animation_has_its_own_markers_whatever_its_name() {
+    let mut glb = Glb::triangle();
+    let animation = |name| json!({"extras": {"markers": [{"name": name, "time": 0}]}});
+    glb.json["animations"] = json!([animation("hit"), animation("release")]);
+    assert_eq!(model(&glb).clips.iter().map(|clip| &clip.markers[0].name).collect::<Vec<_>>(), ["hit", "release"]);
 }
 
 #[test]

@@ -207,7 +207,7 @@ pub fn build(family: &Family, pose: &PerBone<Quat>, model_from_body: Transform) 
         nodes[bone] = rig.joint(name, parent, own, corners.map(|corners| (joints[bone].to_affine(), corners)));
     }
     rig.model.nodes.push(Node { name: "Body".into(), mesh: Some(0), skin: Some(0), ..Node::default() });
-    let meshes = vec![Mesh { name: "Body".into(), primitives: vec![rig.surface] }];
+    let meshes = vec![Mesh { name: "Body".into(), primitives: vec![rig.surface], ..Mesh::default() }];
     Model { meshes, skins: vec![rig.skin], ..rig.model }
 }
 

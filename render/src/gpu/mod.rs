@@ -27,10 +27,13 @@ pub struct GpuOptions {
     pub display: Option<RawDisplayHandle>,
     /// Turns on Khronos's validation layer, which must be installed. `ECHOFORM_VALIDATION=1` does too.
     pub validation: bool,
+    #[doc(hidden)]
+    pub _more: (),
 }
 
 /// The handles that an OpenXR session is bound to.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct RawHandles {
     /// The instance.
     pub instance: vk::Instance,

@@ -10,6 +10,9 @@ use super::commands::{Commands, Region, Use};
 use super::memory::{Buffer, Image, ImageShape};
 use crate::Result;
 
+/// About the most that one copy holds, and that [`crate::Renderer::stream`] sends with one frame.
+pub(crate) const STREAMED_BYTES: usize = 4 << 20;
+
 /// A copy that is waiting to be recorded, or to finish.
 pub(crate) struct Upload {
     staging: Buffer,
@@ -19,7 +22,7 @@ pub(crate) struct Upload {
 
 enum Destination {
     Buffer { buffer: Arc<Buffer>, offset: usize },
-    Image { image: Arc<Image>, origin: [u32; 2], size: [u32; 2], was: Use },
+    Image { image: Arc<Image>, origin: [u32; 2], size: [u32; 2], was: Use, is_last: bool },
 }
 
 impl Upload {
@@ -30,7 +33,7 @@ impl Upload {
 
     /// Replaces a rectangle of a texture that has been filled before.
     pub fn patch(gpu: &Gpu, image: &Arc<Image>, origin: [u32; 2], size: [u32; 2], rgba: &[u8]) -> Result<Upload> {
-        let to = Destination::Image { image: image.clone(), origin, size, was: Use::Sampled };
+        let to = Destination::Image { image: image.clone(), origin, size, was: Use::Sampled, is_last: true };
         Ok(Upload { staging: Buffer::staging(gpu, rgba)?, bytes: rgba.len(), to })
     }
 
@@ -53,10 +56,12 @@ impl Upload {
     fn record(&self, commands: Commands<'_>) {
         match &self.to {
             Destination::Buffer { buffer, offset } => commands.copy_buffer(&self.staging, buffer, *offset, self.bytes),
-            Destination::Image { image, origin, size, was } => {
+            Destination::Image { image, origin, size, was, is_last } => {
                 commands.transition(image.raw(), *was, Use::CopyTarget);
                 commands.copy_to_image(&self.staging, Region { origin: *origin, ..Region::whole(image.raw(), *size) });
-                commands.fill_mips(image, Use::CopyTarget);
+                if *is_last {
+                    commands.fill_mips(image, Use::CopyTarget);
+                }
             }
         }
     }
@@ -71,8 +76,8 @@ pub(crate) fn buffer<T: bytemuck::Pod>(
 ) -> Result<Arc<Buffer>> {
     let usage = usage | vk::BufferUsageFlags::TRANSFER_DST;
     let buffer = Arc::new(Buffer::new(gpu, size_of_val(elements), usage, MemoryLocation::GpuOnly)?);
-    if !elements.is_empty() {
-        uploads.push(Upload::to_buffer(gpu, &buffer, 0, bytemuck::cast_slice(elements))?);
+    for (index, part) in bytemuck::cast_slice(elements).chunks(STREAMED_BYTES).enumerate() {
+        uploads.push(Upload::to_buffer(gpu, &buffer, index * STREAMED_BYTES, part)?);
     }
     Ok(buffer)
 }
@@ -87,8 +92,19 @@ pub(crate) fn texture(
 ) -> Result<Arc<Image>> {
     check_pixels(size, rgba)?;
     let image = Arc::new(Image::new(gpu, ImageShape::new(size, format, vk::ImageUsageFlags::SAMPLED).mipmapped())?);
-    let to = Destination::Image { image: image.clone(), origin: [0; 2], size, was: Use::Discarded };
-    uploads.push(Upload { staging: Buffer::staging(gpu, rgba)?, bytes: rgba.len(), to });
+    let ([width, height], row_bytes) = (size, (4 * size[0] as usize).max(1));
+    let band_rows = STREAMED_BYTES.div_ceil(row_bytes);
+    for (band, top) in rgba.chunks(band_rows * row_bytes).zip((0..).step_by(band_rows)) {
+        let (rows, was) = ((band.len() / row_bytes) as u32, if top == 0 { Use::Discarded } else { Use::CopyTarget });
+        let to = Destination::Image {
+            image: image.clone(),
+            origin: [0, top],
+            size: [width, rows],
+            was,
+            is_last: top + rows == height,
+        };
+        uploads.push(Upload { staging: Buffer::staging(gpu, band)?, bytes: band.len(), to });
+    }
     Ok(image)
 }
 

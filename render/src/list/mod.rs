@@ -32,15 +32,16 @@ pub struct Look {
     pub solid: bool,
     /// Whether it casts a shadow.
     pub shadow: bool,
-    /// Cuts away all that is outside this, as a miniature of a level needs.
-    pub clip: Option<Sphere>,
     /// Particles that live on an avatar's skin and move with it.
     pub aura: Option<Aura>,
+    #[doc(hidden)]
+    pub _more: (),
 }
 
 impl Default for Look {
     fn default() -> Look {
         Look {
+            _more: (),
             tint: Vec4::ONE,
             glow: Vec3::ZERO,
             ghost: 0.0,
@@ -48,7 +49,6 @@ impl Default for Look {
             worn: false,
             solid: true,
             shadow: true,
-            clip: None,
             aura: None,
         }
     }
@@ -107,7 +107,7 @@ pub(crate) struct Item {
 
 impl Item {
     pub fn casts_shadow(&self) -> bool {
-        self.look.shadow && self.look.clip.is_none() && self.look.ghost <= 0.5
+        self.look.shadow && self.look.ghost <= 0.5
     }
 }
 
@@ -186,6 +186,12 @@ impl DrawList {
         self.on_top.0.clear();
         self.items.clear();
         self.joints.clear();
+    }
+
+    /// Every model that is drawn or gives off particles.
+    pub(crate) fn models(&self) -> impl Iterator<Item = &GpuModel> {
+        let trailed = self.trails.tracks.iter().flatten().filter_map(|track| track.model.as_ref());
+        self.items.iter().map(|item| &item.model).chain(trailed)
     }
 
     /// Looks through one camera.

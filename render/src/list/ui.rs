@@ -48,6 +48,18 @@ impl Ui {
         self.batches.is_empty()
     }
 
+    pub(crate) fn digest(&self) -> u32 {
+        let mut digest = crc32fast::Hasher::new();
+        digest.update(bytemuck::bytes_of(&self.size_points));
+        digest.update(bytemuck::cast_slice(&self.vertices));
+        digest.update(bytemuck::cast_slice(&self.indices));
+        for UiBatch { texture, clip, indices } in &self.batches {
+            digest.update(bytemuck::bytes_of(&[*texture, indices.end.into()]));
+            digest.update(bytemuck::bytes_of(clip));
+        }
+        digest.finalize()
+    }
+
     /// Adds a mesh that shows between the two corners of `clip`, in points. `texture` is an id given to
     /// [`Renderer::set_ui_texture`](crate::Renderer::set_ui_texture). Triangles with an index out of range are left out.
     pub fn add(
@@ -81,10 +93,18 @@ pub struct Panel {
     pub size_m: Vec2,
     /// How finely its texture is drawn.
     pub pixels_per_point: f32,
+    #[doc(hidden)]
+    pub _more: (),
 }
 
 impl Default for Panel {
     fn default() -> Panel {
-        Panel { ui: Ui::default(), world_from_panel: Rigid::IDENTITY, size_m: Vec2::ONE, pixels_per_point: 1.5 }
+        Panel {
+            _more: (),
+            ui: Ui::default(),
+            world_from_panel: Rigid::IDENTITY,
+            size_m: Vec2::ONE,
+            pixels_per_point: 1.5,
+        }
     }
 }

@@ -2,30 +2,30 @@
 
 mod build;
 mod chunks;
+mod shrink;
 mod simplify;
 mod surface;
 
-use std::collections::HashMap;
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
-use echoform_assets::{Avatar, Image, Model, Wrap};
+use echoform_assets::{Avatar, Model};
 use glam::{Affine3A, Vec3, Vec4};
-use gpu_allocator::MemoryLocation;
 
 pub(crate) use surface::{CARRIERS, SURFACE_POINTS};
 
 use crate::cull::Sphere;
-use crate::gpu::layouts::{Binding, Layouts, Sets};
+use crate::gpu::layouts::{Binding, Sets};
+use crate::gpu::lock;
 use crate::gpu::memory::{self, Buffer};
-use crate::gpu::owned::Owned;
 use crate::gpu::upload::{self, Upload};
-use crate::gpu::{Gpu, lock};
-use crate::{Result, noise, uniforms};
+use crate::library::{Library, SURFACE_SLOTS};
+use crate::{Result, uniforms};
 
-/// How many avatars at a time can give off particles. They share one buffer, so that all particles are one draw.
-const SURFACE_SLOTS: u32 = 24;
+/// The largest side of a texture on a GPU with no memory of its own. One of 4096 takes 85 MB of a Quest's.
+const SHARED_MEMORY_TEXTURE_PX: u32 = 2048;
 
 /// What a model is for, which decides how it is prepared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,7 +99,7 @@ pub(crate) struct Loaded {
     /// One for each batch.
     pub sets: Sets,
     pub surface: Option<Surface>,
-    pub uploads: Mutex<Vec<Upload>>,
+    pub uploads: Mutex<VecDeque<Upload>>,
     pub uploader: Uploader,
     _tables: [Arc<Buffer>; 2],
     _textures: Vec<Option<Arc<memory::Image>>>,
@@ -132,35 +132,7 @@ impl std::fmt::Debug for GpuModel {
 #[derive(Clone)]
 pub struct Uploader(pub(crate) Arc<Library>);
 
-/// Whether a texture is magnified without smoothing, and how it wraps.
-type Sampling = (bool, [Wrap; 2]);
-
-/// What all of a renderer's models share.
-pub(crate) struct Library {
-    pub gpu: Gpu,
-    pub layouts: Layouts,
-    pub surface_points: Arc<Buffer>,
-    pub noise: Arc<memory::Image>,
-    white: Arc<memory::Image>,
-    samplers: Mutex<HashMap<Sampling, Owned<vk::Sampler>>>,
-    free_surfaces: Mutex<Vec<u32>>,
-}
-
 impl Uploader {
-    pub(crate) fn new(gpu: &Gpu, uploads: &mut Vec<Upload>) -> Result<Uploader> {
-        let size = (SURFACE_SLOTS * SURFACE_POINTS) as usize * size_of::<uniforms::SurfacePoint>();
-        let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::TRANSFER_DST;
-        Ok(Uploader(Arc::new(Library {
-            gpu: gpu.clone(),
-            layouts: Layouts::new(gpu)?,
-            surface_points: Arc::new(Buffer::new(gpu, size, usage, MemoryLocation::GpuOnly)?),
-            noise: upload::texture(gpu, vk::Format::R8G8B8A8_UNORM, [noise::SIDE; 2], &noise::pixels(), uploads)?,
-            white: upload::texture(gpu, vk::Format::R8G8B8A8_SRGB, [1, 1], &[255; 4], uploads)?,
-            samplers: Mutex::default(),
-            free_surfaces: Mutex::new((0..SURFACE_SLOTS).rev().map(|slot| slot * SURFACE_POINTS).collect()),
-        })))
-    }
-
     /// A place. Its animated nodes can be posed; the rest is merged, instanced and shadowed once.
     ///
     /// These `extras` of a node pass to its children: `visible`, `mirror`, `shadow` and `backfaces`.
@@ -195,9 +167,9 @@ impl Uploader {
             built.batches.iter().flat_map(|batch| [batch.style.base_image, batch.style.emissive_image]).flatten()
         {
             if textures[index].is_none() {
-                let Image { width, height, rgba, .. } = &model.images[index];
-                textures[index] =
-                    Some(upload::texture(gpu, vk::Format::R8G8B8A8_SRGB, [*width, *height], rgba, &mut uploads)?);
+                let most_px = if gpu.is_discrete() { u32::MAX } else { SHARED_MEMORY_TEXTURE_PX };
+                let (size, rgba) = shrink::to_fit(&model.images[index], most_px)?;
+                textures[index] = Some(upload::texture(gpu, vk::Format::R8G8B8A8_SRGB, size, &rgba, &mut uploads)?);
             }
         }
         let materials = upload::buffer(gpu, Usage::STORAGE_BUFFER, &built.materials, &mut uploads)?;
@@ -209,7 +181,7 @@ impl Uploader {
             let (nearest, wrap) = sampled.map_or_else(Default::default, |image| (image.nearest, image.wrap));
             let bindings = [
                 Binding::Texture(texture(style.base_image)),
-                Binding::Sampler(self.sampler(nearest, wrap)?),
+                Binding::Sampler(self.0.sampler(nearest, wrap)?),
                 Binding::Texture(texture(style.emissive_image)),
                 Binding::Storage(&materials),
                 Binding::Storage(&nodes),
@@ -240,7 +212,7 @@ impl Uploader {
             index_type,
             sets,
             surface,
-            uploads: Mutex::new(uploads),
+            uploads: Mutex::new(uploads.into()),
             uploader: self.clone(),
             _tables: [materials, nodes],
             _textures: textures,
@@ -257,31 +229,6 @@ impl Uploader {
         let upload = Upload::to_buffer(&self.0.gpu, &self.0.surface_points, offset, bytemuck::cast_slice(&points));
         uploads.push(upload.inspect_err(|_| lock(&self.0.free_surfaces).push(first_point))?);
         Ok(Some(Surface { first_point, carriers }))
-    }
-
-    /// A trilinear sampler that lives as long as this.
-    pub(crate) fn sampler(&self, nearest: bool, wrap: [Wrap; 2]) -> Result<vk::Sampler> {
-        let mut samplers = lock(&self.0.samplers);
-        if let Some(sampler) = samplers.get(&(nearest, wrap)) {
-            return Ok(sampler.raw);
-        }
-        let [across, down] = wrap.map(|wrap| match wrap {
-            Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
-            Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
-            Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
-        });
-        let gpu = &self.0.gpu;
-        let info = vk::SamplerCreateInfo::default()
-            .mag_filter(if nearest { vk::Filter::NEAREST } else { vk::Filter::LINEAR })
-            .min_filter(vk::Filter::LINEAR)
-            .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
-            .max_lod(vk::LOD_CLAMP_NONE)
-            .address_mode_u(across)
-            .address_mode_v(down)
-            // On the CPU, anisotropic filtering would take most of the frame.
-            .anisotropy_enable(gpu.abilities().anisotropy && !nearest && !gpu.is_software())
-            .max_anisotropy(if gpu.is_discrete() { 16.0 } else { 4.0 });
-        Ok(samplers.entry((nearest, wrap)).or_insert(gpu.create(&info)?).raw)
     }
 }
 

@@ -152,12 +152,12 @@ impl Meshes {
         };
         let (shows, detail) = match viewer {
             Viewer::Eyes => (look.solid, if look.worn { Detail::Worn } else { detail_from(self.head) }),
-            Viewer::Mirror { eye } => (look.solid && look.clip.is_none(), detail_from(eye)),
+            Viewer::Mirror { eye } => (look.solid, detail_from(eye)),
             Viewer::MovingShadows | Viewer::StillShadows => (item.casts_shadow(), Detail::Coarse),
         };
         let treatment = match () {
             () if see_through && !viewer.is_sun() => Treatment::SeeThrough,
-            () if look.dissolve > 0.0 || look.clip.is_some() => Treatment::Holed,
+            () if look.dissolve > 0.0 => Treatment::Holed,
             () => Treatment::Plain,
         };
         let key = Key { is_level: item.model.0.role == Role::Level, model: item.model.0.id, treatment, detail };
@@ -182,11 +182,9 @@ impl Meshes {
         }
         for (index, item) in items {
             let scale = largest_scale(&item.world_from_model);
-            let in_view =
-                |bounds: Sphere| volume.admits(bounds) && item.look.clip.is_none_or(|clip| clip.touches(bounds));
-            let shows = |in_model: &Sphere| in_view(in_model.scaled(&item.world_from_model, scale));
+            let shows = |in_model: &Sphere| volume.admits(in_model.scaled(&item.world_from_model, scale));
             let shown = match &batch.kind {
-                BatchKind::Posed { .. } => in_view(item.posed_bounds),
+                BatchKind::Posed { .. } => volume.admits(item.posed_bounds),
                 BatchKind::Mirror { corners, .. } => shows(&Sphere::around_points(corners.iter().copied())),
                 BatchKind::Merged { chunks } => {
                     let before = self.runs.len();

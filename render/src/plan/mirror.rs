@@ -34,9 +34,7 @@ impl Mirror {
         let head = left.midpoint(right);
         let mut best: Option<Mirror> = None;
         let mut best_radii = CLOUDS_OVER.end;
-        for (item, placed) in
-            list.items.iter().enumerate().filter(|(_, item)| item.look.solid && item.look.clip.is_none())
-        {
+        for (item, placed) in list.items.iter().enumerate().filter(|(_, item)| item.look.solid) {
             for (batch, kind) in placed.model.0.batches.iter().map(|batch| &batch.kind).enumerate() {
                 let BatchKind::Mirror { indices, corners } = kind else { continue };
                 let corners = corners.map(|corner| placed.world_from_model.transform_point3(corner));

@@ -134,7 +134,6 @@ fn object(item: &Item) -> uniforms::Object {
         world_from_model: item.world_from_model.into(),
         tint: look.tint,
         glow: look.glow.extend(look.ghost.clamp(0.0, 1.0)),
-        clip: look.clip.map_or(Vec4::ZERO, |clip| clip.center.extend(1.0 / clip.radius_m.max(1e-6))),
         dissolve: Vec4::new(look.dissolve, center.y, 1.4 / radius_m.max(1e-6), rim_light),
         first_joint: item.first_joint,
         unused: [0; 3],

@@ -1,7 +1,5 @@
 //! Drawing straight into a headset runtime's swapchain.
 
-use std::time::Instant;
-
 use ash::vk;
 
 use super::{Canvas, WindowTarget};
@@ -13,7 +11,7 @@ use crate::{DrawList, Error, Gpu, Renderer, Result, Stats};
 /// The images of an OpenXR swapchain.
 #[derive(Clone, Copy, Debug)]
 pub struct HeadsetImages<'a> {
-    /// One of [`HeadsetTarget::FORMATS`].
+    /// `R8G8B8A8_SRGB` or `B8G8R8A8_SRGB`. A runtime would take any that is not sRGB for linear.
     pub format: vk::Format,
     /// The width and height of one eye.
     pub size: [u32; 2],
@@ -31,17 +29,14 @@ pub struct HeadsetTarget {
 }
 
 impl HeadsetTarget {
-    /// The formats that can be drawn to, best first. A runtime would take any that is not sRGB for linear.
-    pub const FORMATS: [vk::Format; 2] = [vk::Format::R8G8B8A8_SRGB, vk::Format::B8G8R8A8_SRGB];
-
-    /// Prepares to draw into a swapchain, building every pipeline that it will need.
+    /// Prepares to draw into a swapchain.
     ///
     /// # Safety
     ///
     /// The images are as [`HeadsetImages`] describes, belong to the renderer's device, and outlive this.
     pub unsafe fn new(renderer: &Renderer, swapchain: &HeadsetImages<'_>) -> Result<HeadsetTarget> {
         let HeadsetImages { format, size, images, density_maps } = *swapchain;
-        if !HeadsetTarget::FORMATS.contains(&format) {
+        if ![vk::Format::R8G8B8A8_SRGB, vk::Format::B8G8R8A8_SRGB].contains(&format) {
             return Err(Error::Unsupported(format!("a headset's swapchain must be 8-bit sRGB, not {format:?}")));
         }
         if !density_maps.is_empty() && (density_maps.len() != images.len() || !renderer.gpu().supports_foveation()) {
@@ -61,34 +56,29 @@ impl Drop for HeadsetTarget {
 
 impl Renderer {
     /// Draws both eyes into the image that the runtime has handed over. The middle of the left eye is also copied to
-    /// `desktop`, if that has an image free: the headset never waits for a monitor. A desktop window that fails is
-    /// logged and left alone from then on.
+    /// `desktop`, if that has an image free: the headset never waits for a monitor. Follow it with
+    /// [`WindowTarget::present_copy`].
     pub fn draw_to_headset(
         &mut self,
         target: &mut HeadsetTarget,
         image: usize,
         list: &DrawList,
-        mut desktop: Option<&mut WindowTarget>,
+        desktop: Option<&mut WindowTarget>,
     ) -> Result<Stats> {
-        let began = Instant::now();
         let no_image = || Error::Unsupported(format!("the headset's swapchain has no image {image}"));
         let eyes = *target.images.get(image).ok_or_else(no_image)?;
-        let acquired = self.next_frame(list, &target.gpu)?;
-        let copy = desktop.as_mut().and_then(|window| window.acquire_copy(self, acquired));
+        self.next_frame(list, &target.gpu)?;
+        let copy = desktop.and_then(|window| window.take_free_image(self));
 
-        let to = Destination { canvas: &target.canvas, image, window: copy.map(|copy| copy.sync), began };
-        let stats = self.draw(list, to, |commands| {
+        let to = Destination { canvas: &target.canvas, image, window: copy.map(|copy| copy.sync) };
+        self.draw(list, to, |commands| {
             let Some(copy) = copy else { return };
             commands.transition(eyes, Use::Attachment, Use::CopySource);
             commands.transition(copy.image, Use::Discarded, Use::CopyTarget);
             commands.blit(middle(eyes, target.canvas.size, copy.size), Region::whole(copy.image, copy.size));
             commands.transition(copy.image, Use::CopyTarget, Use::Presented);
             commands.transition(eyes, Use::CopySource, Use::Attachment);
-        })?;
-        if let (Some(window), Some(copy)) = (desktop, copy) {
-            window.present_copy(copy);
-        }
-        Ok(stats)
+        })
     }
 }
 

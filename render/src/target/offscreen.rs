@@ -1,7 +1,5 @@
 //! Drawing to an image in memory.
 
-use std::time::Instant;
-
 use ash::vk;
 use gpu_allocator::MemoryLocation;
 
@@ -42,11 +40,6 @@ impl OffscreenTarget {
             gpu: gpu.clone(),
         })
     }
-
-    /// Builds every pipeline now. Only a software driver leaves any until it is first needed.
-    pub fn build_pipelines(&self) -> Result<()> {
-        self.canvas.pass.build_all()
-    }
 }
 
 impl Drop for OffscreenTarget {
@@ -58,9 +51,8 @@ impl Drop for OffscreenTarget {
 impl Renderer {
     /// Draws a frame that no one will see, and does not wait for it: for measuring.
     pub fn draw_offscreen(&mut self, target: &mut OffscreenTarget, list: &DrawList) -> Result<Stats> {
-        let began = Instant::now();
         self.next_frame(list, &target.gpu)?;
-        self.draw(list, Destination { canvas: &target.canvas, image: 0, window: None, began }, |_| ())
+        self.draw(list, Destination { canvas: &target.canvas, image: 0, window: None }, |_| ())
     }
 
     /// Draws a frame and waits for its sRGB pixels. Two views are side by side, the left eye's on the left.
@@ -69,16 +61,14 @@ impl Renderer {
         target: &mut OffscreenTarget,
         list: &DrawList,
     ) -> Result<(echoform_assets::Image, Stats)> {
-        let began = Instant::now();
         self.next_frame(list, &target.gpu)?;
-        let stats =
-            self.draw(list, Destination { canvas: &target.canvas, image: 0, window: None, began }, |commands| {
-                commands.transition(target.image.raw(), Use::Attachment, Use::CopySource);
-                let copy = (vk::PipelineStageFlags::TRANSFER, vk::AccessFlags::TRANSFER_WRITE);
-                commands.barrier(copy, copy);
-                commands.copy_from_image(&target.image, &target.pixels);
-                commands.barrier(copy, (vk::PipelineStageFlags::HOST, vk::AccessFlags::HOST_READ));
-            })?;
+        let stats = self.draw(list, Destination { canvas: &target.canvas, image: 0, window: None }, |commands| {
+            commands.transition(target.image.raw(), Use::Attachment, Use::CopySource);
+            let copy = (vk::PipelineStageFlags::TRANSFER, vk::AccessFlags::TRANSFER_WRITE);
+            commands.barrier(copy, copy);
+            commands.copy_from_image(&target.image, &target.pixels);
+            commands.barrier(copy, (vk::PipelineStageFlags::HOST, vk::AccessFlags::HOST_READ));
+        })?;
         target.gpu.wait_idle()?;
 
         let ([width, height], views) = (target.canvas.size, target.canvas.views);

@@ -1,7 +1,7 @@
 //! Drawing to a window, through resizes and minimising.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use ash::{khr, vk};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
@@ -16,6 +16,8 @@ use crate::{DrawList, Error, Gpu, Renderer, Result, Stats};
 
 /// A hidden window may never free an image, and must not freeze the program.
 const ACQUIRE_TIMEOUT_NS: u64 = 250_000_000;
+/// Beside a headset, a window that is being dragged to a new size is left until it has rested, since that waits for the GPU.
+const COPY_RESIZE_DELAY: Duration = Duration::from_millis(200);
 const FORMATS: [vk::Format; 3] =
     [vk::Format::B8G8R8A8_SRGB, vk::Format::R8G8B8A8_SRGB, vk::Format::A8B8G8R8_SRGB_PACK32];
 
@@ -26,8 +28,12 @@ pub struct WindowTarget {
     surfaces: khr::surface::Instance,
     swapchains: khr::swapchain::Device,
     size: [u32; 2],
+    resized_at: Option<Instant>,
     stale: bool,
     failed: bool,
+    /// Signals when the display has finished reading the image in `copying`.
+    freed: Owned<vk::Fence>,
+    copying: Option<Copying>,
     gpu: Gpu,
     _window: Arc<dyn Send + Sync>,
 }
@@ -40,6 +46,13 @@ struct Swapchain {
     images: Vec<vk::Image>,
     /// One for each image, since only acquiring an image again shows that its last present has finished waiting.
     rendered: Vec<Owned<vk::Semaphore>>,
+}
+
+/// How far an image has got with a headset's frame.
+#[derive(Clone, Copy)]
+enum Copying {
+    Acquired(Acquired),
+    Submitted(Acquired),
 }
 
 /// A window's image, from acquiring it to presenting it.
@@ -58,13 +71,19 @@ impl WindowTarget {
         W: HasDisplayHandle + HasWindowHandle + Send + Sync + 'static,
     {
         let gpu = renderer.gpu();
-        let cannot_present = || Error::Unsupported(format!("{} cannot draw to this display", gpu.name()));
+        let cannot_present = || {
+            Error::Unsupported(format!(
+                "{} cannot draw to this display; ECHOFORM_GPU picks another by name",
+                gpu.name()
+            ))
+        };
         if !gpu.abilities().presents {
             return Err(cannot_present());
         }
         let (Ok(display), Ok(handle)) = (window.display_handle(), window.window_handle()) else {
             return Err(Error::SurfaceLost);
         };
+        let freed = gpu.create(&vk::FenceCreateInfo::default())?;
         // SAFETY: the handles stay valid while the window lives, and the target holds it.
         let surface = unsafe {
             ash_window::create_surface(gpu.entry(), gpu.instance(), display.as_raw(), handle.as_raw(), None)
@@ -75,6 +94,9 @@ impl WindowTarget {
             surfaces: khr::surface::Instance::new(gpu.entry(), gpu.instance()),
             swapchains: khr::swapchain::Device::new(gpu.instance(), gpu.device()),
             size,
+            resized_at: None,
+            freed,
+            copying: None,
             stale: true,
             failed: false,
             gpu: gpu.clone(),
@@ -90,31 +112,46 @@ impl WindowTarget {
 
     /// Follows the window to a new size. While either side is zero, nothing is drawn.
     pub fn resize(&mut self, size: [u32; 2]) {
-        self.stale |= size != self.size;
-        self.size = size;
-    }
-
-    /// An image to copy a headset's frame into, if one is free now.
-    pub(super) fn acquire_copy(&mut self, renderer: &Renderer, signal: vk::Semaphore) -> Option<Acquired> {
-        if self.failed || !self.gpu.is(renderer.gpu()) {
-            return None;
-        }
-        self.acquire(renderer, signal, false).unwrap_or_else(|error| self.give_up(&error))
-    }
-
-    pub(super) fn present_copy(&mut self, image: Acquired) {
-        if let Err(error) = self.present(image) {
-            self.give_up(&error);
+        if std::mem::replace(&mut self.size, size) != size {
+            (self.stale, self.resized_at) = (true, Some(Instant::now()));
         }
     }
 
-    fn give_up(&mut self, error: &Error) -> Option<Acquired> {
-        tracing::warn!("the desktop window no longer follows the headset: {error}");
-        self.failed = true;
-        None
+    /// Shows what [`Renderer::draw_to_headset`] copied here, and readies an image for its next frame. This can take a
+    /// while, so call it after the headset's frame has been handed over. A window that fails is logged and left alone.
+    pub fn present_copy(&mut self, renderer: &Renderer) {
+        if !self.failed
+            && self.gpu.is(renderer.gpu())
+            && let Err(error) = self.try_present_copy(renderer)
+        {
+            tracing::warn!("the desktop window no longer follows the headset: {error}");
+            self.failed = true;
+        }
     }
 
-    fn acquire(&mut self, renderer: &Renderer, signal: vk::Semaphore, drawn: bool) -> Result<Option<Acquired>> {
+    fn try_present_copy(&mut self, renderer: &Renderer) -> Result<()> {
+        if let Some(Copying::Submitted(image)) = self.copying.take_if(|it| matches!(it, Copying::Submitted(_))) {
+            self.present(image)?;
+        }
+        if self.copying.is_none() && self.resized_at.is_none_or(|at| at.elapsed() > COPY_RESIZE_DELAY) {
+            // SAFETY: no acquire is waiting to signal the fence.
+            unsafe { self.gpu.device().reset_fences(&[self.freed.raw]) }?;
+            self.copying = self.acquire(renderer, None)?.map(Copying::Acquired);
+        }
+        Ok(())
+    }
+
+    /// An image to copy a headset's frame into, if the display has finished with one. The caller must submit that.
+    pub(super) fn take_free_image(&mut self, renderer: &Renderer) -> Option<Acquired> {
+        let Some(Copying::Acquired(image)) = self.copying.filter(|_| self.gpu.is(renderer.gpu())) else { return None };
+        // SAFETY: the fence is live.
+        let is_free = unsafe { self.gpu.device().get_fence_status(self.freed.raw) } == Ok(true);
+        is_free.then(|| self.copying = Some(Copying::Submitted(image))).map(|()| image)
+    }
+
+    /// With a semaphore to signal, the image is to be drawn in. Without, it is for a copy, and signals `freed`.
+    fn acquire(&mut self, renderer: &Renderer, signal: Option<vk::Semaphore>) -> Result<Option<Acquired>> {
+        let drawn = signal.is_some();
         if self.size.contains(&0) {
             return Ok(None);
         }
@@ -122,15 +159,14 @@ impl WindowTarget {
             self.rebuild(renderer, drawn)?;
         }
         let Some(swapchain) = &self.swapchain else { return Ok(None) };
-        let (timeout_ns, first_use) = match drawn {
-            true => (ACQUIRE_TIMEOUT_NS, vk::PipelineStageFlags::COLOR_ATTACHMENT_OUTPUT),
-            false => (0, vk::PipelineStageFlags::TRANSFER),
-        };
-        // SAFETY: the semaphore's last wait has finished, since its frame has been reclaimed.
-        match unsafe { self.swapchains.acquire_next_image(swapchain.raw, timeout_ns, signal, vk::Fence::null()) } {
+        let (timeout_ns, fence) = if drawn { (ACQUIRE_TIMEOUT_NS, vk::Fence::null()) } else { (0, self.freed.raw) };
+        // SAFETY: the semaphore's last wait has finished, since its frame has been reclaimed; the fence was reset.
+        match unsafe {
+            self.swapchains.acquire_next_image(swapchain.raw, timeout_ns, signal.unwrap_or_default(), fence)
+        } {
             Ok((index, suboptimal)) => {
                 self.stale |= suboptimal;
-                let sync = WindowSync { first_use, rendered: swapchain.rendered[index as usize].raw };
+                let sync = WindowSync { waits: drawn, rendered: swapchain.rendered[index as usize].raw };
                 Ok(Some(Acquired { index, image: swapchain.images[index as usize], size: swapchain.size, sync }))
             }
             Err(vk::Result::NOT_READY | vk::Result::TIMEOUT) => Ok(None),
@@ -224,6 +260,10 @@ impl WindowTarget {
     /// The queue must be idle.
     fn destroy_swapchain(&mut self) {
         self.stale = true;
+        if self.copying.take().is_some() {
+            // SAFETY: the fence is live. After a timeout or a lost device there is nothing better to do than go on.
+            let _ = unsafe { self.gpu.device().wait_for_fences(&[self.freed.raw], true, ACQUIRE_TIMEOUT_NS) };
+        }
         if let Some(Swapchain { raw, canvas, rendered: _outlives_it, .. }) = self.swapchain.take() {
             drop(canvas);
             // SAFETY: no frame uses its images, and their views are gone.
@@ -245,13 +285,12 @@ impl Renderer {
     /// Draws a frame and presents it, at the display's pace. It gives nothing if the window is minimised, hidden or
     /// in the middle of a resize.
     pub fn draw_to_window(&mut self, window: &mut WindowTarget, list: &DrawList) -> Result<Option<Stats>> {
-        let began = Instant::now();
         let signal = self.next_frame(list, &window.gpu)?;
-        let Some(acquired) = window.acquire(self, signal, true)? else { return Ok(None) };
+        let Some(acquired) = window.acquire(self, Some(signal))? else { return Ok(None) };
         let Some(canvas) = window.swapchain.as_ref().and_then(|swapchain| swapchain.canvas.as_ref()) else {
             return Ok(None);
         };
-        let to = Destination { canvas, image: acquired.index as usize, window: Some(acquired.sync), began };
+        let to = Destination { canvas, image: acquired.index as usize, window: Some(acquired.sync) };
         let stats =
             self.draw(list, to, |commands| commands.transition(acquired.image, Use::Attachment, Use::Presented))?;
         window.present(acquired)?;

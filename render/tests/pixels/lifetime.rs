@@ -11,7 +11,7 @@ fn everything_can_be_dropped_at_any_time_and_nothing_leaks() {
     let log = gpu.validation_log();
     let mut renderer = Renderer::with_pipeline_cache(&gpu, Preset::Quest2, b"not a pipeline cache").unwrap();
     let mut target = OffscreenTarget::stereo(&renderer, [16, 16]).unwrap();
-    target.build_pipelines().unwrap();
+    renderer.pipelines().build().unwrap();
     let mut list = dark_list();
     for frame in 0..6 {
         let uploader = renderer.uploader().clone();
@@ -26,7 +26,7 @@ fn everything_can_be_dropped_at_any_time_and_nothing_leaks() {
         list.clear();
         renderer.set_quality(if frame < 4 { Preset::Quest2 } else { Preset::Quest3 }).unwrap();
     }
-    let other = Renderer::with_pipeline_cache(&gpu, Preset::Quest2, &renderer.pipeline_cache().unwrap()).unwrap();
+    let other = Renderer::with_pipeline_cache(&gpu, Preset::Quest2, &renderer.pipelines().cache().unwrap()).unwrap();
     list.add(&other.uploader().prop(&square(1.0, unlit(Vec3::ONE))).unwrap(), Affine3A::IDENTITY, Look::default());
     assert!(renderer.draw_offscreen(&mut target, &list).is_err(), "another renderer's model");
     assert!(OffscreenTarget::new(&renderer, [0, 1 << 20]).is_err());

@@ -1,7 +1,9 @@
 //! Skinning, instancing, materials and looks.
 
-use echoform_assets::{AlphaMode, Bone, Channel, Image, Interpolation, Keys, Node, RawClip, Skin, Transform, builtin};
-use echoform_render::{Camera, Fov, Look, Sphere};
+use echoform_assets::{
+    AlphaMode, Bone, Channel, Image, Interpolation, Keys, Material, Node, RawClip, Skin, Transform, builtin,
+};
+use echoform_render::{Camera, Fov, Look};
 use glam::{Affine3A, Vec3, Vec4, vec3};
 
 use crate::studio::*;
@@ -35,7 +37,7 @@ fn skinning_moves_each_vertex_by_its_weights() {
     let mut model = square(1.0, unlit(GREY));
     model.nodes.extend([Node::default(), Node::default()]);
     model.nodes[0].skin = Some(0);
-    model.skins.push(Skin { joints: vec![1, 2], joint_from_bind: vec![Affine3A::IDENTITY; 2] });
+    model.skins.push(Skin { joints: vec![1, 2], joint_from_bind: vec![Affine3A::IDENTITY; 2], ..Skin::default() });
     let primitive = &mut model.meshes[0].primitives[0];
     primitive.joints = vec![[0, 1, 0, 0]; 4];
     primitive.weights = [0.0, 0.0, 0.5, 0.5].map(|second| [1.0 - second, second, 0.0, 0.0]).to_vec();
@@ -114,7 +116,7 @@ fn textures_are_srgb_mipmapped_and_masked_or_blended() {
 }
 
 #[test]
-fn looks_tint_fade_dissolve_and_clip() {
+fn looks_tint_fade_and_dissolve() {
     let grey = prop(&square(2.0, unlit(GREY)));
     let light_with = |look| {
         let mut list = dark_list();
@@ -127,8 +129,6 @@ fn looks_tint_fade_dissolve_and_clip() {
     assert!((share(Look { tint: Vec4::new(1.0, 1.0, 1.0, 0.25), ..Look::default() }) - 0.25).abs() < 0.04);
     let dissolved = [0.25, 0.5, 0.75, 1.0].map(|dissolve| share(Look { dissolve, ..Look::default() }));
     assert!(dissolved[0] > 0.8 && dissolved.is_sorted_by(|a, b| a > b) && dissolved[3] == 0.0, "{dissolved:?}");
-    let clipped = share(Look { clip: Some(Sphere { center: Vec3::ZERO, radius_m: 0.8 }), ..Look::default() });
-    assert!((clipped - std::f32::consts::PI * 0.64 / 4.0).abs() < 0.05, "{clipped}");
 }
 
 #[test]
@@ -149,4 +149,24 @@ fn the_wearer_sees_no_head_but_the_mirror_does() {
     };
     assert_eq!(head_shows(false), [true, true, true], "head, reflected head, chest");
     assert_eq!(head_shows(true), [false, true, true]);
+}
+
+#[test]
+fn a_large_texture_arrives_whole_in_bands_over_several_frames() {
+    let mut model = square(2.0, Material { base_color_image: Some(0), ..unlit(Vec3::ONE) });
+    let rgba = [[255, 0, 0, 255].repeat(4096 * 2048), [0, 0, 255, 255].repeat(4096 * 2048)].concat();
+    model.images.push(Image { width: 4096, height: 4096, rgba, ..Image::default() });
+    let (model, mut list) = (prop(&model), dark_list());
+    let mut frames = 1;
+    while !renderer().stream(&model) {
+        shoot(&list);
+        frames += 1;
+    }
+    list.add(&model, Affine3A::IDENTITY, Look::default());
+    let picture = shoot(&list);
+    let [top, bottom] = [0.8, -0.8].map(|y| picture.at(Vec3::Y * y));
+    assert!(
+        frames >= 4 && top[0] > 200 && top[2] < 60 && bottom[2] > 200 && bottom[0] < 60,
+        "{frames} {top:?} {bottom:?}"
+    );
 }

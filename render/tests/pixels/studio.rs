@@ -93,7 +93,7 @@ pub fn square(side_m: f32, material: Material) -> Model {
     };
     Model {
         nodes: vec![Node { mesh: Some(0), ..Node::default() }],
-        meshes: vec![Mesh { name: String::new(), primitives: vec![primitive] }],
+        meshes: vec![Mesh { name: String::new(), primitives: vec![primitive], ..Mesh::default() }],
         materials: vec![material],
         ..Model::default()
     }

@@ -1,7 +1,7 @@
 //! Interface triangles, over the picture and on a panel.
 
 use echoform_assets::Rigid;
-use echoform_render::{Ui, UiVertex};
+use echoform_render::{DrawList, OffscreenTarget, Renderer, Ui, UiVertex};
 use glam::{Quat, Vec2, vec3};
 
 use crate::studio::*;
@@ -47,4 +47,19 @@ fn a_panel_hangs_where_it_is_put_the_right_way_round() {
         is_near(picture.at(vec3(0.0, 0.7, 0.0)), [128; 3]) && is_near(picture.at(vec3(1.0, 0.7, 0.0)), [200, 0, 0])
     );
     assert_eq!([picture.at(vec3(0.0, -0.8, 0.0)), picture.at(vec3(-0.8, 0.7, 0.0))], [[0; 3]; 2]);
+}
+
+#[test]
+fn a_panel_is_drawn_into_its_texture_only_when_it_changes() {
+    make_texture(3);
+    let (mut list, mut renderer) = (dark_list(), renderer());
+    fill(&mut list.panel.ui, 3);
+    let shoot = |renderer: &mut Renderer, list: &DrawList| {
+        let picture = capture(renderer, OffscreenTarget::new(renderer, [SIDE; 2]).unwrap(), list);
+        (picture.stats.draws, picture.at(vec3(-0.3, 0.3, 0.0)))
+    };
+    let [(draws, grey), again] = [(); 2].map(|()| shoot(&mut renderer, &list));
+    assert_eq!(again, (draws - 1, grey));
+    renderer.set_ui_texture(3, None, [1, 1], &[0, 255, 0, 255]).unwrap();
+    assert_eq!(shoot(&mut renderer, &list), (draws, [0, 255, 0]));
 }

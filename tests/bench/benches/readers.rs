@@ -57,7 +57,7 @@ fn avatar(doll: &Avatar, size: usize) -> Vec<u8> {
     let hair =
         |at: usize| Node { name: format!("J_Sec_Hair{at}"), parent: doll.rig.nodes[Bone::Head], ..Node::default() };
     avatar.model.nodes.extend((0..200 * size).map(hair));
-    export::glb(&avatar, &RawClip::default(), &[]).unwrap()
+    export::glb(&avatar, &RawClip::default()).unwrap()
 }
 
 fn compare<T>(bench: &mut Bench, name: &str, make: impl Fn(usize) -> Vec<u8>, read: impl Fn(&[u8]) -> Result<T>) {

@@ -1,5 +1,9 @@
 //! A whole step with its snapshot, in the built-in level, alone and in a crowd.
 
+#[allow(dead_code, reason = "the other benchmark uses the rest")]
+#[path = "controller/levels.rs"]
+mod levels;
+
 use std::sync::Arc;
 
 use echoform_assets::{Rigid, builtin};
@@ -43,12 +47,16 @@ fn crowd(world: &World, echoes: usize, axes: usize) -> Game {
     game
 }
 
-fn measure(bench: &mut Bench, world: &World, echoes: usize, axes: usize) -> Cost {
+fn measure(bench: &mut Bench, (level, world): (&str, &World), echoes: usize, axes: usize) -> Cost {
     const STEPS: usize = 240;
     let mut game = crowd(world, echoes, axes);
     let state = game.state();
     let flying = state.axes().iter().filter(|axe| matches!(axe.motion, AxeMotion::Flying { .. })).count();
-    let name = format!("step, {} characters, {} axes ({flying} flying)", state.enemies().len() + 1, state.axes().len());
+    let name = format!(
+        "step in {level}, {} characters, {} axes ({flying} flying)",
+        state.enemies().len() + 1,
+        state.axes().len()
+    );
     let first_tick = state.tick();
     let cost = bench.measure(&name, STEPS, |call| {
         // Every batch plays the same two seconds.
@@ -67,8 +75,14 @@ fn main() {
     let mut bench = Bench::start();
     let world = World::new(Level::new(&builtin::level()).expect("the built-in level is valid"));
     println!("one State is {} bytes", size_of::<echoform_sim::State>());
-    measure(&mut bench, &world, 0, 0);
-    measure(&mut bench, &world, 16, MAX_AXES);
-    let [few, many] = [1, 10].map(|echoes| measure(&mut bench, &world, echoes, 0));
+    let built_in = ("the built-in level", &world);
+    measure(&mut bench, built_in, 0, 0);
+    measure(&mut bench, built_in, 16, MAX_AXES);
+    let [few, many] = [1, 10].map(|echoes| measure(&mut bench, built_in, echoes, 0));
     bench.compare("ten echoes / one", many, few);
+    let [coarse, fine] = [("20,000 triangles", 100), ("200,000 triangles", 316)].map(|(name, cells)| {
+        let hills = World::new(Level::new(&levels::hills(cells, 200.0 / cells as f32)).expect("a sound level"));
+        measure(&mut bench, (name, &hills), 4, 0)
+    });
+    bench.compare("ten times the triangles over the same area", fine, coarse);
 }

@@ -2,6 +2,7 @@
 
 use echoform_assets::{Rigid, take};
 use echoform_tests::RemoteController;
+use echoform_xr_layer::{BODY, META};
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
 use super::monado::{Headset, with_monado};
@@ -75,6 +76,23 @@ fn controllers_keep_a_take_and_trim_it_in_the_menu() {
 
         click(&mut headset, RIGHT, "Close", 0.5);
         headset.wait_for("the menu closes", |headset| menu_controls(headset).is_empty());
+        headset.quit();
+    });
+}
+
+#[test]
+fn a_steady_frame_allocates_nothing_from_a_tracked_body_to_the_compositor() {
+    with_monado(|| {
+        let mut headset = Headset::new(&[&META[..], &[BODY]].concat());
+        headset.product.count_allocations();
+        Stance::Kick.take_up(&mut headset);
+        headset.remote.controllers[LEFT].stick = [0.0, 1.0];
+        start(&mut headset, &["--record", "a.take"]);
+        headset.settle(2.0);
+        let before = headset.product.allocations();
+        headset.settle(2.0);
+        assert!(before > 0 && headset.output().contains("84"), "{}", headset.output());
+        assert_eq!(headset.product.allocations() - before, 0);
         headset.quit();
     });
 }
@@ -199,6 +217,27 @@ fn bare_hands_teleport_and_work_the_menu_by_pinching() {
         pinch(&mut headset, RIGHT, 0.4);
         headset.wait_for("the menu closes", |headset| menu_controls(headset).is_empty());
         assert_eq!(headset.events("teleport"), 1, "a pinch on the menu is not a teleport");
+        headset.quit();
+    });
+}
+
+#[test]
+fn a_bare_hand_that_goes_out_of_sight_calls_its_teleport_off() {
+    with_monado(|| {
+        let mut headset = Headset::new(&[]);
+        Stance::Pointing.take_up(&mut headset);
+        headset.situation.only_profile = Some("simple_controller".into());
+        (headset.situation.bare_hands, headset.situation.hands_pose_as_controllers) = (true, true);
+        start(&mut headset, &[]);
+        for (is_lost, teleports) in [(true, 0), (false, 1)] {
+            (headset.situation.pinching[RIGHT], headset.situation.hands_lost) = (false, false);
+            headset.settle(0.2);
+            headset.situation.pinching[RIGHT] = true;
+            headset.settle(0.4);
+            (headset.situation.pinching[RIGHT], headset.situation.hands_lost) = (is_lost, is_lost);
+            headset.settle(0.3);
+            assert_eq!(headset.events("teleport"), teleports);
+        }
         headset.quit();
     });
 }

@@ -141,7 +141,18 @@ fn without_focus_the_game_waits_and_the_held_axe_is_not_thrown() {
 }
 
 #[test]
-fn a_recording_outlives_twenty_sleeps_and_two_lost_sessions() {
+fn a_presence_sensor_that_never_sees_anybody_is_not_believed() {
+    with_monado(|| {
+        let mut headset = Headset::new(&[PRESENCE]);
+        headset.situation.taken_off = true;
+        start(&mut headset, &[]);
+        assert!(headset.settle(0.2).tick > 0);
+        headset.quit();
+    });
+}
+
+#[test]
+fn a_recording_outlives_twenty_sleeps_and_three_lost_sessions() {
     with_monado(|| {
         let mut headset = Headset::new(&[BODY]);
         Stance::Pointing.take_up(&mut headset);
@@ -156,7 +167,7 @@ fn a_recording_outlives_twenty_sleeps_and_two_lost_sessions() {
         }
         assert_eq!([headset.calls("begin session"), headset.calls("create session")], [21, 1]);
 
-        for (losses, link) in [(1, Link::Unplugged), (2, Link::Severed)] {
+        for (losses, link) in [(1, Link::Unplugged), (2, Link::Severed), (3, Link::ClockBroken)] {
             let tries = headset.calls("no system");
             headset.situation.link = link;
             headset.publish();

@@ -209,6 +209,9 @@ pub unsafe extern "system" fn wait_frame(
 }
 
 pub unsafe extern "system" fn end_frame(session: sys::Session, info: *const sys::FrameEndInfo) -> Code {
+    if with(|layer| layer.situation.link == Link::ClockBroken) {
+        return Code::ERROR_TIME_INVALID;
+    }
     // SAFETY: the caller's arguments are passed on.
     let (code, layers) = unsafe {
         let display_time = sys::Time::from_nanos((*info).display_time.as_nanos() + with(|layer| layer.lag_ns));

@@ -21,6 +21,10 @@ pub struct Situation {
     pub skeleton: SkeletonForm,
     /// The controllers are put down, and the hands' joints are tracked.
     pub bare_hands: bool,
+    /// As a Quest does, bare hands are controllers too, which stay active while the hands are out of sight.
+    pub hands_pose_as_controllers: bool,
+    /// The bare hands are out of sight.
+    pub hands_lost: bool,
     /// The left and right thumb tips touch their index fingers.
     pub pinching: [bool; 2],
     /// Only this interaction profile's bindings reach Monado, so its controllers pose as that kind.
@@ -92,4 +96,6 @@ pub enum Link {
     Unplugged,
     /// The same with no warning: `xrWaitFrame` fails.
     Severed,
+    /// It is, but `xrEndFrame` refuses the time that the runtime gave.
+    ClockBroken,
 }

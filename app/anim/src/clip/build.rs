@@ -50,7 +50,7 @@ impl Clip {
             even.iter().for_each(|channel| apply(channel, time_s, pose));
         });
         clip.exact = steps.into_iter().chain(uneven).cloned().collect();
-        clip
+        clip.with_markers(raw.markers.clone())
     }
 
     /// Bakes a clip from code. `pose_at` is called for each frame's time, with the rest pose to change.

@@ -111,6 +111,19 @@ impl Graph {
         state
     }
 
+    /// Differs between graphs in which the same [`GraphState`] would mean different things. Keep it beside a saved
+    /// state, and start afresh if it has changed. It is the same in every build.
+    pub fn fingerprint(&self) -> u32 {
+        let layers =
+            self.layers.iter().flat_map(|layer| layer.states.iter().map(|state| &state.name).chain([&layer.name]));
+        let names =
+            self.parameters.iter().map(|it| &it.name).chain(self.playables.iter().map(|it| &it.name)).chain(layers);
+        let targets = self.layers.iter().flat_map(|layer| &layer.transitions).map(|transition| transition.to.into());
+        let words = names.flat_map(|name| name.bytes().chain([0])).map(u32::from).chain(targets);
+        // FNV-1a.
+        words.fold(0x811c_9dc5, |hash: u32, word| (hash ^ word).wrapping_mul(0x0100_0193))
+    }
+
     /// Whether this graph could have produced `state`. Check one that was read from a file.
     pub fn is_valid<const BLOCKS: usize>(&self, state: &GraphState<BLOCKS>) -> bool {
         let sound = |play: &Play| play.elapsed_s >= 0.0 && play.phases.iter().all(|phase| (0.0..=1.0).contains(phase));

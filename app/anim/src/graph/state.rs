@@ -7,6 +7,7 @@ use super::ParameterId;
 use super::offsets::Block;
 use crate::curve::Curve;
 
+// Saved states hold arrays of these lengths, so `MAX_PARAMETERS` and `MAX_CLOCKS` cannot change without a migration.
 pub(super) const MAX_PARAMETERS: usize = 16;
 pub(super) const MAX_LAYERS: usize = 8;
 /// How many unsynchronised branches one state's tree may have.

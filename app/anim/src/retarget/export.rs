@@ -49,7 +49,13 @@ impl Retarget {
             let channel = |keys| Channel { node, interpolation: Interpolation::Linear, times_s: times_s.clone(), keys };
             channels.extend(keys.into_iter().flatten().map(channel));
         }
-        RawClip { name: String::new(), duration_s: take.duration_s() as f32, channels }
+        RawClip {
+            name: String::new(),
+            duration_s: take.duration_s() as f32,
+            channels,
+            markers: take.markers.clone(),
+            ..RawClip::default()
+        }
     }
 }
 

@@ -41,6 +41,8 @@ pub struct RawTracking {
     pub wrist_span_m: Option<f32>,
     /// The player says that they stand in a T-pose now: measure them, and how their trackers are mounted.
     pub calibrate: bool,
+    #[doc(hidden)]
+    pub _more: (),
 }
 
 /// A controller, with the inputs that curl the fingers.
@@ -57,6 +59,9 @@ pub struct RawController {
     pub trigger_touched: bool,
     /// Whether the thumb rests on the stick, a button or the thumb rest.
     pub thumb_touched: bool,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: (),
 }
 
 /// Where a Vive tracker is worn.

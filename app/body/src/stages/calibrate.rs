@@ -74,6 +74,7 @@ impl Stage for Calibrate {
     const NAME: &'static str = "calibrate";
     const PHASE: Phase = Phase::Tracking;
     type Memory = Memory;
+    const MEASURES_PLAYER: bool = true;
 
     fn run(&self, memory: &mut Memory, body: &mut Body<'_>, context: &Context<'_>) {
         let tracking = &body.tracking;

@@ -19,6 +19,7 @@ impl Stage for Seated {
     const PHASE: Phase = Phase::Tracking;
     /// The seated eye height, measured before any lift, so that switching never adds one lift to another.
     type Memory = f32;
+    const MEASURES_PLAYER: bool = true;
 
     fn run(&self, seated_m: &mut f32, body: &mut Body<'_>, _: &Context<'_>) {
         let Some(head) = body.tracking.head else { return };

@@ -125,6 +125,7 @@ impl Line {
             eye_height_m: self.eye_height,
             wrist_span_m: self.wrist_span,
             calibrate: self.calibrate.unwrap_or_default(),
+            ..RawTracking::default()
         };
         Ok((raw, self.t.is_some()))
     }

@@ -19,22 +19,26 @@ const NOTHING_TRACKED: &str = "has no sample with a head or a body in it";
 pub struct Replay {
     /// Never empty, and from time zero.
     samples: Vec<Tracking>,
+    calibrations_s: Vec<f64>,
 }
 
 impl Replay {
     /// Converts the stream. One that is too long to hold is cut, with one of the reader's warnings.
     pub fn new(reader: &mut Reader) -> Result<Replay> {
         let (mut fusion, mut samples, mut start_s) = (Fusion::default(), Vec::new(), None);
+        let mut calibrations_s = Vec::new();
         for raw in reader.by_ref().take(MAX_REPLAYED_SAMPLES) {
-            let mut sample = fusion.convert(&raw?);
+            let raw = raw?;
+            let mut sample = fusion.convert(&raw);
             sample.time_s -= *start_s.get_or_insert(sample.time_s);
+            calibrations_s.extend(raw.calibrate.then_some(sample.time_s));
             samples.push(sample);
         }
         if reader.next().is_some() {
             reader.warn(format!("only the first {MAX_REPLAYED_SAMPLES} samples are played"));
         }
         match samples.iter().any(|sample| sample.head.is_some()) {
-            true => Ok(Replay { samples }),
+            true => Ok(Replay { samples, calibrations_s }),
             false => Err(reader.error(NOTHING_TRACKED)),
         }
     }
@@ -42,6 +46,11 @@ impl Replay {
     /// The time from the first sample to the last.
     pub fn duration_s(&self) -> f64 {
         self.samples.last().map_or(0.0, |last| last.time_s)
+    }
+
+    /// The times from the start at which the player asked to be measured.
+    pub fn calibrations_s(&self) -> &[f64] {
+        &self.calibrations_s
     }
 
     /// The tracking at a time from the start. The first and last samples hold outside the stream.
@@ -104,6 +113,9 @@ pub fn solve(reader: &mut Reader, pipeline: &Pipeline, fps: Option<f64>) -> Resu
     intervals_s.sort_by(f64::total_cmp);
     let own_fps = intervals_s.get(intervals_s.len() / 2).map_or(STEP_HZ, |median_s| (1.0 / median_s).round());
     let fps = fps.filter(|fps| *fps > 0.0).map_or(own_fps.clamp(1.0, STEP_HZ), |fps| fps.min(1000.0));
+    if take.duration_s() * fps > MAX_SOLVED_S * STEP_HZ + 1.0 {
+        return Err(reader.error(format!("at {fps} frames a second it is too long to hold; ask for fewer")));
+    }
     if fps != STEP_HZ {
         let frames = 0..=(take.duration_s() * fps).round() as usize;
         (take.frames, take.fps) = (frames.map(|frame| take.sample(frame as f64 / fps)).collect(), fps);

@@ -142,7 +142,11 @@ fn mirror_swaps_the_shown_sides_and_leaves_the_performance() {
     assert_below((b[Bone::LeftHand].position.y - a[Bone::RightHand].position.y).abs(), 1e-4, "the raised hand");
     assert_eq!(mirrored.state.performed, plain.state.performed);
     assert_below(
-        mirrored.state.shown_as_tracking().head.unwrap().position.distance(raised.head.unwrap().position),
+        Tracking::from_pose(&mirrored.state.shown.pose, &mirrored.state.proportions, 0.0)
+            .head
+            .unwrap()
+            .position
+            .distance(raised.head.unwrap().position),
         1e-4,
         "eyes",
     );

@@ -80,7 +80,8 @@ impl Armoury {
             let named = |weapon: &crate::Weapon| {
                 spot.name.to_lowercase().starts_with(&format!("axe_{}", weapon.name.to_lowercase()))
             };
-            let weapon = world.weapons.iter().position(named).unwrap_or(0) as u8;
+            let weapons = world.weapons.iter().zip(0..=u8::MAX).filter(|(weapon, _)| named(weapon));
+            let weapon = weapons.max_by_key(|(weapon, _)| weapon.name.len()).map_or(0, |(_, index)| index);
             let (platform, platform_from_axe) = (spot.platform, spot.platform_from_spot);
             let world_from_axe = world.level.world_from_platform(platform, 0) * platform_from_axe;
             armoury.add(weapon, world_from_axe, AxeMotion::Lodged { platform, platform_from_axe });
@@ -101,6 +102,13 @@ impl Armoury {
         let owned = !matches!(motion, AxeMotion::Lodged { .. });
         self.all.push(Axe { id: self.next_id, weapon, world_from_axe, motion, owned, spent: false });
         self.next_id = self.next_id.wrapping_add(1);
+    }
+
+    pub fn platforms_mut(&mut self) -> impl Iterator<Item = &mut PlatformId> {
+        self.all.iter_mut().filter_map(|axe| match &mut axe.motion {
+            AxeMotion::Lodged { platform, .. } => Some(platform),
+            _ => None,
+        })
     }
 
     pub fn is_valid(&self, level: &Level) -> bool {

@@ -24,7 +24,7 @@ const NECK_LIMIT: f32 = -0.3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Dummy {
-    platform: PlatformId,
+    pub platform: PlatformId,
     platform_from_home: Rigid,
     /// How far round its beat it should be.
     beat_rad: f32,

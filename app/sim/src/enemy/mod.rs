@@ -15,7 +15,7 @@ use glam::{Quat, Vec3};
 pub use roster::MAX_ENEMIES;
 pub(crate) use roster::Roster;
 pub use routine::{LONGEST_ROUTINE_S, Routine};
-pub(crate) use routine::{RoutineId, Routines};
+pub(crate) use routine::{MAX_MARKERS, RoutineId, Routines};
 use serde::{Deserialize, Serialize};
 
 use crate::cues::{Cue, Fired};
@@ -23,7 +23,7 @@ use crate::figure::yaw_rad;
 use crate::player::FULL_HEALTH;
 use crate::step::Step;
 use crate::world::Animator;
-use crate::{Collision, EventKind, Figure, Level, STEP_S, WalkInput, Walker, World};
+use crate::{Collision, EventKind, Figure, Level, PlatformId, STEP_S, WalkInput, Walker, World};
 
 /// How long forming and dissolving take.
 const FORMING_S: f32 = 0.8;
@@ -136,10 +136,17 @@ impl Enemy {
         }
     }
 
-    pub(crate) fn restart_graph(&mut self, graph: &echoform_anim::Graph, only_if_invalid: bool) {
-        if !(only_if_invalid && graph.is_valid(&self.body.graph)) {
-            self.body.graph = graph.start_with_room();
-        }
+    pub(crate) fn restart_graph(&mut self, graph: &echoform_anim::Graph) {
+        self.body.graph = graph.start_with_room();
+    }
+
+    pub(crate) fn fits_graph(&self, graph: &echoform_anim::Graph) -> bool {
+        graph.is_valid(&self.body.graph)
+    }
+
+    pub(crate) fn platforms_mut(&mut self) -> impl Iterator<Item = &mut PlatformId> {
+        let home = if let Role::Dummy(dummy) = &mut self.role { Some(&mut dummy.platform) } else { None };
+        self.body.walker.platforms_mut().chain(home)
     }
 
     pub(crate) fn is_valid(&self, level: &Level, routines: &Routines) -> bool {

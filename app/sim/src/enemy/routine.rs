@@ -14,6 +14,8 @@ pub const LONGEST_ROUTINE_S: f64 = 60.0;
 /// An echo stops following the player this long before a blow, which is what lets it be dodged.
 const COMMITMENT_S: f32 = 0.35;
 const FPS: f64 = 60.0;
+/// Ten blows a second, each with its wind-up and release.
+pub(crate) const MAX_MARKERS: usize = 1800;
 
 /// Names a routine by its content, so that equal states have equal ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,7 +42,9 @@ pub struct Routine {
 impl Routine {
     /// Prepares a take, with its edit applied. This takes a few milliseconds, so keep it off the frame's thread.
     pub fn new(take: &Take) -> Routine {
-        let edited = take.edited();
+        let mut edited = take.edited();
+        edited.markers.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
+        edited.markers.truncate(MAX_MARKERS);
         let frame_count = (edited.duration_s().min(LONGEST_ROUTINE_S) * FPS) as usize + 1;
         let frames = (0..frame_count).map(|index| edited.sample(index as f64 / FPS).pose);
         let frames = frames.map(|pose| TakeFrame { pose, ..TakeFrame::default() }).collect();
@@ -77,6 +81,7 @@ impl Routine {
             && !take.frames.is_empty()
             && take.duration_s() <= LONGEST_ROUTINE_S
             && take.markers.iter().all(|marker| marker.time_s.is_finite())
+            && take.markers.is_sorted_by_key(|marker| marker.time_s)
             && take.frames.iter().all(is_finite);
         is_sound.then(|| Routine { id, strikes: strikes(&take), take })
     }

@@ -11,7 +11,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
-use echoform_assets::{Proportions, Result, Rigid, Take, TakeFrame};
+use echoform_assets::{BodyPose, Proportions, Result, Rigid, Take, TakeFrame};
 use echoform_body::Tracking;
 pub use history::HISTORY_TICKS;
 use history::History;
@@ -26,7 +26,7 @@ use crate::enemy::Routines;
 use crate::event::EventLog;
 use crate::step::{Input, Step, step};
 use crate::world::Animator;
-use crate::{Action, AvatarId, Command, Event, EventKind, MAX_ENEMIES, Routine, STEP_HZ, State, World};
+use crate::{Action, AvatarId, Command, Event, EventKind, MAX_ENEMIES, Player, Routine, STEP_HZ, State, World};
 
 /// How much of the past [`Action::Echo`] turns into an enemy.
 const ECHO_S: f32 = 3.0;
@@ -45,8 +45,9 @@ pub struct Game {
     recording: Recording,
     /// The player's stick travel at the take's start, moved on at each cut so that the root track does not jump.
     take_origin: Rigid,
-    /// The take's newest frame, and whether the last step made it.
-    recorded: (Recorded, bool),
+    last_recorded: Recorded,
+    /// Whether the last step made `last_recorded`.
+    has_just_recorded: bool,
     /// Whether the next step's state or tracking does not follow on from the last one played.
     is_cut: bool,
     suspended: bool,
@@ -83,7 +84,8 @@ impl Game {
             playback: Playback::Playing,
             recording: Recording::Off,
             take_origin: Rigid::IDENTITY,
-            recorded: Default::default(),
+            last_recorded: Recorded::default(),
+            has_just_recorded: false,
             is_cut: false,
             suspended: false,
             summoned: ArrayVec::new(),
@@ -110,11 +112,13 @@ impl Game {
             (!Arc::ptr_eq(&old.level, &self.world.level), !Arc::ptr_eq(&old.graph, &self.world.graph));
         if new_graph {
             self.animator = Animator::new(&self.world.graph);
-            self.state.player.graph = self.world.graph.start();
-            self.state.enemies.all.iter_mut().for_each(|enemy| enemy.restart_graph(&self.world.graph, false));
+            self.state.restart_graphs(&self.world.graph);
         }
         if new_level {
+            // The player is still the same person, standing in the same room.
+            let body = self.state.player.body.clone();
             *self.state = State::new(&self.world);
+            self.state.player.body = body;
             (self.playback, self.is_cut) = (Playback::Playing, true);
             self.viewer = Viewer::new(&self.state);
         }
@@ -182,9 +186,11 @@ impl Game {
     /// One step of the clock: plays a tick, or rewinds one, or stays paused.
     pub fn step(&mut self, tracking: &Tracking) {
         self.events.clear();
-        self.recorded.1 = false;
+        self.has_just_recorded = false;
         if self.controls.pressed(Action::Echo) {
-            self.summon(Arc::new(Routine::new(&self.recent_attack())), AvatarId::default());
+            // Unlike a take, an echo has the animated throw, which is all the attack that a mouse has.
+            let attack = self.take_of_the_last(ECHO_S, Player::animated_pose);
+            self.summon(Arc::new(Routine::new(&attack)), AvatarId::default());
         }
         let (before, ticks) = (self.playback, self.history.ticks());
         let shuttle = if self.suspended { Shuttle::Stay } else { self.playback.advance(&self.controls) };
@@ -209,6 +215,11 @@ impl Game {
 
     /// The last seconds up to the state that is shown, or as many as there are, as a take.
     pub fn keep(&self, seconds: f32) -> Take {
+        self.take_of_the_last(seconds, |_| None)
+    }
+
+    /// `stand_in` may give a pose to use in place of the one that was performed.
+    fn take_of_the_last(&self, seconds: f32, stand_in: fn(&Player) -> Option<BodyPose>) -> Take {
         let ticks = (seconds.max(0.0) * STEP_HZ as f32).round() as u64;
         // Tick 0 is from before any tracking.
         let first_tick =
@@ -216,17 +227,13 @@ impl Game {
         let players = (first_tick..=self.state.tick).filter_map(|tick| self.history.get(tick)).map(State::player);
         let origin = players.clone().next().map_or(Rigid::IDENTITY, |player| player.stick_travel());
         let proportions = self.state.player.body.proportions;
-        let frames = players.map(|player| player.take_frame(origin, &proportions)).collect();
-        Take { fps: STEP_HZ.into(), proportions, frames, ..Take::default() }
-    }
-
-    /// What [`Action::Echo`] performs. Unlike a take it has the animated throw, which is all the attack a mouse has.
-    fn recent_attack(&self) -> Take {
-        let mut take = self.keep(ECHO_S);
-        for (frame, tick) in take.frames.iter_mut().rev().zip((0..=self.state.tick).rev()) {
-            frame.pose = self.history.get(tick).and_then(|state| state.player.animated_pose()).unwrap_or(frame.pose);
-        }
-        take
+        let frame = |player: &Player| {
+            let mut frame = player.take_frame(origin, &proportions);
+            frame.pose = stand_in(player).unwrap_or(frame.pose);
+            frame.pose.hips_m += player.shift_to_m(&self.state.player);
+            frame
+        };
+        Take { fps: STEP_HZ.into(), proportions, frames: players.map(frame).collect(), ..Take::default() }
     }
 
     /// Whether a take is being recorded.
@@ -246,7 +253,7 @@ impl Game {
 
     /// What the last step added to the recording, if it did.
     pub fn recorded(&self) -> Option<&Recorded> {
-        self.recorded.1.then_some(&self.recorded.0)
+        self.has_just_recorded.then_some(&self.last_recorded)
     }
 
     fn play(&mut self, tracking: &Tracking) {
@@ -297,12 +304,13 @@ impl Game {
         if let Recording::On { frames } = self.recording {
             let (player, is_first) = (&self.state.player, frames == 1);
             if is_first || was_cut {
-                let root = if is_first { Rigid::IDENTITY } else { self.recorded.0.frame.root };
+                let root = if is_first { Rigid::IDENTITY } else { self.last_recorded.frame.root };
                 self.take_origin = player.stick_travel() * root.inverse();
             }
-            let proportions = if is_first { player.body.proportions } else { self.recorded.0.proportions };
+            let proportions = if is_first { player.body.proportions } else { self.last_recorded.proportions };
             let frame = player.take_frame(self.take_origin, &proportions);
-            self.recorded = (Recorded { frame, proportions, follows_cut: was_cut && !is_first }, true);
+            self.last_recorded = Recorded { frame, proportions, follows_cut: was_cut && !is_first };
+            self.has_just_recorded = true;
         }
     }
 

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use echoform_assets::{Error, Marker, Proportions, Result, Take, TakeFrame};
+use echoform_assets::{Error, Marker, Proportions, Result, Take, TakeFrame, limits};
 use echoform_body::Solved;
 use serde::{Deserialize, Serialize};
 
 use super::view::Viewer;
 use super::{Game, Poser};
-use crate::enemy::Routines;
+use crate::enemy::{MAX_MARKERS, Routines};
 use crate::{Enemy, Figure, Playback, Routine, State, World};
 
 const MAGIC: [u8; 8] = *b"ECHOSAVE";
@@ -44,6 +44,9 @@ pub struct Save {
     state: Box<State>,
     routines: Routines,
     performed_before: Vec<Solved>,
+    /// What the state's platform numbers and graph positions refer to.
+    platform_names: Arc<[String]>,
+    graph_fingerprint: u32,
 }
 
 /// Fields are stored by name, so a later version can add one with a default and still read this.
@@ -51,8 +54,12 @@ pub struct Save {
 struct Payload {
     cast: Cast,
     state: Box<State>,
+    #[serde(deserialize_with = "limits::bounded::<{ crate::MAX_ENEMIES }, _, _>")]
     routines: Vec<StoredRoutine>,
     performed_before: Vec<Solved>,
+    #[serde(deserialize_with = "limits::bounded::<{ limits::NODES + 1 }, _, _>")]
+    platform_names: Vec<String>,
+    graph_fingerprint: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -61,6 +68,7 @@ struct StoredRoutine {
     fps: f64,
     proportions: Proportions,
     frames: Vec<TakeFrame>,
+    #[serde(deserialize_with = "limits::bounded::<MAX_MARKERS, _, _>")]
     markers: Vec<Marker>,
 }
 
@@ -76,6 +84,8 @@ impl Save {
             state: self.state.clone(),
             routines: routines.collect(),
             performed_before: self.performed_before.clone(),
+            platform_names: self.platform_names.to_vec(),
+            graph_fingerprint: self.graph_fingerprint,
         };
         let packed = miniz_oxide::deflate::compress_to_vec(&rmp_serde::to_vec_named(&payload).map_err(Error::new)?, 3);
         let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &(packed.len() as u32).to_le_bytes()].concat();
@@ -106,26 +116,30 @@ impl Save {
         }
         let unpacked = miniz_oxide::inflate::decompress_to_vec_with_limit(packed, MAX_UNPACKED_BYTES);
         let unpacked = unpacked.map_err(|error| damaged(&error))?;
-        let payload = parse(&unpacked).map_err(|error| damaged(&error))?;
+        let Payload { cast, state, routines: stored, performed_before, platform_names, graph_fingerprint } =
+            parse(&unpacked).map_err(|error| damaged(&error))?;
 
         let mut routines = Routines::default();
-        for StoredRoutine { id, fps, proportions, frames, markers } in
-            payload.routines.into_iter().take(crate::MAX_ENEMIES)
-        {
+        for StoredRoutine { id, fps, proportions, frames, markers } in stored {
             let take = Take { fps, proportions, frames, markers, ..Take::default() };
             let routine = Routine::restore(id, take).ok_or_else(|| damaged(&"an echo's take is not a motion"))?;
             routines.insert(Arc::new(routine));
         }
-        Ok(Save { cast: payload.cast, state: payload.state, routines, performed_before: payload.performed_before })
+        Ok(Save { cast, state, routines, performed_before, platform_names: platform_names.into(), graph_fingerprint })
     }
 
-    /// Checks that the save can be played in a world, and restarts any animation that the world's graph cannot go on
-    /// with.
+    /// Checks that the save can be played in a world. Its platforms are found by name, and its animations restart if
+    /// the world's graph is another one.
     ///
     /// # Errors
     /// If it names a platform that the level lacks, or holds values that no game reaches.
     pub fn fit(&mut self, world: &World) -> Result<()> {
         let (state, level) = (&mut *self.state, &*world.level);
+        let found: Result<Vec<_>> =
+            state.platforms_mut().map(|id| level.find_platform(*id, &self.platform_names)).collect();
+        let found = found.map_err(|cause| Error::new(format!("the save does not fit its level: {cause}")))?;
+        state.platforms_mut().zip(found).for_each(|(id, found)| *id = found);
+        self.platform_names = level.platform_names.clone();
         let fits = state.tick < MAX_TICK
             && state.player.is_valid(level)
             && state.axes.is_valid(level)
@@ -133,12 +147,16 @@ impl Save {
             && state.recent_events().iter().all(|event| event.tick <= state.tick && event.position_m.is_finite())
             && state.fireballs().iter().all(|fireball| (fireball.position_m + fireball.velocity_mps).is_finite());
         if !fits {
-            return Err(Error::new("the save does not fit its level: the level has changed, or the save is damaged"));
+            return Err(Error::new("the save is damaged: it holds values that no game reaches"));
         }
-        if !world.graph.is_valid(&state.player.graph) {
-            state.player.graph = world.graph.start();
+        let graph = &*world.graph;
+        let is_same_graph = std::mem::replace(&mut self.graph_fingerprint, graph.fingerprint()) == graph.fingerprint();
+        if !(is_same_graph
+            && graph.is_valid(&state.player.graph)
+            && state.enemies().iter().all(|it| it.fits_graph(graph)))
+        {
+            state.restart_graphs(graph);
         }
-        state.enemies.all.iter_mut().for_each(|enemy| enemy.restart_graph(&world.graph, true));
         Ok(())
     }
 
@@ -183,16 +201,20 @@ impl Game {
             state: self.state.clone(),
             routines,
             performed_before: self.history.performed_before(self.state.tick),
+            platform_names: self.world.level.platform_names.clone(),
+            graph_fingerprint: self.world.graph.fingerprint(),
         }
     }
 
-    /// Plays on from a save, in `world`. The history starts there, and a recording goes on after a cut.
+    /// Plays on from a save, in `world`. The history starts there, and a recording goes on after a cut. A player who
+    /// has been measured in this game keeps their own measurements, whoever made the save.
     ///
     /// # Errors
     /// As [`Game::new`] and [`Save::fit`], in which case nothing changes.
     pub fn load(&mut self, mut save: Save, world: World) -> Result<()> {
         world.check()?;
         save.fit(&world)?;
+        world.pipeline.keep_measurements(&self.state.player.body, &mut save.state.player.body);
         self.set_world(world)?;
         (self.state, self.routines) = (save.state, save.routines);
         self.history.restart(&self.state, &save.performed_before);

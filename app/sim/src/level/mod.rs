@@ -9,6 +9,8 @@ pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 use echoform_assets::{Error, Model, Result, Rigid};
 use glam::{Affine3A, Vec3};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
@@ -86,6 +88,8 @@ pub(crate) struct Platform {
 pub struct Level {
     /// Indexed by [`PlatformId`].
     platforms: Vec<Platform>,
+    /// The names of their nodes, by which a save finds them again.
+    pub(crate) platform_names: Arc<[String]>,
     /// For each moving platform, a box that it never leaves, so that no tree is rebuilt as they move.
     pub(crate) envelopes: Bvh,
     animation: Animation,
@@ -163,7 +167,10 @@ impl Level {
             .collect();
         let bounds = bounds.unwrap_or(Aabb::new(Vec3::ZERO, Vec3::ZERO));
         let spawn = Rigid::IDENTITY;
-        let mut level = Level { platforms, envelopes, animation, world_from_nodes, looks, spots, spawn, bounds };
+        let name = |node: &Option<usize>| node.map_or_else(String::new, |node| model.nodes[node].name.clone());
+        let platform_names = platform_nodes.iter().map(name).collect();
+        let mut level =
+            Level { platforms, platform_names, envelopes, animation, world_from_nodes, looks, spots, spawn, bounds };
         level.spawn = spawn::find(model, &level);
         Ok(level)
     }
@@ -196,6 +203,17 @@ impl Level {
     /// Whether an id, perhaps from a file, is one of this level's.
     pub fn has_platform(&self, id: PlatformId) -> bool {
         (id.0 as usize) < self.platforms.len()
+    }
+
+    /// This level's id for a platform of one whose platforms had these names, as before it was edited.
+    pub(crate) fn find_platform(&self, old_id: PlatformId, old_names: &[String]) -> Result<PlatformId> {
+        let name = old_names.get(old_id.0 as usize).map_or("", String::as_str);
+        // Names need not be unique, so one that has kept its place is preferred.
+        let mut candidates = std::iter::once(old_id.0 as usize).chain(1..self.platform_names.len());
+        let found = candidates.find(|&index| self.platform_names.get(index).is_some_and(|own| own == name));
+        found
+            .map(|index| PlatformId(index as u32))
+            .ok_or_else(|| Error::new(format!("there is no moving platform {name:?}")))
     }
 
     /// Where a platform is at a tick. An id from another level counts as the ground.

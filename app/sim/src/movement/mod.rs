@@ -5,7 +5,7 @@ mod tuning;
 
 use glam::DVec3;
 
-pub use stick::{TurnStick, TurnStyle, heading, stick_direction};
+pub use stick::{heading, stick_direction};
 pub use tuning::{Presets, Tuning};
 
 /// A level velocity after a time on the ground. `wish` is level, and no longer than 1.

@@ -1,12 +1,6 @@
-//! From thumbsticks to a direction and a turn.
+//! From a thumbstick to a direction.
 
 use glam::{Quat, Vec2, Vec3};
-use serde::{Deserialize, Serialize};
-
-/// A stick snaps once when it passes the first, and again only after coming back inside the second.
-const SNAP_AT: f32 = 0.7;
-const REARM_AT: f32 = 0.3;
-const TURN_DEAD_ZONE: f32 = 0.15;
 
 /// The turn about the vertical that faces the way a head or a hand does. It is steady when that points up or down.
 pub fn heading(rotation: Quat) -> Quat {
@@ -21,44 +15,6 @@ pub fn heading(rotation: Quat) -> Quat {
 /// Its length is the stick's, up to 1.
 pub fn stick_direction(stick: Vec2, relative_to: Quat) -> Vec3 {
     heading(relative_to) * Vec3::new(stick.x, 0.0, -stick.y).clamp_length_max(1.0)
-}
-
-/// How a stick turns the player.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum TurnStyle {
-    /// By a fixed angle at each flick.
-    Snap {
-        /// The angle.
-        degrees: f32,
-    },
-    /// For as long as it is held.
-    Smooth {
-        /// The rate with the stick fully over.
-        degrees_per_s: f32,
-    },
-}
-
-/// What a turning stick has to remember between frames.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct TurnStick {
-    snapped: bool,
-}
-
-impl TurnStick {
-    /// The turn in radians that the stick asks for over a frame. Both are positive to the right.
-    pub fn update(&mut self, stick_x: f32, style: TurnStyle, dt_s: f32) -> f32 {
-        let flicked = !self.snapped && stick_x.abs() >= SNAP_AT;
-        self.snapped = flicked || (self.snapped && stick_x.abs() > REARM_AT);
-        let degrees = match style {
-            TurnStyle::Snap { degrees } if flicked => degrees,
-            TurnStyle::Snap { .. } => 0.0,
-            TurnStyle::Smooth { degrees_per_s } => {
-                ((stick_x.abs() - TURN_DEAD_ZONE) / (1.0 - TURN_DEAD_ZONE)).clamp(0.0, 1.0) * degrees_per_s * dt_s
-            }
-        };
-        degrees.to_radians().copysign(stick_x)
-    }
 }
 
 #[cfg(test)]
@@ -82,15 +38,5 @@ mod tests {
     fn the_stick_is_analogue_and_no_faster_on_the_diagonal() {
         assert!(stick_direction(Vec2::new(0.3, 0.0), Quat::IDENTITY).abs_diff_eq(Vec3::X * 0.3, 1.0e-6));
         assert!((stick_direction(Vec2::ONE, Quat::IDENTITY).length() - 1.0).abs() < 1.0e-6);
-    }
-
-    #[test]
-    fn a_flick_snaps_once_and_a_held_stick_turns_smoothly() {
-        let mut stick = TurnStick::default();
-        let snaps =
-            [0.5, 0.9, 1.0, 0.6, 0.8, 0.1, -0.8].map(|x| stick.update(x, TurnStyle::Snap { degrees: 30.0 }, 0.01));
-        assert_eq!(snaps.map(|turn| turn.to_degrees().round()), [0.0, 30.0, 0.0, 0.0, 0.0, 0.0, -30.0]);
-        let smooth = [0.1, -1.0].map(|x| stick.update(x, TurnStyle::Smooth { degrees_per_s: 90.0 }, 0.5));
-        assert_eq!(smooth.map(|turn| turn.to_degrees().round()), [0.0, -45.0]);
     }
 }

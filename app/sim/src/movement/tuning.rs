@@ -6,7 +6,6 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use echoform_assets::{Error, Result, text};
-use serde::{Deserialize, Serialize};
 
 const BUILT_IN: &str = include_str!("presets.json");
 /// The preset that the others change.
@@ -22,8 +21,7 @@ static PRESETS: LazyLock<Presets> = LazyLock::new(|| {
 macro_rules! tuning {
     ($($(#[$doc:meta])* $field:ident: $range:expr,)*) => {
         /// How a character moves. The default is the `standard` preset.
-        #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-        #[serde(deny_unknown_fields)]
+        #[derive(Clone, Copy, Debug, PartialEq)]
         #[non_exhaustive]
         pub struct Tuning {
             $($(#[$doc])* pub $field: f32,)*
@@ -79,7 +77,7 @@ tuning! {
 }
 
 impl Tuning {
-    /// Checks values that were set in code or read from a save.
+    /// Checks values that were set in code.
     ///
     /// # Errors
     /// Names the first field that is out of range.

@@ -7,7 +7,7 @@ mod travel;
 use echoform_anim::GraphState;
 use echoform_assets::{BodyPose, Bone, Proportions, Rigid, TakeFrame};
 use echoform_body::{PipelineState, Solved, Tracking};
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 pub(crate) use presence::{Met, Presence};
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +27,8 @@ pub struct Player {
     pub(crate) walker: Walker,
     /// Where stick movement has carried the stage, as a take's root track needs it.
     travel: Rigid,
+    /// How far cuts have shifted the stage under the body in all, which a take that spans one has to undo.
+    recentred_m: DVec3,
     flight: Option<Flight>,
     /// How the body last lay in flight, kept so that it can ease upright afterwards.
     world_from_flyer: Quat,
@@ -58,6 +60,7 @@ impl Player {
         Player {
             walker: Walker::new(world.level.spawn(), &world.tuning),
             travel: Rigid::IDENTITY,
+            recentred_m: DVec3::ZERO,
             flight: None,
             world_from_flyer: Quat::IDENTITY,
             airborne_s: 0.0,
@@ -116,12 +119,17 @@ impl Player {
             let hip_height_m = |body: &Proportions| body.rest_position_m(Bone::Hips).y.max(0.01);
             pose.hips_m.y *= hip_height_m(proportions) / hip_height_m(&self.body.proportions);
         }
-        TakeFrame { pose, root: first_travel.inverse() * self.travel, estimated }
+        TakeFrame { pose, root: first_travel.inverse() * self.travel, estimated, ..TakeFrame::default() }
     }
 
     /// What was shown, while an animation such as the desktop's throw stood in for the arms.
     pub(crate) fn animated_pose(&self) -> Option<BodyPose> {
         (self.weights.upper_body > 0.0).then_some(self.body.shown.pose)
+    }
+
+    /// What brings a point of this tick's stage into the stage of a later tick.
+    pub(crate) fn shift_to_m(&self, later: &Player) -> Vec3 {
+        (later.recentred_m - self.recentred_m).as_vec3()
     }
 
     pub(crate) fn stick_travel(&self) -> Rigid {
@@ -151,6 +159,10 @@ impl Player {
     }
 
     pub(crate) fn is_valid(&self, level: &Level) -> bool {
-        self.walker.is_valid(level) && self.body.is_valid() && self.travel.is_finite() && self.health.is_finite()
+        self.walker.is_valid(level)
+            && self.body.is_valid()
+            && self.travel.is_finite()
+            && self.recentred_m.length() < 1e12
+            && self.health.is_finite()
     }
 }

@@ -16,7 +16,7 @@ const STROLL_MPS: f32 = 0.15;
 const BLEND_S: f32 = 0.15;
 /// How long the animated throw has the upper body.
 const THROW_S: f32 = 0.75;
-/// When the axe leaves the hand if the graph has no throw to say so.
+/// When the axe leaves the hand if the graph has no throw, or no event in it, to say so.
 const UNANIMATED_RELEASE_S: f32 = 0.25;
 
 impl Player {
@@ -55,7 +55,7 @@ impl Player {
             self.footstep(side, step);
         }
         let is_release_time = self.throw_s.is_some_and(|time_s| (time_s - UNANIMATED_RELEASE_S).abs() < STEP_S / 2.0);
-        if has_throw { fired.release } else { is_release_time }
+        if has_throw && step.animator.cues.has_release() { fired.release } else { is_release_time }
     }
 
     fn footstep(&self, side: Side, step: &mut Step) {

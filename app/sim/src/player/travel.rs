@@ -42,6 +42,7 @@ impl Player {
             turn_rad: (controls.once.turn_degrees + controls.turn_degrees_per_s * STEP_S).to_radians(),
             head: head.position,
             mode,
+            ..WalkInput::default()
         };
         let walked = self.walker.step(&walk, &step.world.tuning, &step.collision);
         if !was_moved && step.tick() > 1 {
@@ -62,6 +63,7 @@ impl Player {
         // Less than a step of ordinary movement needs nothing, which lets a replay retrace its path exactly.
         let has_moved = new_from_old.position.length() > 0.03;
         if has_moved {
+            self.recentred_m += new_from_old.position.as_dvec3();
             self.walker.recentre(new_from_old);
             pipeline.recentre(&mut self.body, new_from_old);
             self.swings = Default::default();

@@ -49,12 +49,14 @@ pub struct WalkInput {
     pub head: Vec3,
     /// Which rules apply.
     pub mode: Mode,
+    #[doc(hidden)]
+    pub _more: (),
 }
 
 impl Default for WalkInput {
     /// Standing still at the stage's origin, with eyes 1.65 m up.
     fn default() -> WalkInput {
-        WalkInput { wish: Vec3::ZERO, jump: false, turn_rad: 0.0, head: Vec3::Y * 1.65, mode: Mode::Walk }
+        WalkInput { _more: (), wish: Vec3::ZERO, jump: false, turn_rad: 0.0, head: Vec3::Y * 1.65, mode: Mode::Walk }
     }
 }
 
@@ -179,14 +181,13 @@ impl Walker {
         }
     }
 
-    /// Says that the head's next position is a cut, such as a recording that starts again, and not a walk.
-    pub fn reanchor(&mut self) {
-        self.anchored = false;
-    }
-
     /// What the stage rides on. In the air that is the ground.
     pub fn platform(&self) -> PlatformId {
         self.platform
+    }
+
+    pub(crate) fn platforms_mut(&mut self) -> impl Iterator<Item = &mut PlatformId> {
+        self.ground.iter_mut().map(|ground| &mut ground.platform).chain([&mut self.platform])
     }
 
     /// The stage on its platform, eased over steps.

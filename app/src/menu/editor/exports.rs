@@ -13,7 +13,7 @@ use crate::app::{App, Costume};
 use crate::convert::{self, Format};
 use crate::home::{Shelf, stem};
 use crate::menu::kit::theme::{AMBER, RADIUS};
-use crate::menu::kit::{Button, Cut, Kit, icons};
+use crate::menu::kit::{Button, Cut, Kit, Pen, icons};
 
 const FORMATS: [(Format, &str); 3] = [(Format::Glb, "GLB"), (Format::Bvh, "BVH"), (Format::Vrma, "VRMA")];
 const FRAME_RATES: [f32; 8] = [24.0, 25.0, 30.0, 50.0, 60.0, 72.0, 90.0, 120.0];

@@ -17,7 +17,7 @@ use egui::{Align2, Rect, vec2};
 pub use preview::still;
 
 use super::kit::theme::{AMBER, CORAL, LABEL, MUTED, NOTE, PADDING, RADIUS, TARGET, TEXT, TITLE, VIOLET};
-use super::kit::{Button, Cut, Kit, icons};
+use super::kit::{Button, Cut, Kit, Pen, icons};
 use super::library::{self, span};
 use super::{Desk, Next};
 use crate::home::{Home, Shelf, stem};

@@ -9,8 +9,8 @@ use egui::{Align2, ColorImage, Rect, vec2};
 use glam::{Vec2, Vec3};
 
 use crate::app::{App, Costume};
-use crate::menu::kit::Kit;
 use crate::menu::kit::theme::{CORAL, CYAN, NOTE, PADDING};
+use crate::menu::kit::{Kit, Pen};
 use crate::menu::picture::{Easel, FRONT_YAW_RAD, Raster, Sitter, heading_rad};
 use crate::menu::worker::{Pending, Worker};
 

@@ -7,7 +7,7 @@ use egui::{Align2, Color32, Rect, Sense, pos2, vec2};
 
 use super::draft::Draft;
 use crate::menu::kit::theme::{AMBER, CORAL, CYAN, INK, LINE, MUTED, NOTE, RADIUS, TEXT, VIOLET, WELL};
-use crate::menu::kit::{Kit, icons};
+use crate::menu::kit::{Kit, Pen, icons};
 
 /// The strip along the top, where markers are picked up.
 const MARKER_LANE: f32 = 30.0;

@@ -6,7 +6,7 @@ use egui::{Align2, Color32, Rect, Sense, pos2, vec2};
 
 use super::icons::{self, Icon};
 use super::theme::{CONTROL, CYAN, GAP, INK, LABEL, LINE, MUTED, NOTE, PADDING, RADIUS, TARGET, TEXT, WELL};
-use super::{Cut, Kit, Touch};
+use super::{Cut, Kit, Pen, Touch};
 
 /// A button's look. Its name is also its label.
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use egui::{Color32, Pos2, vec2};
 
-use super::Kit;
+use super::Pen;
 
 /// One stroke of an icon.
 pub enum Mark {
@@ -65,22 +65,20 @@ pub const POWER: Icon = &[Arc([12., 13., 8., -55., 235.]), Line(&[12., 3., 12., 
 pub const WARNING: Icon = &[Line(&[12., 20., 2.5, 20., 12., 3.5, 21.5, 20., 12., 20.]), Line(&[12., 9.5, 12., 14.]), Dot([12., 16.8, 1.2])];
 pub const LOGO: Icon = &[Dot([7., 12., 4.]), Arc([7., 12., 9., -55., 55.]), Arc([7., 12., 14., -45., 45.])];
 
-impl Kit {
-    pub fn icon(&self, icon: Icon, centre: Pos2, size: f32, color: Color32) {
-        let unit = size / 24.0;
-        let place = |x: f32, y: f32| centre + vec2(x - 12.0, y - 12.0) * unit;
-        let points = |xy: &'static [f32]| xy.as_chunks().0.iter().map(move |&[x, y]| place(x, y));
-        let width = 1.9 * unit.powf(0.7);
-        for mark in icon {
-            match *mark {
-                Line(xy) => self.line(points(xy), width, color),
-                Solid(xy) => self.polygon(points(xy), color),
-                Arc([x, y, radius, from, to]) => {
-                    let angles = (0..=32u8).map(|step| egui::lerp(from..=to, f32::from(step) / 32.0).to_radians());
-                    self.line(angles.map(|angle| place(x + radius * angle.cos(), y + radius * angle.sin())), width, color);
-                }
-                Dot([x, y, radius]) => self.dot(place(x, y), radius * unit, color),
+pub(super) fn draw(pen: &impl Pen, icon: Icon, centre: Pos2, size: f32, color: Color32) {
+    let unit = size / 24.0;
+    let place = |x: f32, y: f32| centre + vec2(x - 12.0, y - 12.0) * unit;
+    let points = |xy: &'static [f32]| xy.as_chunks().0.iter().map(move |&[x, y]| place(x, y));
+    let width = 1.9 * unit.powf(0.7);
+    for mark in icon {
+        match *mark {
+            Line(xy) => pen.line(points(xy), width, color),
+            Solid(xy) => pen.polygon(points(xy), color),
+            Arc([x, y, radius, from, to]) => {
+                let angles = (0..=32u8).map(|step| egui::lerp(from..=to, f32::from(step) / 32.0).to_radians());
+                pen.line(angles.map(|angle| place(x + radius * angle.cos(), y + radius * angle.sin())), width, color);
             }
+            Dot([x, y, radius]) => pen.dot(place(x, y), radius * unit, color),
         }
     }
 }

@@ -5,18 +5,20 @@ mod controls;
 #[rustfmt::skip]
 pub mod icons;
 mod layout;
+mod pen;
 pub mod theme;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use egui::emath::TSTransform;
-use egui::epaint::{Brush, RectShape, Shadow};
+use egui::epaint::{Brush, RectShape};
 use egui::text::{LayoutJob, TextWrapping};
-use egui::{Align, Align2, Color32, FontId, Pos2, Rect, Sense, Shape, Stroke, StrokeKind, TextureId, Ui, vec2};
+use egui::{Align, Align2, Color32, FontId, Pos2, Rect, Sense, Shape, Stroke, TextureId, Ui, vec2};
 
 pub use controls::Button;
 pub use layout::Cut;
+pub use pen::{Pen, screen_from_sheet};
 use theme::{CARD, LINE, MUTED, NOTE, PADDING, RADIUS};
 
 /// Draws on the sheet and senses the pointer, for one frame.
@@ -41,14 +43,12 @@ pub struct Touch {
 
 impl Kit {
     /// Fits a sheet of this size into the middle of `screen`.
-    pub fn new(context: &egui::Context, name: &str, size: egui::Vec2, screen: Rect) -> Kit {
-        let scaling = (screen.size() / size).min_elem().max(0.05);
-        let origin = (screen.center() - size * scaling / 2.0).round();
-        let id = egui::Id::new(name);
+    pub fn new(context: &egui::Context, size: egui::Vec2, screen: Rect) -> Kit {
+        let id = egui::Id::new("menu");
         let builder = egui::UiBuilder::new().layer_id(egui::LayerId::new(egui::Order::Foreground, id));
         let mut ui = Ui::new(context.clone(), id, builder.max_rect(screen));
         ui.set_clip_rect(context.content_rect());
-        Kit { ui, screen_from_sheet: TSTransform::new(origin.to_vec2(), scaling), controls: RefCell::default() }
+        Kit { ui, screen_from_sheet: screen_from_sheet(size, screen), controls: RefCell::default() }
     }
 
     pub fn into_controls(self) -> BTreeMap<String, Rect> {
@@ -85,37 +85,6 @@ impl Kit {
         }
     }
 
-    fn add(&self, shape: impl Into<Shape>) {
-        let mut shape = shape.into();
-        shape.transform(self.screen_from_sheet);
-        self.ui.painter().add(shape);
-    }
-
-    pub fn fill(&self, rect: Rect, radius: f32, color: Color32) {
-        self.add(RectShape::filled(rect, radius, color));
-    }
-
-    pub fn outline(&self, rect: Rect, radius: f32, width: f32, color: Color32) {
-        self.add(RectShape::stroke(rect, radius, Stroke::new(width, color), StrokeKind::Inside));
-    }
-
-    /// Light that spills round a rectangle. Draw it first.
-    pub fn glow(&self, rect: Rect, radius: f32, reach: u8, color: Color32) {
-        self.add(Shadow { offset: [0, 0], blur: reach, spread: 0, color }.as_shape(rect, radius));
-    }
-
-    pub fn line(&self, points: impl IntoIterator<Item = Pos2>, width: f32, color: Color32) {
-        self.add(Shape::line(points.into_iter().collect(), Stroke::new(width, color)));
-    }
-
-    pub fn polygon(&self, points: impl IntoIterator<Item = Pos2>, color: Color32) {
-        self.add(Shape::convex_polygon(points.into_iter().collect(), color, Stroke::NONE));
-    }
-
-    pub fn dot(&self, centre: Pos2, radius: f32, color: Color32) {
-        self.add(Shape::circle_filled(centre, radius, color));
-    }
-
     /// A texture with rounded corners, faded by `tint`.
     pub fn image(&self, rect: Rect, radius: f32, texture: TextureId, tint: Color32) {
         let brush = Brush { fill_texture_id: texture, uv: Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0)) };
@@ -142,22 +111,6 @@ impl Kit {
             let halo = (-((at - Pos2::new(0.5, 0.48)) * vec2(1.9, 2.5)).length_sq()).exp();
             theme::INK.lerp_to_gamma(theme::HALO, halo)
         });
-    }
-
-    /// One line, shortened to fit. Gives the rectangle that it fills.
-    pub fn text(&self, rect: Rect, align: Align2, text: &str, size: f32, color: Color32) -> Rect {
-        self.write(rect, align, text, size, color, 1)
-    }
-
-    /// As many lines as fit.
-    pub fn paragraph(&self, rect: Rect, align: Align2, text: &str, size: f32, color: Color32) -> Rect {
-        self.write(rect, align, text, size, color, ((rect.height() / (size * 1.15)) as usize).max(1))
-    }
-
-    pub fn text_width(&self, text: &str, size: f32) -> f32 {
-        let scaling = self.screen_from_sheet.scaling;
-        self.ui.painter().layout_no_wrap(text.to_owned(), FontId::proportional(size * scaling), MUTED).size().x
-            / scaling
     }
 
     fn write(&self, rect: Rect, align: Align2, text: &str, size: f32, color: Color32, max_rows: usize) -> Rect {
@@ -193,5 +146,36 @@ impl Kit {
         let start = (self.time_s() * 4.0 % std::f64::consts::TAU) as f32;
         let angles = (0..20u8).map(|step| start + f32::from(step) * 0.22);
         self.line(angles.map(|angle| centre + vec2(angle.cos(), angle.sin()) * radius), 2.5, color);
+    }
+}
+
+impl Pen for Kit {
+    fn add(&self, shape: impl Into<Shape>) {
+        let mut shape = shape.into();
+        shape.transform(self.screen_from_sheet);
+        self.ui.painter().add(shape);
+    }
+
+    fn line(&self, points: impl IntoIterator<Item = Pos2>, width: f32, color: Color32) {
+        self.add(Shape::line(points.into_iter().collect(), Stroke::new(width, color)));
+    }
+
+    fn polygon(&self, points: impl IntoIterator<Item = Pos2>, color: Color32) {
+        self.add(Shape::convex_polygon(points.into_iter().collect(), color, Stroke::NONE));
+    }
+
+    /// It is shortened to fit.
+    fn text(&self, rect: Rect, align: Align2, text: &str, size: f32, color: Color32) -> Rect {
+        self.write(rect, align, text, size, color, 1)
+    }
+
+    fn paragraph(&self, rect: Rect, align: Align2, text: &str, size: f32, color: Color32) -> Rect {
+        self.write(rect, align, text, size, color, ((rect.height() / (size * 1.15)) as usize).max(1))
+    }
+
+    fn text_width(&self, text: &str, size: f32) -> f32 {
+        let scaling = self.screen_from_sheet.scaling;
+        self.ui.painter().layout_no_wrap(text.to_owned(), FontId::proportional(size * scaling), MUTED).size().x
+            / scaling
     }
 }

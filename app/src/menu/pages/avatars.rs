@@ -8,7 +8,7 @@ use super::cover;
 use crate::app::Costume;
 use crate::home::{Shelf, stem};
 use crate::menu::kit::theme::{MUTED, NOTE, TARGET};
-use crate::menu::kit::{Cut, Kit, icons};
+use crate::menu::kit::{Cut, Kit, Pen, icons};
 use crate::menu::library::Entry;
 use crate::menu::picture::Sitter;
 use crate::menu::{Desk, Surface};

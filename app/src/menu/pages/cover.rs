@@ -5,7 +5,7 @@ use egui::{Align2, Color32, Rect, Sense, vec2};
 
 use crate::menu::kit::icons::{self, Icon};
 use crate::menu::kit::theme::{AMBER, CORAL, CYAN, INK, LABEL, MUTED, NOTE, RADIUS, TEXT};
-use crate::menu::kit::{Cut, Kit};
+use crate::menu::kit::{Cut, Kit, Pen};
 use crate::menu::library::Cover;
 
 const CAPTION_HEIGHT: f32 = 58.0;

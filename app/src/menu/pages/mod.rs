@@ -11,9 +11,9 @@ mod tracking;
 
 use egui::{Align2, Rect, vec2};
 
-use super::kit::Kit;
 use super::kit::icons::{self, Icon};
 use super::kit::theme::{MUTED, NOTE, TEXT, TITLE};
+use super::kit::{Kit, Pen};
 use super::{Desk, Next};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use super::label;
 use crate::app::App;
 use crate::menu::Next;
 use crate::menu::kit::theme::{AMBER, CORAL, CYAN, MUTED, NOTE, TARGET};
-use crate::menu::kit::{Button, Cut, Kit, icons};
+use crate::menu::kit::{Button, Cut, Kit, Pen, icons};
 use crate::settings::{Comfort, Locomotion, MoveReference, Turning};
 
 const CONTROL_WIDTH: f32 = 236.0;

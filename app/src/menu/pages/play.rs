@@ -6,7 +6,7 @@ use egui::{Align2, Rect};
 use super::label;
 use crate::app::{App, QUICK_SLOT};
 use crate::menu::kit::theme::{AMBER, CORAL, LABEL, TARGET, TEXT, VIOLET};
-use crate::menu::kit::{Button, Cut, Kit, icons};
+use crate::menu::kit::{Button, Cut, Kit, Pen, icons};
 use crate::menu::picture::heading_rad;
 use crate::menu::{Next, tap};
 use crate::settings::Trail;

@@ -11,7 +11,7 @@ use super::{cover, label};
 use crate::app::{App, QUICK_SLOT, Restored};
 use crate::home::{Shelf, stem};
 use crate::menu::kit::theme::{AMBER, CORAL, CYAN, LABEL, MUTED, NOTE, PADDING, RADIUS, TARGET, TEXT};
-use crate::menu::kit::{Button, Cut, Kit, icons};
+use crate::menu::kit::{Button, Cut, Kit, Pen, icons};
 use crate::menu::library::{self, Entry, age, span};
 use crate::menu::picture::{Easel, miniature};
 use crate::menu::worker::Pending;

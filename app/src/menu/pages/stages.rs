@@ -5,7 +5,7 @@ use egui::{Align2, Rect};
 use super::label;
 use crate::app::App;
 use crate::menu::kit::theme::{CYAN, INK, LINE, MUTED, NOTE, SKY_TOP, TARGET};
-use crate::menu::kit::{Cut, Kit};
+use crate::menu::kit::{Cut, Kit, Pen};
 use crate::settings::Skeletons;
 
 const ROWS: usize = 5;

@@ -81,7 +81,7 @@ impl Takes {
         let (worn, size) = (desk.app.wardrobe.worn.clone(), cover::picture_size(rect));
         let cover = desk.library.cover(kit.context(), entry, move |path| {
             let (take, warnings) = read_any(path, None, None)?;
-            let length = span(Timeline::new(&take).duration_s());
+            let length = span(Timeline::new(&take).duration_s()).to_string();
             let warning = (!warnings.is_empty()).then(|| format!("{length}  ·  recovered"));
             Ok((editor::still(Sitter(&worn), &take, size), length, warning))
         });

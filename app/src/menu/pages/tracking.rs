@@ -8,7 +8,7 @@ use super::label;
 use crate::app::App;
 use crate::menu::Desk;
 use crate::menu::kit::theme::{AMBER, CYAN, LABEL, LINE, MUTED, NOTE, PADDING, RADIUS, TARGET, TEXT, TITLE, WELL};
-use crate::menu::kit::{Button, Cut, Kit, icons};
+use crate::menu::kit::{Button, Cut, Kit, Pen, icons};
 use crate::menu::picture::heading_rad;
 
 /// Time to get from pressing the button into a T-pose.

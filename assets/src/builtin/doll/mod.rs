@@ -44,7 +44,7 @@ pub fn doll() -> Avatar {
     };
     let mut model = Model {
         nodes,
-        meshes: vec![Mesh { name: "doll".into(), primitives: vec![surface(&Anatomy::new(&proportions))] }],
+        meshes: vec![Mesh { name: "doll".into(), primitives: vec![surface(&Anatomy::new(&proportions))], _more: () }],
         materials: vec![material],
         images: paint::ramps().into(),
         ..Model::default()
@@ -55,7 +55,7 @@ pub fn doll() -> Avatar {
         bind_pose[Bone::LeftUpperArm.on(side) as usize].rotation = Quat::from_rotation_z(-side.sign() * ARM_DROP_RAD);
     }
     let joint_from_bind = model.model_from_nodes(&bind_pose)[..JOINT_COUNT].iter().map(Affine3A::inverse).collect();
-    model.skins.push(Skin { joints: (0..JOINT_COUNT).collect(), joint_from_bind });
+    model.skins.push(Skin { joints: (0..JOINT_COUNT).collect(), joint_from_bind, _more: () });
     let nodes = PerBone::from_fn(|bone| Some(bone as usize));
     Avatar {
         name: "Doll".into(),

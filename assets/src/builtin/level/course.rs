@@ -26,6 +26,7 @@ pub fn build(model: &mut Model) {
     for z in [-2.0, 2.0] {
         site.light_line([-21.0, 21.0].map(|x| vec3(x, 0.0, z)), Vec3::Y, 0.05, CYAN);
     }
+    site.mark("place_course", at([-HALF_LENGTH_M + 2.0, 0.0, 0.0], 90.0));
     // North of the aisle things are climbed; south of it they are in the way.
     for (name, obstacle, x, heading) in [
         ("slopes", slopes(), -13.0, 0.0),
@@ -45,7 +46,6 @@ pub fn build(model: &mut Model) {
         site.mark(&format!("place_{name}"), site_from_obstacle * at([0.0, 0.0, 2.5], 0.0));
     }
     site.add(&strafing_run(), at([HALF_LENGTH_M, 0.0, 0.0], 90.0));
-    site.mark("place_course", at([-HALF_LENGTH_M + 2.0, 0.0, 0.0], 90.0));
     site.finish(model, "course", CENTRE);
     shuttle(model, "pusher", pusher(), [AISLE_M + 5.0, AISLE_M + 1.0].map(|z| CENTRE + vec3(PUSHER_X_M, 0.0, z)), 4);
 }

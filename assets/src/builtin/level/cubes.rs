@@ -32,7 +32,11 @@ pub fn build(model: &mut Model) {
     model.nodes.push(Node { name: "cubes".into(), ..Node::default() });
     // Their shadows would only freckle the crags.
     model.nodes[group].extras.insert("shadow".into(), false.into());
-    model.meshes.push(Mesh { name: "cube".into(), primitives: vec![cube().into_primitive(Surface::Cube as usize)] });
+    model.meshes.push(Mesh {
+        name: "cube".into(),
+        primitives: vec![cube().into_primitive(Surface::Cube as usize)],
+        _more: (),
+    });
     let ribs = (0..RIBS * CUBES_A_RIB).map(|index| {
         let turn = (index / CUBES_A_RIB) as f32 / RIBS as f32;
         let angle = TAU * ((index % CUBES_A_RIB) as f32 / CUBES_A_RIB as f32 + turn * 3.0);

@@ -36,11 +36,12 @@ pub fn level() -> Model {
     let (materials, images) = palette::materials();
     let mut model = Model { materials, images, ..Model::default() };
     studio::build(&mut model);
-    course::build(&mut model);
     platforms::build(&mut model);
     arena::build(&mut model);
     terrain::build(&mut model);
     cubes::build(&mut model);
+    // Last, so that the menu lists the other areas before its many obstacles.
+    course::build(&mut model);
     bridges().finish(&mut model, "bridges", Vec3::ZERO);
     // Left out of the shadow map, which would otherwise be stretched over the whole sky.
     let far = outcrops().finish(&mut model, "outcrops", Vec3::ZERO);

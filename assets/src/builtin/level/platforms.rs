@@ -75,7 +75,7 @@ fn seesaw(model: &mut Model, position: Vec3) {
 
 fn animate(model: &mut Model, channel: Channel) {
     if model.clips.is_empty() {
-        model.clips.push(RawClip { name: "platforms".into(), duration_s: LOOP_S, channels: Vec::new() });
+        model.clips.push(RawClip { name: "platforms".into(), duration_s: LOOP_S, ..RawClip::default() });
     }
     model.clips[0].channels.push(channel);
 }

@@ -1,6 +1,5 @@
 //! The character controller beside rapier's, and its growth with the level. Arguments name more levels to walk in.
 
-mod allocations;
 mod levels;
 mod rapier;
 
@@ -50,7 +49,7 @@ fn measure(bench: &mut Bench, name: &str, level: &Level, moments: &[Moment]) -> 
         let Moment { mut walker, input, tick } = moments[index];
         (walker.step(&input, &tuning, &level.at(tick)), walker)
     };
-    assert_eq!(allocations::count(moments.len(), step), 0, "a step allocated");
+    assert_eq!(count_allocations(moments.len(), step), 0, "a step allocated");
     bench.measure(&format!("{name}: Walker::step, no allocation"), moments.len(), step)
 }
 
@@ -66,7 +65,7 @@ fn beside_rapier(
     let moments = &record(&level, ticks, input_at)[skip..];
     let ours = measure(bench, name, &level, moments);
     let peer = rapier::Peer::new(model, &level, moments);
-    let allocations = allocations::count(moments.len(), |index| peer.step(index)) / moments.len();
+    let allocations = count_allocations(moments.len(), |index| peer.step(index)) / moments.len();
     let theirs =
         bench.measure(&format!("{name}: rapier, {allocations} allocations"), moments.len(), |index| peer.step(index));
     bench.compare(&format!("{name}: rapier over ours"), theirs, ours);
@@ -115,4 +114,10 @@ fn main() {
     }
     growth(&mut bench);
     queries(&mut bench, &built_in);
+}
+
+/// How many allocations a number of calls make in all.
+fn count_allocations<T>(calls: usize, work: impl Fn(usize) -> T) -> usize {
+    allocation_counter::measure(|| (0..calls).for_each(|call| drop(std::hint::black_box(work(call))))).count_total
+        as usize
 }

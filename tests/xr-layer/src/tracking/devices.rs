@@ -92,7 +92,7 @@ pub unsafe extern "system" fn get_action_state_pose(
 ) -> Code {
     // SAFETY: the caller's arguments are passed on.
     let (code, state) = unsafe { (next!(GetActionStatePose(session, info, state)), &mut *state) };
-    if with(|layer| layer.situation.bare_hands || !layer.has_focus()) {
+    if with(|layer| (layer.situation.bare_hands && !layer.situation.hands_pose_as_controllers) || !layer.has_focus()) {
         state.is_active = sys::FALSE;
     }
     code
@@ -174,7 +174,7 @@ pub unsafe extern "system" fn locate_hand_joints(
             if layer.situation.pinching[side as usize] {
                 hand[THUMB_TIP].position = hand[INDEX_TIP].position - Vec3::Y * 0.01;
             }
-            (*found).is_active = sys::TRUE;
+            (*found).is_active = (!layer.situation.hands_lost).into();
             for (joint, pose) in joints.iter_mut().zip(hand) {
                 *joint = sys::HandJointLocationEXT { location_flags: valid(), pose: to_xr(pose), radius: 0.008 };
             }

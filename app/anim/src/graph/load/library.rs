@@ -1,5 +1,7 @@
 //! Where a graph's clips come from: the program, and the files that the graph names. Each file is read once.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -24,6 +26,8 @@ pub(super) struct Library {
 struct File {
     path: PathBuf,
     content: Content,
+    /// By their place in the file. Many of a graph's clips may be cut from one.
+    converted: RefCell<HashMap<usize, Arc<Clip>>>,
 }
 
 enum Content {
@@ -65,7 +69,7 @@ impl Library {
         let model = read_nodes(&path)?;
         self.skeleton = Skeleton::from_model(&model);
         self.skeleton_path = Some(path.clone());
-        self.files.push(File { path, content: Content::Nodes(Box::new(model)) });
+        self.files.push(File { path, content: Content::Nodes(Box::new(model)), converted: RefCell::default() });
         self.searched.push(0);
         Ok(())
     }
@@ -123,20 +127,24 @@ impl Library {
         } else {
             Content::Nodes(Box::new(read_nodes(&path)?))
         };
-        self.files.push(File { path, content });
+        self.files.push(File { path, content, converted: RefCell::default() });
         Ok(self.files.len() - 1)
     }
 
     fn convert(&self, file: &File, index: usize) -> Result<Arc<Clip>> {
+        if let Some(clip) = file.converted.borrow().get(&index) {
+            return Ok(clip.clone());
+        }
         let clip = match &file.content {
             Content::Nodes(model) => self.by_node_names(model, index),
             Content::Humanoid(avatar) => {
-                let raw = &avatar.model.clips[index];
-                self.retargeted(&avatar.clip_as_take(raw, raw.frame_rate()))
+                avatar.clip_at_own_rate(&avatar.model.clips[index]).and_then(|take| self.retargeted(&take))
             }
             Content::Motion(_, take) => self.retargeted(take),
         };
-        clip.map(Arc::new).map_err(|error| error.in_file(&file.path))
+        let clip = Arc::new(clip.map_err(|error| error.in_file(&file.path))?);
+        file.converted.borrow_mut().insert(index, clip.clone());
+        Ok(clip)
     }
 
     fn by_node_names(&self, model: &Model, index: usize) -> Result<Clip> {
@@ -161,10 +169,10 @@ impl Library {
             return Err(Error::new("a body's motion needs the humanoid skeleton, or a `skeleton` that is an avatar"));
         };
         let avatar = read_avatar(path).map_err(|cause| Error::new(format!("cannot retarget it to {cause}")))?;
-        let take = take.edited();
-        let raw = Retarget::new(&avatar).clip(&take);
-        let model = Model { clips: vec![raw], ..avatar.model };
-        Ok(self.by_node_names(&model, 0)?.with_markers(take.markers))
+        let raw = Retarget::new(&avatar).clip(&take.edited());
+        let mut model = avatar.model;
+        model.clips = vec![raw];
+        self.by_node_names(&model, 0)
     }
 }
 

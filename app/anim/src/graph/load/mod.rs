@@ -66,6 +66,8 @@ struct Loader<'a> {
     playables: Vec<Playable>,
     keys: Vec<String>,
     events: Vec<String>,
+    /// In all trees so far, with a named tree counted at each use.
+    nodes: usize,
 }
 
 fn build(file: &GraphFile, library: &mut Library) -> Result<Graph> {
@@ -73,7 +75,7 @@ fn build(file: &GraphFile, library: &mut Library) -> Result<Graph> {
     for (index, name) in file.files.iter().enumerate() {
         library.search_too(name).map_err(|cause| fault(&format!("files[{index}]"), cause))?;
     }
-    let mut loader = Loader { file, library, playables: Vec::new(), keys: Vec::new(), events: Vec::new() };
+    let mut loader = Loader { file, library, playables: Vec::new(), keys: Vec::new(), events: Vec::new(), nodes: 0 };
     // What no state uses yet is checked too, so that a mistake shows when it is made.
     for name in file.clips.names() {
         let place = format!("clips.{name}");

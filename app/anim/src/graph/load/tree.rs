@@ -12,6 +12,7 @@ use crate::graph::state::MAX_CLOCKS;
 use crate::graph::tree::{MAX_LEAVES, Node, Source, Stride};
 
 /// Named trees are copied where they are used, so a few lines could otherwise ask for billions of nodes.
+const MAX_GRAPH_NODES: usize = 200_000;
 const MAX_NODES: usize = 2048;
 const MAX_DEPTH: usize = 32;
 
@@ -45,6 +46,12 @@ impl Loader<'_> {
     }
 
     fn node(&mut self, written: &format::Node, place: &str, tree: &mut Tree, shared: &mut Shared) -> Result<Node> {
+        self.nodes += 1;
+        require(
+            self.nodes <= MAX_GRAPH_NODES,
+            place,
+            format_args!("the graph has over {MAX_GRAPH_NODES} nodes in all"),
+        )?;
         tree.nodes += 1;
         tree.depth += 1;
         let small = tree.nodes <= MAX_NODES && tree.depth <= MAX_DEPTH;

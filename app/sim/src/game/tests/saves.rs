@@ -1,7 +1,7 @@
 use glam::vec2;
 
 use super::*;
-use crate::{Cast, Save};
+use crate::{AvatarId, AxeMotion, Cast, Save};
 
 fn arena() -> World {
     world_in(open_floor().marker("dummy", vec3(3.0, 0.0, -4.0)))
@@ -36,6 +36,54 @@ fn a_damaged_or_newer_save_is_refused() {
     assert_eq!(refusal(&changed(8)), "the save has version 3, and this Echoform reads up to 1");
     assert!(refusal(&bytes[..bytes.len() - 1]).contains("cut short"));
     assert!((12..bytes.len()).step_by(97).all(|at| refusal(&changed(at)).starts_with("the save is damaged")));
+}
+
+#[test]
+fn a_save_finds_its_platform_by_name_in_an_edited_level() {
+    let platform = |scene: Scene, name: &str, velocity_mps| {
+        let mut scene = scene.with(floor()).gliding(velocity_mps);
+        scene.node().name = name.into();
+        scene
+    };
+    let start = || Scene::new(Vec::new()).marker("spawn", Vec3::Y * 0.02);
+    let mut rider = game_in(platform(start(), "lift", Vec3::Y));
+    stand(&mut rider, 2.0);
+    let edited = world_in(platform(platform(start(), "trapdoor", Vec3::NEG_Y), "lift", Vec3::Y));
+    let mut game = Game::new(edited.clone()).unwrap();
+    game.load(rider.save(Cast::default()), edited).unwrap();
+    assert_eq!(feet_m(&game), feet_m(&rider));
+}
+
+#[test]
+fn a_calibrated_player_keeps_their_height_through_an_adults_save_and_a_change_of_level() {
+    let child = || Tracking::standing(0.0).transformed(Rigid::new(Vec3::NEG_Y * 0.55, Quat::IDENTITY));
+    let assert_is_child = |game: &mut Game| {
+        perform(game, 1.0, |_| child());
+        let eyes_m = game.state().player().body().proportions.eye_height_m();
+        assert!((eyes_m - 1.1).abs() < 0.01, "{eyes_m}");
+    };
+    let mut game = Game::new(arena()).unwrap();
+    game.command(Command::Calibrate);
+    assert_is_child(&mut game);
+    game.load(busy_game().save(Cast::default()), arena()).unwrap();
+    assert_is_child(&mut game);
+    game.set_world(world_in(open_floor())).unwrap();
+    assert_is_child(&mut game);
+}
+
+/// It holds as many kinds of thing as can be going on at once, so that renaming or adding a field fails here.
+#[test]
+fn a_crowded_version_1_save_still_opens_whole() {
+    let mut game = Game::new(arena()).unwrap();
+    game.load(Save::decode(include_bytes!("version-1.save")).unwrap(), arena()).unwrap();
+    let state = game.state();
+    let has_axe = |moves: fn(AxeMotion) -> bool| state.axes().iter().any(|axe| moves(axe.motion));
+    assert!(has_axe(|it| it == AxeMotion::Held(Side::Right)) && has_axe(|it| matches!(it, AxeMotion::Lodged { .. })));
+    assert!(has_axe(|it| matches!(it, AxeMotion::Returning { to: Side::Left, .. })));
+    assert_eq!((state.tick(), state.fireballs().len(), state.enemies()[1].avatar()), (349, 1, AvatarId(7)));
+    assert!(state.player().raw().fingers[0].is_some() && state.player().flight().is_some());
+    let events = stand(&mut game, 1.0);
+    assert_eq!([EventKind::Thrust, EventKind::Throw].map(|kind| count(&events, kind)), [1, 1]);
 }
 
 #[test]

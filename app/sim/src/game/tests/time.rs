@@ -164,3 +164,17 @@ fn resuming_fades_only_if_the_wearer_walked_off_during_the_pause() {
         assert_eq!(count(&events[1], EventKind::Return), returns);
     }
 }
+
+#[test]
+fn a_take_that_is_kept_across_a_rewind_has_no_jump_where_the_player_walked_off_meanwhile() {
+    let mut game = game_in(open_floor());
+    let elsewhere = |_| Tracking::standing(0.0).transformed(Rigid::new(vec3(1.0, 0.0, 0.5), Quat::IDENTITY));
+    stand(&mut game, 1.0);
+    game.command(Command::Press(Action::Rewind));
+    perform(&mut game, 0.3, elsewhere);
+    game.command(Command::Release(Action::Rewind));
+    perform(&mut game, 0.5, elsewhere);
+    let take = game.keep(1.0);
+    assert!(take.frames.len() > 100 && (take.frames[0].pose.hips_m.x - 1.0).abs() < 0.05);
+    assert!(take.frames.windows(2).all(|pair| pair[0].pose.hips_m.distance(pair[1].pose.hips_m) < 0.01));
+}

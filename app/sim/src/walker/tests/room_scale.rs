@@ -86,16 +86,13 @@ fn turning_pivots_on_the_head_even_while_leaning() {
 }
 
 #[test]
-fn a_recentre_or_a_cut_moves_nobody() {
+fn a_recentre_moves_nobody() {
     let mut run = Run::new(Scene::new(floor()));
     move_head(&mut run, [1.0, 1.65, 0.5]);
     let (eyes, new_from_old) = (run.eyes(), Rigid::new(Vec3::new(3.0, 0.0, -1.0), Quat::from_rotation_y(2.0)));
     run.walker.recentre(new_from_old);
     run.input.head = new_from_old.transform_point(run.input.head);
     assert!(run.step().eyes.abs_diff_eq(eyes, 1.0e-4) && run.faces(Quat::from_rotation_y(-2.0)));
-    run.walker.reanchor();
-    run.input.head.x += 5.0;
-    assert!(run.step().eyes.abs_diff_eq(eyes, 1.0e-4));
 }
 
 #[test]
