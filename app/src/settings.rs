@@ -221,8 +221,10 @@ mod tests {
     fn broken_settings_are_named_and_set_aside() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("settings.json");
-        let cases =
-            [(r#"{"volum": 1}"#, "unknown field `volum`"), (r#"{"volume": 7}"#, "volume: 7 is not from 0 to 1")];
+        let cases = [
+            (r#"{"volum": 1}"#, "unknown field `volum` at line 1 column 8; did you mean `volume`?"),
+            (r#"{"volume": 7}"#, "volume: 7 is not from 0 to 1"),
+        ];
         for (number, (json, cause)) in (1..).zip(cases) {
             std::fs::write(&path, json).unwrap();
             let (settings, problem) = Settings::load(&path);

@@ -7,6 +7,8 @@ use serde::de::DeserializeOwned;
 
 use crate::{Error, Result, limits};
 
+const MOST_NAMES_LISTED: usize = 8;
+
 /// Decodes UTF-8 or UTF-16, with or without a byte-order mark. Anything else is taken to be Windows-1252.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
@@ -60,7 +62,17 @@ fn explain(error: &serde_json::Error, text: &str) -> Error {
         Some('N' | 'I') => "; JSON has no NaN or Infinity",
         _ => "",
     };
-    Error::new(format_args!("{error}{hint}"))
+    let message = error.to_string();
+    Error::new(format_args!("{}{hint}", with_nearest_name(&message).unwrap_or(message)))
+}
+
+/// serde lists every name that it knows, which buries the rest of a notice when there are many.
+fn with_nearest_name(message: &str) -> Option<String> {
+    let (unknown, rest) = message.rsplit_once(", expected one of ")?;
+    let (known, place) = rest.split_at(rest.rfind('`')? + 1);
+    let known = known.split(", ").map(|name| name.trim_matches('`'));
+    let meant = nearest(unknown.split('`').nth(1)?, known.clone()).filter(|_| known.count() > MOST_NAMES_LISTED)?;
+    Some(format!("{unknown}{place}; did you mean `{meant}`?"))
 }
 
 /// Reads a JSON file that a person may have edited.

@@ -10,7 +10,7 @@ use arrayvec::{ArrayString, ArrayVec};
 use echoform_render::{Renderer, Ui};
 use egui::emath::TSTransform;
 use egui::epaint::{PathShape, TessellationOptions, Tessellator, TextShape};
-use egui::{Align2, Color32, Mesh, Pos2, Rect, Shape, Stroke, Vec2, vec2};
+use egui::{Align2, Color32, Galley, Mesh, Pos2, Rect, Shape, Stroke, Vec2, vec2};
 use words::{Words, pieces};
 
 use super::kit::Pen;
@@ -161,7 +161,7 @@ impl Pen for Sheet<'_> {
             // Twice over, as in the menu.
             tessellator.tessellate_text(&shape, mesh);
             tessellator.tessellate_text(&shape, mesh);
-            at_px.x += shape.galley.size().x;
+            at_px.x += advance_px(piece, &shape.galley);
         }
         placed
     }
@@ -184,7 +184,12 @@ impl Pen for Sheet<'_> {
 
     fn text_width(&self, text: &str, size: f32) -> f32 {
         let words = &mut self.ink.borrow_mut().words;
-        let width_px: f32 = pieces(text).map(|piece| words.galley(piece, self.size_px(size)).size().x).sum();
+        let width_px: f32 = pieces(text).map(|piece| advance_px(piece, &words.galley(piece, self.size_px(size)))).sum();
         width_px / self.pixels_from_sheet.scaling
     }
+}
+
+/// Each piece starts on a whole pixel, which must not close a small space up.
+fn advance_px(piece: &str, galley: &Galley) -> f32 {
+    (galley.size().x + if piece == " " { 0.9 } else { 0.0 }).round()
 }
