@@ -22,11 +22,19 @@ pub(crate) fn check_libraries() -> anyhow::Result<()> {
 /// Runs an event loop. When its server dies, Xlib calls `exit` from inside it, and all that runs then is the
 /// destructors of the thread's locals: so one of those closes the recording.
 pub(crate) fn outlive<T>(event_loop: impl FnOnce() -> T) -> T {
-    thread_local!(static GUARD: Guard = const { Guard { is_armed: Cell::new(false) } });
     GUARD.with(|guard| guard.is_armed.set(true));
-    let outcome = event_loop();
-    GUARD.with(|guard| guard.is_armed.set(false));
-    outcome
+    let _on_return_or_panic = Disarm;
+    event_loop()
+}
+
+thread_local!(static GUARD: Guard = const { Guard { is_armed: Cell::new(false) } });
+
+struct Disarm;
+
+impl Drop for Disarm {
+    fn drop(&mut self) {
+        GUARD.with(|guard| guard.is_armed.set(false));
+    }
 }
 
 struct Guard {

@@ -75,7 +75,7 @@ impl Home {
 
     /// As [`Home::path_for`], with the lowest number after the name that no file has yet.
     pub fn numbered_path_for(&self, shelf: Shelf, name: &str, extension: &str) -> Result<PathBuf> {
-        let name = plain_name(name);
+        let name = before_number(name);
         // A deleted take's name is not used again while it has an export, which the new take's would replace.
         let exported: Vec<String> = self.list(Shelf::Exports).iter().map(|path| stem(path)).collect();
         for name in (1..100_000).map(|number| format!("{name}-{number:03}")).filter(|name| !exported.contains(name)) {
@@ -103,6 +103,16 @@ impl Home {
         files.sort_by(|a, b| b.cmp(a));
         files.into_iter().map(|(_, path)| path).collect()
     }
+}
+
+/// Whether [`Home::numbered_path_for`] could have given this path for the name.
+pub(crate) fn is_numbered_after(path: &Path, name: &str) -> bool {
+    stem(path).rsplit_once('-').is_some_and(|(own, number)| own == before_number(name) && number.parse::<u32>().is_ok())
+}
+
+/// Short enough to leave room for a number.
+fn before_number(name: &str) -> String {
+    plain_name(name).chars().take(48).collect()
 }
 
 /// A name that is one ordinary file name on every platform.
@@ -137,5 +147,8 @@ mod tests {
         std::fs::write(home.path_for(Shelf::Exports, "take-002", "bvh").unwrap(), "HIERARCHY").unwrap();
         let names = [(); 2].map(|()| stem(&home.numbered_path_for(Shelf::Takes, "take", "take").unwrap()));
         assert_eq!(names, ["take-001", "take-003"]);
+        let long = "x".repeat(80);
+        let paths = [(); 2].map(|()| home.numbered_path_for(Shelf::Takes, &long, "take").unwrap());
+        assert!(paths[0] != paths[1] && is_numbered_after(&paths[1], &long));
     }
 }

@@ -4,10 +4,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use echoform_assets::take::Edit;
-use echoform_assets::{Avatar, Bone, Capture, FoundBy, Model, Proportions, Result, Take, read_bvh, read_model};
+use echoform_assets::{Bone, Capture, FoundBy, Model, Proportions, Result, Take, read_bvh};
 use echoform_sim::Level;
 use glam::Vec3;
 use serde_json::{Map, Value, json};
+
+use crate::model_kind::{self, ModelKind};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -71,15 +73,12 @@ fn add(report: &mut Report, facts: Value) {
     }
 }
 
-/// Returns the warnings. A model is a level unless it is a humanoid, or was plainly meant as a character.
+/// Returns the warnings.
 fn describe_model(report: &mut Report, path: &Path) -> Result<Vec<String>> {
-    let model = read_model(path)?;
-    add(report, json!({"format": model.vrm.as_ref().map_or("glTF 2.0", |vrm| vrm.format)}));
-    let (skinned, rigid): (Vec<_>, Vec<_>) =
-        (model.nodes.iter().filter(|node| node.mesh.is_some())).partition(|node| node.skin.is_some());
-    let is_character = model.vrm.is_some() || skinned.len() >= rigid.len();
-    match Avatar::from_model_at(path, model.clone()) {
-        Ok(avatar) => {
+    let format = |model: &Model| json!({"format": model.vrm.as_ref().map_or("glTF 2.0", |vrm| vrm.format)});
+    match model_kind::read(path)? {
+        ModelKind::Avatar(avatar) => {
+            add(report, format(&avatar.model));
             let name = |node: Option<usize>| node.map(|node| avatar.model.nodes[node].name.as_str());
             add(report, json!({"kind": if avatar.model.meshes.is_empty() { "motion" } else { "avatar" }}));
             describe_body(report, &avatar.rig.proportions);
@@ -88,8 +87,8 @@ fn describe_model(report: &mut Report, path: &Path) -> Result<Vec<String>> {
             describe_contents(report, &avatar.model);
             Ok(avatar.model.warnings.iter().cloned().chain(quest_warning(&avatar.model)).collect())
         }
-        Err(error) if is_character => Err(error),
-        Err(_) => {
+        ModelKind::Level(model) => {
+            add(report, format(&model));
             describe_level(report, &Level::new(&model)?);
             describe_contents(report, &model);
             Ok(model.warnings)

@@ -19,6 +19,7 @@ pub mod headset;
 mod home;
 mod inspect;
 mod menu;
+mod model_kind;
 mod motion;
 mod notices;
 #[cfg(not(target_os = "android"))]

@@ -77,7 +77,8 @@ fn a_steady_frame_allocates_nothing_with_the_keys_the_recording_timer_or_the_rew
     assert_steady("recording");
     display.xdotool(&["search", "--name", "Echoform", "windowfocus", "--sync", "key", "p"]);
     display.xdotool(&["keydown", "r"]);
-    play(60);
+    let rows = || read_trace(&product.path("trace.jsonl"));
+    wait_until("time runs backwards", || !rows().is_sorted_by_key(|row| row.tick));
     display.xdotool(&["keyup", "r"]);
     assert_steady("rewound");
 }

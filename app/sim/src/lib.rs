@@ -47,3 +47,5 @@ pub use world::World;
 pub const STEP_HZ: u32 = 120;
 /// How long a step lasts.
 pub const STEP_S: f32 = 1.0 / STEP_HZ as f32;
+/// Earth's, for flight, thrown things and the teleport arc. Walking has its own, in [`Tuning`].
+const GRAVITY_MPS2: f32 = 9.81;

@@ -10,8 +10,6 @@ use crate::movement::Tuning;
 const MAX_POINTS: usize = 64;
 /// The time of flight between points.
 const SEGMENT_S: f64 = 0.045;
-/// The arc keeps its shape whatever gravity the player moves under.
-const GRAVITY_MPS2: f64 = 9.81;
 
 /// Where a teleport would go.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -35,7 +33,8 @@ pub fn teleport_arc(
     let Some(direction) = direction.as_dvec3().try_normalize().filter(|_| origin.is_finite()) else { return arc };
     let point = |index: usize| {
         let time_s = index as f64 * SEGMENT_S;
-        let mean_velocity = direction * f64::from(tuning.teleport_speed_mps) - DVec3::Y * (GRAVITY_MPS2 * time_s / 2.0);
+        let mean_velocity = direction * f64::from(tuning.teleport_speed_mps)
+            - DVec3::Y * (f64::from(crate::GRAVITY_MPS2) * time_s / 2.0);
         origin.as_dvec3() + mean_velocity * time_s
     };
     arc.points.push(origin);

@@ -21,7 +21,6 @@ const SIDESLIP_DRAG_PER_S: f32 = 3.0;
 const FULL_LIFT_SPEED_MPS: f32 = 9.0;
 const LEAST_WEIGHT: f32 = 0.08;
 const STALL_SPEED_MPS: f32 = 2.5;
-const GRAVITY_MPS2: f32 = 9.81;
 const STEERING_RAD_PER_S: f32 = 1.1;
 /// A thrust from the ground climbs at least this steeply, as a sine, or it would land at once.
 const LEAST_TAKE_OFF_CLIMB: f32 = 0.26;
@@ -178,14 +177,14 @@ impl Flight {
     pub(crate) fn accelerate(&mut self, velocity_mps: Vec3, steer: f32) -> Vec3 {
         let mut velocity_mps = velocity_mps * (-self.drag_per_s() * STEP_S).exp();
         match self.phase {
-            FlightPhase::WindUp => velocity_mps.y -= GRAVITY_MPS2 * LEAST_WEIGHT * STEP_S,
+            FlightPhase::WindUp => velocity_mps.y -= crate::GRAVITY_MPS2 * LEAST_WEIGHT * STEP_S,
             FlightPhase::Burn => {
                 velocity_mps -= velocity_mps.reject_from_normalized(self.heading) * SIDESLIP_DRAG_PER_S * STEP_S;
                 velocity_mps += self.heading * BURN_ACCELERATION_MPS2 * STEP_S;
             }
             FlightPhase::CoolDown | FlightPhase::Level => {
                 let lift = (velocity_mps.with_y(0.0).length() / FULL_LIFT_SPEED_MPS).powi(2).min(1.0 - LEAST_WEIGHT);
-                velocity_mps.y -= GRAVITY_MPS2 * (1.0 - lift) * STEP_S;
+                velocity_mps.y -= crate::GRAVITY_MPS2 * (1.0 - lift) * STEP_S;
                 if self.phase == FlightPhase::Level {
                     // Lift also flattens a climb or a dive, which is what makes the flight level.
                     velocity_mps.y -= velocity_mps.y * lift * STEP_S;

@@ -15,6 +15,7 @@ use super::App;
 use crate::cli::PlayArgs;
 use crate::convert;
 use crate::home::{self, Home};
+use crate::model_kind::{self, ModelKind};
 use crate::notices::Notices;
 use crate::settings::Settings;
 
@@ -175,11 +176,6 @@ impl App {
         Ok(())
     }
 
-    /// Starts another level once it has loaded; `None` is the built-in one.
-    pub(crate) fn enter_level(&mut self, path: Option<PathBuf>) {
-        self.in_slow_lane(move || Place::read(path.as_deref()), App::enter);
-    }
-
     fn enter(&mut self, place: Arc<Place>) -> Result<()> {
         let mut world = self.game.world().clone();
         world.level = place.level.clone();
@@ -226,14 +222,12 @@ impl App {
         }
     }
 
-    /// A model with a skin is an avatar, and one without is a level.
     fn open_model(&mut self, path: PathBuf) {
-        let probe = move || read_model(&path).map(|model| (model.skins.is_empty() && model.vrm.is_none(), path));
+        let probe = move || model_kind::read(&path).map(|kind| (matches!(kind, ModelKind::Level(_)), path));
         self.in_slow_lane(probe, |app, (is_level, path)| {
-            if is_level {
-                app.enter_level(Some(path))
-            } else {
-                app.wear(Some(path))
+            match is_level {
+                true => app.in_slow_lane(move || Place::read(Some(&path)), App::enter),
+                false => app.wear(Some(path)),
             }
             Ok(())
         });

@@ -54,11 +54,18 @@ impl Restored {
 impl App {
     /// Saves the state that is shown into a named slot, replacing what was there.
     pub(crate) fn save(&mut self, slot: &str) {
-        let (save, home, slot) = (self.snapshot(), self.home.clone(), slot.to_owned());
-        let write = move || {
-            let path = home.path_for(Shelf::Saves, &slot, "save")?;
-            write_save(&save, &path).map(|()| path)
-        };
+        let (home, slot) = (self.home.clone(), slot.to_owned());
+        self.save_to(move || home.path_for(Shelf::Saves, &slot, "save"));
+    }
+
+    /// The same for a slot's file, whatever its owner has renamed that to.
+    pub(crate) fn save_over(&mut self, path: PathBuf) {
+        self.save_to(|| Ok(path));
+    }
+
+    fn save_to(&mut self, path: impl FnOnce() -> Result<PathBuf> + Send + 'static) {
+        let save = self.snapshot();
+        let write = move || path().and_then(|path| write_save(&save, &path).map(|()| path));
         self.in_background(write, |app, path| {
             app.announce_file(format_args!("Saved {}", home::stem(&path)));
             Ok(())

@@ -9,6 +9,7 @@ use super::keys::{Binding, Hold, binding};
 use super::simulator::Mode;
 use super::view::Desktop;
 use crate::app::{App, QUICK_SLOT};
+use crate::menu;
 
 /// How far a touchpad scrolls for one notch of a wheel.
 const NOTCH_PX: f32 = 40.0;
@@ -114,6 +115,7 @@ impl Desktop {
         match binding {
             Binding::Menu if down => {
                 self.menu.set_open(!self.menu.is_open());
+                self.egui.egui_input_mut().events.push(menu::LET_GO);
                 self.simulator.let_go(app);
                 self.simulator.point_at(Vec2::splat(0.5));
                 self.pointer.is_claimed = true;

@@ -30,7 +30,8 @@ impl Display {
     }
 }
 
-pub(crate) fn play(Display(events): Display, app: App, args: &PlayArgs) -> anyhow::Result<()> {
+pub(crate) fn play(Display(events): Display, mut app: App, args: &PlayArgs) -> anyhow::Result<()> {
+    app.tracking_status = "The simulator's head and hands".into();
     let mut run = Run { app, args, desktop: None, outcome: Ok(()) };
     events.set_control_flow(ControlFlow::Poll);
     let ended = display::outlive(|| events.run_app(&mut run)).context("the window's event loop failed");

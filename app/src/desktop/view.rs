@@ -59,7 +59,8 @@ impl Desktop {
         if args.view() == View::Stereo {
             tracing::info!("The window shows one eye; --screenshot has both.");
         }
-        let target = WindowTarget::new(&renderer, window.clone(), window.inner_size().into())?;
+        let mut target = WindowTarget::new(&renderer, window.clone(), window.inner_size().into())?;
+        target.prepare(&renderer)?;
         scene::prepare_pipelines(&gpu, &renderer.pipelines(), &app.home)?;
         let scale = Some(window.scale_factor() as f32);
         Ok(Desktop {
@@ -91,10 +92,6 @@ impl Desktop {
     pub fn frame(&mut self, app: &mut App) -> anyhow::Result<()> {
         let now_s = self.started.elapsed().as_secs_f64();
         let dt_s = (now_s - std::mem::replace(&mut self.last_frame_s, now_s)) as f32;
-        if app.tracking_status.is_empty() {
-            app.tracking_status =
-                if app.plays_motion() { "A motion file" } else { "The simulator's head and hands" }.into();
-        }
         if std::mem::take(&mut app.requests.calibrate) {
             app.command(Command::Calibrate);
         }

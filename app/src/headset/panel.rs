@@ -135,12 +135,11 @@ impl Panel {
         self.pointer = aimed.map(|aimed| before.unwrap_or(aimed).lerp(aimed, share));
         let was_clicking = std::mem::replace(&mut self.clicking, orders.clicking && aimed.is_some());
 
-        // A hand that is lost lets go far from any control, which is no click.
-        let pos = self.pointer.unwrap_or(Pos2::new(-1000.0, -1000.0));
         let mut events = Vec::from_iter(self.pointer.map(Event::PointerMoved));
         if was_clicking != self.clicking {
             let (button, modifiers) = (PointerButton::Primary, egui::Modifiers::NONE);
-            events.push(Event::PointerButton { pos, button, pressed: self.clicking, modifiers });
+            let at = |pos| Event::PointerButton { pos, button, pressed: self.clicking, modifiers };
+            events.push(self.pointer.map_or(menu::LET_GO, at));
         }
         if before.is_some() && self.pointer.is_none() {
             events.push(Event::PointerGone);

@@ -86,6 +86,6 @@ fn countdown(pen: &impl Pen, foot: Pos2, left_s: f32) -> Rect {
     pen.dot(rect.center(), RADIUS, SKY_TOP.gamma_multiply(0.9));
     let angles = (0..=48u8).map(|step| std::f32::consts::TAU * left_s.fract() * f32::from(step) / 48.0);
     pen.line(angles.map(|angle| rect.center() + vec2(angle.sin(), -angle.cos()) * (RADIUS - 5.0)), 6.0, CORAL);
-    pen.text(rect, Align2::CENTER_CENTER, &label(format_args!("{}", left_s.floor() + 1.0)), 76.0, TEXT);
+    pen.text(rect, Align2::CENTER_CENTER, &label(format_args!("{}", left_s.ceil().max(1.0))), 76.0, TEXT);
     rect
 }

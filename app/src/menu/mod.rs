@@ -20,7 +20,7 @@ use echoform_sim::{Action, Command, Playback};
 use egui::{Rect, Vec2};
 pub(crate) use hud::hud;
 use kit::Kit;
-pub(crate) use kit::Pen;
+pub(crate) use kit::{LET_GO, Pen};
 use library::Library;
 use pages::{Page, Pages};
 pub(crate) use paint::paint;

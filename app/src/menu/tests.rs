@@ -149,6 +149,55 @@ fn every_edit_reaches_the_file_and_undo_restores_it_to_the_byte() {
 }
 
 #[test]
+fn a_hand_that_is_lost_in_the_middle_of_a_drag_leaves_the_handle_where_it_was() {
+    let mut player = Player::new();
+    player.click(&["Takes", "File: take-001"]);
+    let [handle, inward] = [2.0, 1.5].map(|time_s| player.on_timeline(time_s) + vec2(10.0, 0.0));
+    let press = Event::PointerButton {
+        pos: handle,
+        button: PointerButton::Primary,
+        pressed: true,
+        modifiers: Default::default(),
+    };
+    for events in [
+        vec![Event::PointerMoved(handle)],
+        vec![press],
+        vec![Event::PointerMoved(inward)],
+        vec![LET_GO, Event::PointerGone],
+        vec![],
+    ] {
+        player.frame(events);
+    }
+    assert_eq!(player.take().edit.end_s.map(|end_s| (end_s * 100.0).round()), Some(150.0));
+}
+
+#[test]
+fn a_damaged_take_is_edited_as_one_copy_and_left_as_it_is() {
+    let mut player = Player::new();
+    player.app.finish_jobs(true);
+    let (path, whole) = (player.path("takes/cut.take"), std::fs::read(player.path("takes/take-001.take")).unwrap());
+    let damaged = &whole[..whole.len() - 40];
+    std::fs::write(&path, damaged).unwrap();
+    player.click(&["Takes", "File: cut", "Dismiss", "Mirror", "Back", "File: cut", "Dismiss", "Loop"]);
+    let edit = take::read(&player.path("takes/cut-001.take")).unwrap().0.edit;
+    assert!(edit.mirror && edit.loop_blend_s.is_some() && std::fs::read(path).unwrap() == damaged);
+}
+
+#[test]
+fn a_question_about_one_slot_is_no_answer_for_another_and_a_renamed_slot_is_replaced() {
+    let mut player = Player::new();
+    ["one", "two"].into_iter().for_each(|slot| player.app.save(slot));
+    player.app.finish_jobs(true);
+    let renamed = player.path("saves/Boss v1.2.save");
+    std::fs::rename(player.path("saves/one.save"), &renamed).unwrap();
+    let before = std::fs::read(&renamed).unwrap();
+    player.click(&["Saves", "File: Two", "Replace", "File: Boss v1.2", "Replace"]);
+    assert_eq!(std::fs::read(&renamed).unwrap(), before);
+    player.click(&["Replace"]);
+    assert_ne!(std::fs::read(&renamed).unwrap(), before);
+}
+
+#[test]
 fn deleting_takes_two_clicks() {
     let mut player = Player::new();
     player.click(&["Takes", "File: take-001", "Delete"]);

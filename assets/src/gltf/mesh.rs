@@ -74,7 +74,11 @@ fn read_primitive(
     } else {
         drop_unused_vertices(&mut primitive);
     }
-    primitive.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(Vec3::Y));
+    // Scaled first, because the square of a tiny length has too few digits to divide by.
+    primitive
+        .normals
+        .iter_mut()
+        .for_each(|normal| *normal = (*normal / normal.abs().max_element()).normalize_or(Vec3::Y));
     Ok(Some(primitive))
 }
 

@@ -94,7 +94,10 @@ pub fn add_instances(document: &schema::Document, places: &Places, data: &Data, 
         if !locals.iter().all(|local| is_usable(model_from_nodes[parent] * local.to_affine())) {
             return Err(placed(Error::new("an instance's position or scale is absurdly large")));
         }
-        let mesh = model.nodes[parent].mesh.take_if(|_| !locals.is_empty());
+        let Some(mesh) = model.nodes[parent].mesh.take_if(|_| !locals.is_empty()) else { continue };
+        // Under its own name, such as `axe_rack`, a level would now take it for a marker.
+        model.nodes[parent].name.insert_str(0, "instances of ");
+        let mesh = Some(mesh);
         model.nodes.extend(locals.into_iter().map(|local| Node {
             parent: Some(parent),
             local,
@@ -142,7 +145,7 @@ fn read_node(node: &schema::Node, parent: Option<usize>, document: &schema::Docu
 }
 
 pub fn unit_quaternion(xyzw: [f32; 4]) -> Quat {
-    Vec4::from(xyzw).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
+    Vec4::from(xyzw).as_dvec4().try_normalize().map_or(Quat::IDENTITY, |unit| Quat::from_vec4(unit.as_vec4()))
 }
 
 pub fn read_skin(skin: &schema::Skin, places: &Places, data: &Data) -> Result<Skin> {

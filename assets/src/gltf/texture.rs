@@ -113,7 +113,7 @@ impl<'a> Images<'a> {
         if format == ImageFormat::Png {
             // This bounds the decoder's own buffers, into which it inflates colour profiles and comments.
             let mut most = image::Limits::default();
-            most.max_alloc = Some(PNG_SPARE_BYTES + 2 * file.len() as u64);
+            most.max_alloc = Some(PNG_SPARE_BYTES + 3 * file.len() as u64);
             reader.limits(most);
         }
         let decoder = reader.into_decoder().map_err(|error| damaged(&error))?;

@@ -99,6 +99,16 @@ fn a_small_file_cannot_multiply_itself() {
     assert_eq!(parse_motion(&glb.bytes(), None).unwrap().frames.len(), 1201);
 }
 
+/// Found by fuzzing.
+#[test]
+fn a_normal_or_a_rotation_whose_square_all_but_underflows_still_comes_out_of_unit_length() {
+    let mut glb = Glb::triangle();
+    glb.primitive()["attributes"]["NORMAL"] = glb.floats("VEC3", &[5e-23; 9]).into();
+    glb.json["nodes"][0]["rotation"] = json!([5e-23, 0, 0, 5e-23]);
+    let model = parse_model(&glb.bytes()).unwrap();
+    assert!(model.meshes[0].primitives[0].normals[0].is_normalized() && model.nodes[0].local.rotation.is_normalized());
+}
+
 #[test]
 fn a_webp_frame_that_is_larger_than_its_canvas_is_never_decoded() {
     let chunk = |name: &[u8], body: &[u8]| [name, &(body.len() as u32).to_le_bytes(), body].concat();

@@ -110,6 +110,11 @@ impl WindowTarget {
         if supported { Ok(target) } else { Err(cannot_present()) }
     }
 
+    /// Readies it for [`Renderer::draw_to_window`] ahead of the first frame, so that [`Renderer::pipelines`] has its own.
+    pub fn prepare(&mut self, renderer: &Renderer) -> Result<()> {
+        if self.size.contains(&0) { Ok(()) } else { self.rebuild(renderer, true) }
+    }
+
     /// Follows the window to a new size. While either side is zero, nothing is drawn.
     pub fn resize(&mut self, size: [u32; 2]) {
         if std::mem::replace(&mut self.size, size) != size {

@@ -9,7 +9,6 @@ use crate::player::Presence;
 use crate::step::Step;
 use crate::{Collision, EventKind, Hit, Layer, STEP_S, Shape, Weapon};
 
-pub(super) const GRAVITY_MPS2: f32 = 9.81;
 /// A point's path is swept as chords of at most this much spin.
 const CHORD_RAD: f32 = 0.25;
 /// A slower axe bounces off a character harmlessly.
@@ -58,7 +57,7 @@ impl Armoury {
 /// One step of free flight. Tells whether the axe still exists.
 fn tumble(axe: &mut Axe, old_velocity_mps: Vec3, spin_rad_per_s: Vec3, enemies: &mut Roster, step: &mut Step) -> bool {
     let weapon = step.world.weapon(axe.weapon);
-    let velocity_mps = old_velocity_mps - Vec3::Y * GRAVITY_MPS2 * STEP_S;
+    let velocity_mps = old_velocity_mps - Vec3::Y * crate::GRAVITY_MPS2 * STEP_S;
     let path = Path {
         start: axe.world_from_axe,
         centre_m: weapon.centre_m,

@@ -119,7 +119,7 @@ fn throw_at(axe: &mut Axe, target_m: Vec3, step: &Step) {
     let weapon = step.world.weapon(axe.weapon);
     let centre_m = axe.world_from_axe.transform_point(weapon.centre_m);
     let time_s = (centre_m.distance(target_m) / weapon.animated_speed_mps).max(0.02);
-    let fall_mps = Vec3::Y * super::flight::GRAVITY_MPS2 * time_s;
+    let fall_mps = Vec3::Y * crate::GRAVITY_MPS2 * time_s;
     let velocity_mps = (target_m - centre_m) / time_s + fall_mps / 2.0;
 
     let facing = Quat::from_rotation_y(crate::figure::yaw_rad(velocity_mps));

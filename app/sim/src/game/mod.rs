@@ -121,6 +121,7 @@ impl Game {
             self.state.player.body = body;
             (self.playback, self.is_cut) = (Playback::Playing, true);
             self.viewer = Viewer::new(&self.state);
+            self.summoned.clear();
         }
         if new_level || new_graph {
             self.clear_history();

@@ -10,7 +10,7 @@ use echoform_assets::{Result, Take};
 use super::draft::Draft;
 use crate::app::App;
 use crate::convert::read_any;
-use crate::home::{Home, Shelf, extension, stem};
+use crate::home::{Home, Shelf, extension, is_numbered_after, stem};
 use crate::menu::worker::{Pending, finished, in_turn};
 
 pub struct Document {
@@ -29,14 +29,11 @@ pub struct Document {
 }
 
 impl Document {
-    /// Another program's file is never written to: it is opened as a take of the same name, made now.
+    /// Another program's file is never written to, and nor is a damaged one: each is edited as a take of its own.
     pub fn open(home: &Home, path: &Path) -> Result<(Document, Vec<String>)> {
         let (take, warnings) = read_any(path, None, None)?;
-        let mut path = path.to_owned();
-        if extension(&path) != "take" {
-            path = home.numbered_path_for(Shelf::Takes, &stem(&path), "take")?;
-            take::write(&path, &take)?;
-        }
+        let is_own = extension(path) == "take" && warnings.is_empty();
+        let (path, take) = if is_own { (path.to_owned(), take) } else { working_copy(home, path, take)? };
         let draft = Draft { edit: take.edit.clone(), markers: take.markers.clone(), duration_s: take.duration_s() };
         let (hits, history) = (hits(&take), vec![draft.clone()]);
         let document = Document {
@@ -78,6 +75,13 @@ impl Document {
         }
     }
 
+    /// Tries again if the last save failed, as on a disk that was full.
+    pub fn retry(&mut self, app: &mut App) {
+        if self.has_failed {
+            self.save(app);
+        }
+    }
+
     fn save(&mut self, app: &mut App) {
         let (path, snapshot, newest) = (self.path.clone(), self.snapshot(), self.revision.clone());
         let revision = newest.fetch_add(1, Ordering::Relaxed) + 1;
@@ -101,6 +105,20 @@ impl Document {
             (None, false) => "Saved, with nothing lost",
         }
     }
+}
+
+/// The take that an earlier opening made of a file, with its edits, or else a new one.
+fn working_copy(home: &Home, source: &Path, take: Take) -> Result<(PathBuf, Take)> {
+    let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+    let copies = home.list(Shelf::Takes).into_iter().filter(|path| {
+        extension(path) == "take" && is_numbered_after(path, &stem(source)) && modified(path) >= modified(source)
+    });
+    let mut copies = copies.filter_map(|path| Some((take::read(&path).ok()?.0, path)));
+    if let Some((copy, path)) = copies.find(|(copy, _)| copy.frames.len() == take.frames.len()) {
+        return Ok((path, copy));
+    }
+    let path = home.numbered_path_for(Shelf::Takes, &stem(source), "take")?;
+    take::write(&path, &take).map(|()| (path, take))
 }
 
 /// When an echo of the take would do damage, in the recording's time.

@@ -25,19 +25,27 @@ impl Draft {
     }
 
     pub fn set_start(&mut self, time_s: f64) {
-        self.edit.start_s = time_s.min(self.trimmed().end - SHORTEST_S).max(0.0);
+        let start_s = time_s.min(self.trimmed().end - SHORTEST_S).max(0.0);
+        self.try_change(|edit| edit.start_s = start_s);
     }
 
     pub fn set_end(&mut self, time_s: f64) {
-        self.edit.end_s = Some(time_s.max(self.trimmed().start + SHORTEST_S)).filter(|&end_s| end_s < self.duration_s);
+        let end_s = Some(time_s.max(self.trimmed().start + SHORTEST_S)).filter(|&end_s| end_s < self.duration_s);
+        self.try_change(|edit| edit.end_s = end_s);
     }
 
-    /// Cuts out what lies between two times, in either order, unless that would leave next to nothing.
+    /// Cuts out what lies between two times, in either order.
     pub fn cut(&mut self, a_s: f64, b_s: f64) {
-        self.edit.cuts.push(a_s.min(b_s)..a_s.max(b_s));
-        let kept_s: f64 = self.edit.kept(self.duration_s).iter().map(|range| range.end - range.start).sum();
-        if a_s == b_s || kept_s < SHORTEST_S {
-            self.edit.cuts.pop();
+        self.try_change(|edit| edit.cuts.extend((a_s != b_s).then_some(a_s.min(b_s)..a_s.max(b_s))));
+    }
+
+    /// Makes a change, unless it would take the motion down to next to nothing.
+    fn try_change(&mut self, change: impl FnOnce(&mut Edit)) {
+        let kept_s = |edit: &Edit| edit.kept(self.duration_s).iter().map(|range| range.end - range.start).sum::<f64>();
+        let mut changed = self.edit.clone();
+        change(&mut changed);
+        if kept_s(&changed) >= kept_s(&self.edit).min(SHORTEST_S) - 1e-9 {
+            self.edit = changed;
         }
     }
 
@@ -91,6 +99,10 @@ mod tests {
         assert_eq!(draft.edit, Edit::default());
         draft.cut(3.0, 1.0);
         assert_eq!(draft.edit.kept(4.0), [0.0..1.0, 3.0..4.0]);
+        draft.set_start(2.0);
+        draft.set_end(2.5);
+        assert_eq!(draft.trimmed(), 2.0..4.0);
+        draft.set_start(0.0);
         draft.restore(2.0);
         assert_eq!(draft.edit, Edit::default());
     }

@@ -17,7 +17,7 @@ use egui::{Align2, Rect, vec2};
 pub use preview::still;
 
 use super::kit::theme::{AMBER, CORAL, LABEL, MUTED, NOTE, PADDING, RADIUS, TARGET, TEXT, TITLE, VIOLET};
-use super::kit::{Button, Cut, Kit, Pen, icons};
+use super::kit::{Button, Cut, Kit, Pen, cycled, icons};
 use super::library::{self, span};
 use super::{Desk, Next};
 use crate::home::{Home, Shelf, stem};
@@ -78,6 +78,7 @@ impl Editor {
 
     fn header(&mut self, kit: &Kit, mut rect: Rect, desk: &mut Desk) -> Next {
         let mut next = if Button::new("Back", icons::LEFT).label("").show(kit, rect.cut_left(TARGET)) {
+            self.document.retry(desk.app);
             Next::Back
         } else {
             Next::Stay
@@ -96,7 +97,8 @@ impl Editor {
             );
             next = Next::Play;
         }
-        if kit.confirmed(rect.cut_right(130.0), Button::new("Delete", icons::BIN).accent(CORAL), "Delete it?") {
+        let delete = Button::new("Delete", icons::BIN).accent(CORAL);
+        if kit.confirmed(rect.cut_right(130.0), delete, "Delete it?", &self.document.path) {
             library::delete(desk.app, self.document.path.clone());
             next = Next::Back;
         }
@@ -131,7 +133,7 @@ impl Editor {
         let step = kit.stepper(chooser, "Avatar", &format!("On {name}"), [icons::LEFT, icons::RIGHT]);
         if step != 0 {
             let index = avatars.iter().position(|avatar| *avatar == preview.avatar).unwrap_or(0);
-            let next = (index + avatars.len()).saturating_add_signed(step as isize) % avatars.len();
+            let next = cycled(index, step, avatars.len());
             *preview = Preview::new(desk.app, avatars.swap_remove(next), desk.painter);
         }
     }

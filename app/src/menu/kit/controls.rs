@@ -1,6 +1,7 @@
 //! Buttons, switches and sliders. Each is large, works with one press, and lights up under the pointer.
 
 use std::ops::RangeInclusive;
+use std::path::Path;
 
 use egui::{Align2, Color32, Rect, Sense, pos2, vec2};
 
@@ -206,15 +207,16 @@ impl Kit {
         *page = (*page).min(pages - 1);
         if pages > 1 {
             let step = self.stepper(rect, "Page", &format!("{} of {pages}", *page + 1), [icons::LEFT, icons::RIGHT]);
-            *page = (*page + pages).saturating_add_signed(step as isize) % pages;
+            *page = cycled(*page, step, pages);
         }
         &items[*page * per_page..items.len().min((*page + 1) * per_page)]
     }
 
-    /// A button for what cannot be undone: the first click asks, and a second within a few seconds confirms.
-    pub fn confirmed(&self, rect: Rect, button: Button, question: &str) -> bool {
+    /// A button for what cannot be undone: the first click asks, and a second within a few seconds confirms, if
+    /// it is still about the same file.
+    pub fn confirmed(&self, rect: Rect, button: Button, question: &str, file: &Path) -> bool {
         const ASKS_FOR_S: f64 = 4.0;
-        let id = self.ui.id().with(("asked", button.name));
+        let id = self.ui.id().with(("asked", button.name, file));
         let asked =
             self.context().data(|data| data.get_temp::<f64>(id)).is_some_and(|at_s| self.time_s() < at_s + ASKS_FOR_S);
         let button = if asked { Button { label: question, icon: icons::NONE, ..button.solid() } } else { button };
@@ -225,4 +227,9 @@ impl Kit {
         }
         clicked && asked
     }
+}
+
+/// An index after a [`Kit::stepper`]'s step, which goes round from one end to the other.
+pub fn cycled(index: usize, step: i32, count: usize) -> usize {
+    (index + count).saturating_add_signed(step as isize) % count
 }

@@ -16,10 +16,20 @@ use egui::epaint::{Brush, RectShape};
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{Align, Align2, Color32, FontId, Pos2, Rect, Sense, Shape, Stroke, TextureId, Ui, vec2};
 
-pub use controls::Button;
+pub use controls::{Button, cycled};
 pub use layout::Cut;
 pub use pen::{Pen, screen_from_sheet};
 use theme::{CARD, LINE, MUTED, NOTE, PADDING, RADIUS};
+
+const NOWHERE: Pos2 = Pos2::new(-1000.0, -1000.0);
+
+/// Ends a press whose pointer has gone: nothing is clicked, and what was being dragged stays where it is.
+pub const LET_GO: egui::Event = egui::Event::PointerButton {
+    pos: NOWHERE,
+    button: egui::PointerButton::Primary,
+    pressed: false,
+    modifiers: egui::Modifiers::NONE,
+};
 
 /// Draws on the sheet and senses the pointer, for one frame.
 pub struct Kit {
@@ -77,10 +87,11 @@ impl Kit {
         let response = self.ui.interact(on_screen, id, sense);
         // This is what tells the front end of a click, for its sound and its pulse.
         response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, name));
+        let is_meant = |&at: &Pos2| at != NOWHERE;
         Touch {
             clicked: response.clicked(),
             hover: self.ease(id, response.hovered() || response.dragged()),
-            held_at: response.interact_pointer_pos().map(|at| self.screen_from_sheet.inverse() * at),
+            held_at: response.interact_pointer_pos().filter(is_meant).map(|at| self.screen_from_sheet.inverse() * at),
             dragged: response.drag_delta() / self.screen_from_sheet.scaling,
         }
     }

@@ -7,7 +7,7 @@ use super::label;
 use crate::app::App;
 use crate::menu::Next;
 use crate::menu::kit::theme::{AMBER, CORAL, CYAN, MUTED, NOTE, TARGET};
-use crate::menu::kit::{Button, Cut, Kit, Pen, icons};
+use crate::menu::kit::{Button, Cut, Kit, Pen, cycled, icons};
 use crate::settings::{Comfort, Locomotion, MoveReference, Turning};
 
 const CONTROL_WIDTH: f32 = 236.0;
@@ -49,12 +49,13 @@ pub fn comfort(kit: &Kit, mut body: Rect, app: &mut App) {
     let step = kit.stepper(row("Physics"), "Physics", &label(&settings.movement), [icons::LEFT, icons::RIGHT]);
     if step != 0 && !names.is_empty() {
         let index = names.iter().position(|name| *name == settings.movement).unwrap_or(0);
-        settings.movement = names[(index + names.len()).saturating_add_signed(step as isize) % names.len()].to_owned();
+        settings.movement = names[cycled(index, step, names.len())].to_owned();
     }
 
     let mut rows = kit.card(right, "You");
-    let mut is_seated = app.game.world().pipeline.switches().any(|(name, is_on)| name == "seated" && is_on);
-    if kit.switch(rows.cut_top(72.0), "Seated", "Your avatar stands while you sit", &mut is_seated) {
+    if let Some((_, mut is_seated)) = app.game.world().pipeline.switches().find(|(name, _)| *name == "seated")
+        && kit.switch(rows.cut_top(72.0), "Seated", "Your avatar stands while you sit", &mut is_seated)
+    {
         settings.stages.insert("seated".to_owned(), is_seated);
     }
     kit.switch(rows.cut_top(72.0), "Left-handed", "Swaps the two controllers", &mut settings.left_handed);
@@ -72,8 +73,12 @@ fn share(kit: &Kit, rows: &mut Rect, name: &str, value: &mut f32) {
 
 pub(in crate::menu) fn settings(kit: &Kit, mut header: Rect, body: Rect, app: &mut App) -> Next {
     let [mut left, mut right] = body.columns();
-    app.requests.quit |=
-        kit.confirmed(header.cut_right(130.0), Button::new("Quit", icons::POWER).accent(CORAL), "Quit now?");
+    app.requests.quit |= kit.confirmed(
+        header.cut_right(130.0),
+        Button::new("Quit", icons::POWER).accent(CORAL),
+        "Quit now?",
+        app.home.root(),
+    );
     let settings = &mut app.settings;
 
     let mut rows = kit.card(left.cut_top(304.0), "Picture");

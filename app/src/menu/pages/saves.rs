@@ -102,10 +102,10 @@ impl Chosen {
             None => kit.spinner(rect.center(), 18.0, CYAN),
         }
         kit.text(inside.with_max_x(inside.right() - 110.0), Align2::LEFT_TOP, &label(&name), LABEL + 3.0, TEXT);
-        if kit.confirmed(replace, Button::new("Replace", icons::SAVE).accent(AMBER), "Replace it?") {
-            desk.app.save(&name);
+        if kit.confirmed(replace, Button::new("Replace", icons::SAVE).accent(AMBER), "Replace it?", &self.entry.path) {
+            desk.app.save_over(self.entry.path.clone());
         }
-        if kit.confirmed(delete, Button::new("Delete", icons::BIN).accent(CORAL), "Delete it?") {
+        if kit.confirmed(delete, Button::new("Delete", icons::BIN).accent(CORAL), "Delete it?", &self.entry.path) {
             library::delete(desk.app, self.entry.path.clone());
         }
         if Button::new("Load", icons::PLAY).solid().enabled(matches!(self.scene.get(), Some(Ok(_)))).show(kit, load) {

@@ -15,6 +15,9 @@ use crate::menu::picture::Sitter;
 use crate::menu::worker::{Pending, finished, in_turn};
 use crate::menu::{Desk, Next};
 
+/// The editor waits this long, so that the second half of a double click does not land on one of its tools.
+const DOUBLE_CLICK_S: f64 = 0.35;
+
 /// An editor, and what was lost to damage in its file.
 type Opened = (Editor, Vec<String>);
 
@@ -22,6 +25,7 @@ type Opened = (Editor, Vec<String>);
 pub struct Takes {
     page: usize,
     opening: Option<Pending<Option<Opened>>>,
+    clicked_at_s: f64,
     editor: Option<Editor>,
 }
 
@@ -36,7 +40,9 @@ impl Takes {
             self.editor.take_if(|_| next == Next::Back);
             return next;
         }
-        if let Some((editor, warnings)) = finished(&mut self.opening).flatten() {
+        if kit.time_s() > self.clicked_at_s + DOUBLE_CLICK_S
+            && let Some((editor, warnings)) = finished(&mut self.opening).flatten()
+        {
             warnings.iter().for_each(|warning| desk.app.notices.problem(warning));
             self.editor = Some(editor);
         }
@@ -87,6 +93,7 @@ impl Takes {
         });
         if cover::card(kit, rect, &stem(&entry.path), &age(entry.modified), cover, false) {
             let (home, path) = (desk.app.home.clone(), entry.path.clone());
+            self.clicked_at_s = kit.time_s();
             self.opening = Some(in_turn(desk.app, move || Editor::open(&home, &path)));
         }
     }

@@ -123,16 +123,21 @@ impl Sheet<'_> {
         self.ink.borrow_mut().words.galley(" ", self.size_px(size)).size().y / self.pixels_from_sheet.scaling
     }
 
-    /// As much as fits a line, which is at least one word, and the rest.
+    /// As much as fits a line, and the rest. A word is broken only if it is a line by itself.
     fn break_line<'a>(&self, text: &'a str, size: f32, width: f32) -> (&'a str, &'a str) {
-        let (mut end, mut filled) = (0, 0.0);
-        for word in text.split_inclusive([' ', '/', '\\']) {
-            if end > 0 && filled + self.text_width(word.trim_end(), size) > width {
-                break;
-            }
-            (end, filled) = (end + word.len(), filled + self.text_width(word, size));
-        }
-        text.split_at(end)
+        let fitting = |ends_piece: fn(char) -> bool| {
+            let mut room = width;
+            let fits = |piece: &&str| {
+                let fits = self.text_width(piece.trim_end(), size) <= room;
+                room -= self.text_width(piece, size);
+                fits
+            };
+            text.split_inclusive(ends_piece).take_while(fits).map(str::len).sum()
+        };
+        text.split_at(match fitting(|letter| matches!(letter, ' ' | '/' | '\\')) {
+            0 => fitting(|_| true).max(text.ceil_char_boundary(1)),
+            words => words,
+        })
     }
 }
 
@@ -168,7 +173,8 @@ impl Pen for Sheet<'_> {
 
     fn paragraph(&self, rect: Rect, align: Align2, text: &str, size: f32, color: Color32) -> Rect {
         let (mut lines, mut rest) = (ArrayVec::<&str, MOST_LINES>::new(), text);
-        while !rest.is_empty() && !lines.is_full() {
+        let most_lines = ((rect.height() / (size * 1.15)) as usize).clamp(1, MOST_LINES);
+        while !rest.is_empty() && lines.len() < most_lines {
             let line;
             (line, rest) = self.break_line(rest, size, rect.width());
             lines.push(line);
@@ -177,7 +183,10 @@ impl Pen for Sheet<'_> {
         let placed = align.align_size_within_rect(vec2(rect.width(), height * lines.len() as f32), rect);
         for (row, line) in lines.into_iter().enumerate() {
             let room = Rect::from_min_size(placed.min + vec2(0.0, height * row as f32), vec2(rect.width(), height));
-            self.text(room, align, line, size, color);
+            let written = self.text(room, align, line, size, color);
+            if row + 1 == most_lines && !rest.is_empty() {
+                self.text(room.with_min_x(written.right()), align, "…", size, color);
+            }
         }
         placed
     }
@@ -192,4 +201,14 @@ impl Pen for Sheet<'_> {
 /// Each piece starts on a whole pixel, which must not close a small space up.
 fn advance_px(piece: &str, galley: &Galley) -> f32 {
     (galley.size().x + if piece == " " { 0.9 } else { 0.0 }).round()
+}
+
+#[test]
+fn lines_break_between_words_and_only_a_word_that_is_too_long_is_split() {
+    let slate = Slate::new();
+    let sheet = slate.sheet(TSTransform::IDENTITY);
+    let width = sheet.text_width("mmmmmm", 20.0) + 3.0;
+    assert_eq!(sheet.break_line("mm m/mmmmm", 20.0, width), ("mm m/", "mmmmm"));
+    assert_eq!(sheet.break_line("mmmmmmmm", 20.0, width), ("mmmmmm", "mm"));
+    assert_eq!(sheet.break_line("éé", 20.0, 0.0), ("é", "é"));
 }
