@@ -13,7 +13,7 @@ use crate::menu::{Pen, Slate, label};
 const REFRESH_S: f32 = 0.5;
 const KEY: Color32 = Color32::from_rgb(255, 196, 128);
 const TEXT: Color32 = Color32::from_rgb(226, 224, 238);
-const CARD: Color32 = Color32::from_rgba_premultiplied(8, 7, 16, 150);
+const CARD: Color32 = Color32::from_rgba_premultiplied(11, 9, 22, 205);
 const TEXT_SIZE: f32 = 12.5;
 const ROW: f32 = 15.5;
 const MARGIN: f32 = 9.0;

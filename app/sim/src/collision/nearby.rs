@@ -36,6 +36,12 @@ impl<'a> Nearby<'a> {
             let [a, b, c] = triangle.corners.map(|corner| corner.as_vec3a());
             self.entries.try_push(Entry { low: a.min(b).min(c), high: a.max(b).max(c), triangle }).is_ok()
         });
+        // What is underfoot goes first, since its touch lets a drop to the ground pass over most of the others.
+        let middle = (bounds[0] + bounds[1]).as_vec3a();
+        let off_m2 = |entry: &Entry| (entry.low + entry.high - middle).with_y(0.0).length_squared().to_bits();
+        if let Some(nearest) = (0..self.entries.len()).min_by_key(|&index| off_m2(&self.entries[index])) {
+            self.entries.swap(0, nearest);
+        }
         self.bounds = complete.then_some(bounds);
     }
 
@@ -73,7 +79,7 @@ impl<'a> Nearby<'a> {
         let (mut best, mut needed, mut reach) = (None, motion, Reach::new(pill, motion));
         for entry in &self.entries {
             let is_near = || reach.meets(entry);
-            let is_in_time = || best.is_none() || !entry.triangle.plane_is_clear(pill, needed, pill.radius + 1.0e-5);
+            let is_in_time = || best.is_none() || !entry.triangle.is_clear(pill, needed, pill.radius + 1.0e-5);
             if is_near()
                 && is_in_time()
                 && let Some(touch) = test(&entry.triangle)

@@ -74,7 +74,7 @@ impl Triangle {
     /// The contact with a pill, if they overlap.
     #[inline]
     pub fn overlap(&self, pill: &Pill) -> Option<Contact> {
-        if self.plane_is_clear(pill, DVec3::ZERO, pill.radius) {
+        if self.is_clear(pill, DVec3::ZERO, pill.radius) {
             return None;
         }
         Some(self.nearest(pill.a, pill.b)).filter(|contact| contact.distance < pill.radius)
@@ -86,7 +86,7 @@ impl Triangle {
     /// starts deeper may move in any way that takes it no deeper still.
     #[inline]
     pub fn sweep(&self, pill: &Pill, motion: DVec3, slack: f64) -> Option<Touch> {
-        if self.plane_is_clear(pill, motion, pill.radius - slack) {
+        if self.is_clear(pill, motion, pill.radius - slack) {
             return None;
         }
         let mut contact = self.nearest(pill.a, pill.b);
@@ -161,21 +161,45 @@ impl Triangle {
         self.normal.dot(point - self.corners[0])
     }
 
-    /// Whether the pill's segment stays at least `reach` to one side of the plane throughout the motion.
+    /// Whether the pill's segment is sure to stay `reach` away throughout the motion. This is much cheaper than
+    /// [`Triangle::nearest`], and rules out most neighbours of the triangle that a capsule stands on.
     #[inline]
-    pub fn plane_is_clear(&self, pill: &Pill, motion: DVec3, reach: f64) -> bool {
+    pub fn is_clear(&self, pill: &Pill, motion: DVec3, reach: f64) -> bool {
         let (a, b, rise) = (self.height(pill.a), self.height(pill.b), self.normal.dot(motion));
         let (a_after, b_after) = (a + rise, b + rise);
-        (a >= reach && b >= reach && a_after >= reach && b_after >= reach)
+        if (a >= reach && b >= reach && a_after >= reach && b_after >= reach)
             || (a <= -reach && b <= -reach && a_after <= -reach && b_after <= -reach)
+        {
+            return true;
+        }
+        // Any direction in which the two lie far enough apart will do. The one from an edge that faces the pill is good.
+        let (near, far) = if a.abs() <= b.abs() { (pill.a, pill.b) } else { (pill.b, pill.a) };
+        let Some([from, to, opposite]) = self.edge_facing(near) else { return false };
+        let (edge, apart) = (to - from, near - from);
+        let way = apart - edge * (edge.dot(apart) / edge.length_squared()).clamp(0.0, 1.0);
+        let triangle_end = way.dot(edge).max(way.dot(opposite - from)).max(0.0);
+        let gap = way.dot(apart) + way.dot(far - near).min(0.0) + way.dot(motion).min(0.0) - triangle_end;
+        gap > 0.0 && gap * gap > reach * reach * way.length_squared()
     }
 
-    /// Whether a point projects inside. Edges count, with room for rounding, so that no ray slips through a seam.
+    /// Whether a point projects inside.
     #[inline]
     fn is_over(&self, point: DVec3) -> bool {
+        self.edge_facing(point).is_none()
+    }
+
+    /// The ends of an edge that a point projects outside of, and the third corner. The edge itself is inside, with room
+    /// for rounding, so that no ray slips through a seam.
+    #[inline]
+    fn edge_facing(&self, point: DVec3) -> Option<[DVec3; 3]> {
         let [p, q, r] = self.corners;
         let inside = |from: DVec3, to: DVec3| (to - from).cross(point - from).dot(self.normal) >= -1.0e-12;
-        inside(p, q) && inside(q, r) && inside(r, p)
+        match () {
+            () if !inside(p, q) => Some([p, q, r]),
+            () if !inside(q, r) => Some([q, r, p]),
+            () if !inside(r, p) => Some([r, p, q]),
+            () => None,
+        }
     }
 }
 
