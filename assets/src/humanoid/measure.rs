@@ -29,9 +29,8 @@ pub fn floor_y(model: &Model, tree: &Tree, stance: Stance, origin_y: f32) -> f32
         Some(y) if (-0.1 * leg..leg).contains(&(ankle_y - y)) => y,
         _ if stands_on_origin => origin_y,
         // A toe joint is about 2 cm above the sole, and an ankle about 8.
-        _ => {
-            joints.map_or(ankle_y - 0.095 * leg, |y| (y - 0.024 * leg).clamp(ankle_y - 0.3 * leg, ankle_y - 0.06 * leg))
-        }
+        _ => joints
+            .map_or(ankle_y - 0.095 * leg, |y| (y - 0.024 * leg).max(ankle_y - 0.3 * leg).min(ankle_y - 0.06 * leg)),
     }
 }
 

@@ -72,6 +72,11 @@ fn rig(name: String, mut model: Model, overrides: &Overrides) -> Result<Avatar> 
     let t_pose = t_pose_locals(&model, stance, &turns, upright);
 
     let upright_from_nodes = measure::transformed(&model.model_from_nodes(&t_pose), Affine3A::from_quat(upright));
+    let flattened = || Error::new("one of its joints is scaled to nothing");
+    let is_sound = |node: &Affine3A| node.is_finite() && node.translation.length_squared().is_finite();
+    if !upright_from_nodes.iter().all(is_sound) {
+        return Err(flattened());
+    }
     let standing = Stance { map: &map, space_from_nodes: &upright_from_nodes };
     let hips = standing.position(Bone::Hips).unwrap_or_default();
     let floor = hips.with_y(measure::floor_y(&model, &tree, standing, 0.0));
@@ -84,8 +89,8 @@ fn rig(name: String, mut model: Model, overrides: &Overrides) -> Result<Avatar> 
 
     let proportions = measured.scaled(unit_m);
     check_proportions(&proportions)?;
-    if !body_from_model.inverse().is_finite() || !t_pose.iter().all(|local| local.to_affine().is_finite()) {
-        return Err(Error::new("one of its joints is scaled to nothing"));
+    if !body_from_model.inverse().is_finite() {
+        return Err(flattened());
     }
     Ok(Avatar { name, model, rig: Rig { nodes: map, body_from_model, t_pose, proportions, found_by } })
 }

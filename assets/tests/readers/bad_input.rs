@@ -109,6 +109,23 @@ fn a_normal_or_a_rotation_whose_square_all_but_underflows_still_comes_out_of_uni
     assert!(model.meshes[0].primitives[0].normals[0].is_normalized() && model.nodes[0].local.rotation.is_normalized());
 }
 
+/// Found by fuzzing.
+#[test]
+fn a_body_that_is_flattened_along_any_axis_is_refused_or_sound() {
+    let upright = build(&FAMILIES[0], &a_pose(), Transform::IDENTITY);
+    let hips = Avatar::from_model("", upright.clone()).unwrap().rig.nodes[Bone::Hips].unwrap();
+    let mut refusals = 0;
+    for (axis, scale) in (0..3).flat_map(|axis| [(axis, 1e-30), (axis, 0.0)]) {
+        let mut model = upright.clone();
+        model.nodes[hips].local.scale[axis] = scale;
+        match Avatar::from_model("", model) {
+            Ok(avatar) => assert!(avatar.rig.t_pose.iter().all(|local| local.to_affine().is_finite())),
+            Err(error) => refusals += u32::from(error.to_string().contains("scaled to nothing")),
+        }
+    }
+    assert!(refusals > 0);
+}
+
 #[test]
 fn a_webp_frame_that_is_larger_than_its_canvas_is_never_decoded() {
     let chunk = |name: &[u8], body: &[u8]| [name, &(body.len() as u32).to_le_bytes(), body].concat();
