@@ -251,6 +251,7 @@ fn maps_that_are_not_drawn_survive_an_export() {
     let material = &exported.materials[0];
     let [normal, surface] = [&material.maps.normal, &material.maps.metallic_roughness].map(|map| map.clone().unwrap());
     assert_eq!((&normal.file[..], normal.factors[0], normal.wrap), (&png[..], 0.25, [Wrap::Clamp, Wrap::Repeat]));
+    assert_eq!(&surface.file[..], &png[..]);
     assert_eq!((material.metallic, surface.factors, &material.maps.occlusion), (0.0, [1.0, 0.5], &None));
 }
 
