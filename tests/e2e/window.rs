@@ -83,33 +83,38 @@ fn a_steady_frame_allocates_nothing_with_the_keys_the_recording_timer_or_the_rew
     assert_steady("rewound");
 }
 
-#[test]
-fn losing_the_display_closes_the_recording() {
-    let (product, display) = (Product::default(), Display::start(320, 240));
+fn start_recording(product: &Product, display: &Display) -> Running {
     let mut command = product.command();
     command.args(["--sim", "--size", "64x48", "--record", "a.take", "--trace", "trace.jsonl"]).stderr(Stdio::piped());
-    let mut run = Running(command.env("DISPLAY", &display.name).spawn().unwrap());
+    let run = Running(command.env("DISPLAY", &display.name).spawn().unwrap());
     wait_until("it runs", || read_trace(&product.path("trace.jsonl")).len() > 70);
-    drop(display);
-    let log = std::io::read_to_string(run.0.stderr.take().unwrap()).unwrap();
-    assert!(run.0.wait().unwrap().code() == Some(1) && log.contains("recording was closed first"), "{log}");
+    run
+}
+
+fn assert_take_is_whole(product: &Product) {
     let (take, warnings) = echoform_assets::take::read(&product.path("a.take")).unwrap();
     assert_eq!((take.frames.len(), warnings.len()), (read_trace(&product.path("trace.jsonl")).len(), 0));
 }
 
 #[test]
+fn losing_the_display_closes_the_recording() {
+    let (product, display) = (Product::default(), Display::start(320, 240));
+    let mut run = start_recording(&product, &display);
+    drop(display);
+    let log = std::io::read_to_string(run.0.stderr.take().unwrap()).unwrap();
+    assert!(run.0.wait().unwrap().code() == Some(1) && log.contains("recording was closed first"), "{log}");
+    assert_take_is_whole(&product);
+}
+
+#[test]
 fn losing_the_window_closes_the_recording() {
     let (product, display) = (Product::default(), Display::start(320, 240));
-    let mut command = product.command();
-    command.args(["--sim", "--size", "64x48", "--record", "a.take", "--trace", "trace.jsonl"]).stderr(Stdio::piped());
-    let mut run = Running(command.env("DISPLAY", &display.name).spawn().unwrap());
-    wait_until("it runs", || read_trace(&product.path("trace.jsonl")).len() > 70);
+    let mut run = start_recording(&product, &display);
     // This destroys the window and its surface outright, where a user's close button would only ask.
     display.xdotool(&["search", "--name", "Echoform", "windowclose"]);
     let log = std::io::read_to_string(run.0.stderr.take().unwrap()).unwrap();
     assert!(matches!(run.0.wait().unwrap().code(), Some(0 | 1)) && !log.contains("panicked"), "{log}");
-    let (take, warnings) = echoform_assets::take::read(&product.path("a.take")).unwrap();
-    assert_eq!((take.frames.len(), warnings.len()), (read_trace(&product.path("trace.jsonl")).len(), 0));
+    assert_take_is_whole(&product);
 }
 
 #[test]

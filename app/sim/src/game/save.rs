@@ -149,8 +149,8 @@ impl Save {
         if !fits {
             return Err(Error::new("the save is damaged: it holds values that no game reaches"));
         }
-        let graph = &*world.graph;
-        let is_same_graph = std::mem::replace(&mut self.graph_fingerprint, graph.fingerprint()) == graph.fingerprint();
+        let (graph, fingerprint) = (&*world.graph, world.graph.fingerprint());
+        let is_same_graph = std::mem::replace(&mut self.graph_fingerprint, fingerprint) == fingerprint;
         if !(is_same_graph
             && graph.is_valid(&state.player.graph)
             && state.enemies().iter().all(|it| it.fits_graph(graph)))
