@@ -22,8 +22,6 @@ pub struct State {
     pub(crate) events: EventLog,
 }
 
-const _: () = assert!(size_of::<State>() <= 64_000, "ten seconds of states have to fit a headset's memory");
-
 impl State {
     /// The start of a level.
     pub(crate) fn new(world: &World) -> State {

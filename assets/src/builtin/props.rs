@@ -18,7 +18,7 @@ pub fn axe() -> Model {
     let primitives = [handle(), blade, edge].into_iter().zip(0..).map(|(shape, index)| shape.into_primitive(index));
     Model {
         nodes: vec![Node { name: "axe".into(), mesh: Some(0), ..Node::default() }],
-        meshes: vec![Mesh { name: "axe".into(), primitives: primitives.collect(), _more: () }],
+        meshes: vec![Mesh { name: "axe".into(), primitives: primitives.collect(), ..Mesh::default() }],
         materials,
         ..Model::default()
     }

@@ -35,7 +35,7 @@ pub fn build(model: &mut Model) {
     model.meshes.push(Mesh {
         name: "cube".into(),
         primitives: vec![cube().into_primitive(Surface::Cube as usize)],
-        _more: (),
+        ..Mesh::default()
     });
     let ribs = (0..RIBS * CUBES_A_RIB).map(|index| {
         let turn = (index / CUBES_A_RIB) as f32 / RIBS as f32;

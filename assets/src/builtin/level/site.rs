@@ -186,6 +186,6 @@ pub fn add_mesh(
     if !primitives.is_empty() {
         let extras = extras.as_object().cloned().unwrap_or_default();
         model.nodes.push(Node { name: name.into(), parent, mesh: Some(model.meshes.len()), extras, ..Node::default() });
-        model.meshes.push(Mesh { name: name.into(), primitives, _more: () });
+        model.meshes.push(Mesh { name: name.into(), primitives, ..Mesh::default() });
     }
 }
