@@ -15,6 +15,8 @@ pub struct RawClip {
     pub duration_s: f32,
     /// What is animated.
     pub channels: Vec<Channel>,
+    /// The morph targets that are animated.
+    pub morph_channels: Vec<MorphChannel>,
     /// Named moments, in order of time.
     pub markers: Vec<Marker>,
     #[doc(hidden)]
@@ -32,6 +34,19 @@ pub struct Channel {
     pub times_s: Vec<f32>,
     /// One value a time; for [`Interpolation::Cubic`] three: in-tangent, value, out-tangent.
     pub keys: Keys,
+}
+
+/// The keys of all the morph targets of one node's mesh.
+#[derive(Clone, Debug)]
+pub struct MorphChannel {
+    /// An index into [`crate::Model::nodes`].
+    pub node: usize,
+    /// What happens between keys.
+    pub interpolation: Interpolation,
+    /// Never empty and never decreasing.
+    pub times_s: Vec<f32>,
+    /// One row a time, or three as in [`Channel::keys`], each with a weight for every one of [`crate::Mesh::morphs`].
+    pub weights: Vec<f32>,
 }
 
 /// A channel's values.
@@ -83,6 +98,20 @@ impl RawClip {
             channel.sample(time_s, &mut locals[channel.node]);
         }
     }
+
+    pub(crate) fn node_indices_mut(&mut self) -> impl Iterator<Item = &mut usize> {
+        let moved = self.channels.iter_mut().map(|channel| &mut channel.node);
+        moved.chain(self.morph_channels.iter_mut().map(|channel| &mut channel.node))
+    }
+}
+
+impl MorphChannel {
+    /// The weight of one of the mesh's morph targets. The first and last keys hold outside their range.
+    pub fn weight(&self, morph: usize, time_s: f32) -> f32 {
+        let rows = self.times_s.len() * if self.interpolation == Interpolation::Cubic { 3 } else { 1 };
+        let key = |row: usize| self.weights[row * (self.weights.len() / rows) + morph];
+        interpolate(self.interpolation, &self.times_s, key, time_s, glam::FloatExt::lerp)
+    }
 }
 
 impl Channel {
@@ -102,24 +131,37 @@ impl Channel {
     where
         T: Copy + Add<Output = T> + Mul<f32, Output = T>,
     {
-        let value = |key: usize| if self.interpolation == Interpolation::Cubic { keys[3 * key + 1] } else { keys[key] };
-        let next = self.times_s.partition_point(|&key_s| key_s <= time_s);
-        if next == 0 || next == self.times_s.len() {
-            return value(next.saturating_sub(1));
-        }
-        let last = next - 1;
-        let span_s = self.times_s[next] - self.times_s[last];
-        let t = (time_s - self.times_s[last]) / span_s;
-        match self.interpolation {
-            Interpolation::Step => value(last),
-            Interpolation::Linear => linear(value(last), value(next), t),
-            Interpolation::Cubic => {
-                let ease = t * t * (3.0 - 2.0 * t);
-                value(last) * (1.0 - ease)
-                    + value(next) * ease
-                    + keys[3 * last + 2] * (span_s * t * (t - 1.0) * (t - 1.0))
-                    + keys[3 * next] * (span_s * t * t * (t - 1.0))
-            }
+        interpolate(self.interpolation, &self.times_s, |key| keys[key], time_s, linear)
+    }
+}
+
+fn interpolate<T>(
+    interpolation: Interpolation,
+    times_s: &[f32],
+    key: impl Fn(usize) -> T,
+    time_s: f32,
+    linear: fn(T, T, f32) -> T,
+) -> T
+where
+    T: Copy + Add<Output = T> + Mul<f32, Output = T>,
+{
+    let value = |at: usize| key(if interpolation == Interpolation::Cubic { 3 * at + 1 } else { at });
+    let next = times_s.partition_point(|&key_s| key_s <= time_s);
+    if next == 0 || next == times_s.len() {
+        return value(next.saturating_sub(1));
+    }
+    let last = next - 1;
+    let span_s = times_s[next] - times_s[last];
+    let t = (time_s - times_s[last]) / span_s;
+    match interpolation {
+        Interpolation::Step => value(last),
+        Interpolation::Linear => linear(value(last), value(next), t),
+        Interpolation::Cubic => {
+            let ease = t * t * (3.0 - 2.0 * t);
+            value(last) * (1.0 - ease)
+                + value(next) * ease
+                + key(3 * last + 2) * (span_s * t * (t - 1.0) * (t - 1.0))
+                + key(3 * next) * (span_s * t * t * (t - 1.0))
         }
     }
 }

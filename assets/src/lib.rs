@@ -10,6 +10,7 @@ mod clip;
 pub mod effect;
 mod error;
 pub mod export;
+mod face;
 mod gltf;
 mod humanoid;
 pub mod limits;
@@ -23,15 +24,18 @@ pub mod text;
 pub use atomic::{write_atomically, write_atomically_with};
 pub use body::{BodyPose, Joints, Proportions};
 pub use bone::{Bone, BoneMask, PerBone, Side};
-pub use clip::{Channel, Interpolation, Keys, RawClip};
+pub use clip::{Channel, Interpolation, Keys, MorphChannel, RawClip};
 pub use error::{Error, Result};
+pub use face::{Face, FaceShape, Preset};
 pub use gltf::{parse_model, read_model};
 pub use humanoid::{parse_avatar, read_avatar};
 pub use model::{
-    AlphaMode, Image, Material, Mesh, Model, Node, Primitive, SeenBy, Skin, SurfaceMap, SurfaceMaps, Transform, Vrm,
+    AlphaMode, Collider, ColliderShape, ColorBind, Constraint, ConstraintKind, Expression, GazeMap, Image, Light,
+    LightKind, LookAt, Material, MaterialColor, Mesh, Model, Morph, MorphBind, MorphOffsets, Node, OutlineWidth,
+    Override, Primitive, SeenBy, Skin, Spring, SpringJoint, SurfaceMap, SurfaceMaps, TextureBind, Toon, Transform, Vrm,
     Wrap,
 };
-pub use motion::{Capture, parse_bvh, parse_motion, read_bvh, read_motion};
+pub use motion::*;
 pub use rig::{Avatar, FoundBy, Rig};
 pub use rigid::Rigid;
 pub use take::{Marker, Take, TakeFrame};

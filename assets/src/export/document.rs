@@ -1,10 +1,18 @@
 //! A glTF file being put together: its JSON, its one buffer, and the GLB container round both.
 
-use bytemuck::Pod;
-use glam::{Quat, Vec3};
-use serde_json::{Map, Value, json};
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::path::Path;
 
-use crate::{Error, Interpolation, Keys, RawClip, Result};
+use bytemuck::Pod;
+use serde_json::{Map, Value, json};
+use tempfile::SpooledTempFile;
+
+use crate::{Error, Result};
+
+/// How many bytes of keys are held in memory before they go to a file.
+const HELD_BYTES: usize = 16 << 20;
+const TOO_LARGE: &str = "a GLB file cannot be larger than 4 GiB";
 
 /// An accessor's element: its `componentType` and `type`.
 #[derive(Clone, Copy)]
@@ -18,26 +26,62 @@ impl Element {
     pub const MAT4: Element = Element(5126, "MAT4");
     pub const JOINTS: Element = Element(5123, "VEC4");
     pub const INDEX: Element = Element(5125, "SCALAR");
+
+    pub fn accessor(self, count: usize) -> Value {
+        json!({"componentType": self.0, "type": self.1, "count": count})
+    }
+}
+
+/// A stretch of the buffer.
+pub enum Piece {
+    Held(Vec<u8>),
+    /// From [`Document::spool`].
+    Spooled(Range<u64>),
+}
+
+impl Piece {
+    fn len(&self) -> u64 {
+        match self {
+            Piece::Held(bytes) => bytes.len() as u64,
+            Piece::Spooled(range) => range.end - range.start,
+        }
+    }
 }
 
 pub struct Document {
     pub root: Map<String, Value>,
-    buffer: Vec<u8>,
+    pieces: Vec<Piece>,
+    buffer_bytes: u64,
+    spool: SpooledTempFile,
+    spooled_bytes: u64,
 }
 
 impl Document {
-    pub fn new() -> Document {
+    /// With a folder, what is spooled goes to an unnamed file there once it is large.
+    pub fn new(scratch_folder: Option<&Path>) -> Document {
         let asset = json!({"version": "2.0", "generator": concat!("Echoform ", env!("CARGO_PKG_VERSION"))});
-        Document { root: Map::from_iter([("asset".to_owned(), asset)]), buffer: Vec::new() }
+        let spool = match scratch_folder {
+            // The folder of a bare file name is empty.
+            Some(folder) => SpooledTempFile::new_in(HELD_BYTES, Path::new(".").join(folder)),
+            None => SpooledTempFile::new(usize::MAX),
+        };
+        let root = Map::from_iter([("asset".to_owned(), asset)]);
+        Document { root, pieces: Vec::new(), buffer_bytes: 0, spool, spooled_bytes: 0 }
     }
 
     /// Appends to a top-level array and gives the index. Arrays appear only with a member, as glTF requires.
     pub fn push(&mut self, array: &str, member: Value) -> usize {
-        let members = self.root.entry(array).or_insert_with(|| json!([])).as_array_mut();
-        members.map_or(0, |members| {
-            members.push(member);
-            members.len() - 1
-        })
+        append(self.root.entry(array).or_insert(Value::Null), member)
+    }
+
+    pub fn count(&self, array: &str) -> usize {
+        self.root.get(array).and_then(Value::as_array).map_or(0, Vec::len)
+    }
+
+    /// The top-level object of an extension, which is then listed as used.
+    pub fn extension(&mut self, name: &str) -> &mut Value {
+        self.use_extension(name);
+        &mut self.root.entry("extensions").or_insert(Value::Null)[name]
     }
 
     pub fn use_extension(&mut self, name: &str) {
@@ -46,23 +90,42 @@ impl Document {
         }
     }
 
+    /// Puts numbers by, to be part of a later view.
+    pub fn spool(&mut self, numbers: &[f32]) -> Result<Piece> {
+        let start = self.spooled_bytes;
+        self.spooled_bytes += size_of_val(numbers) as u64;
+        u32::try_from(self.spooled_bytes).map_err(|_| Error::new(TOO_LARGE))?;
+        self.spool.write_all(bytemuck::cast_slice(numbers))?;
+        Ok(Piece::Spooled(start..self.spooled_bytes))
+    }
+
     /// Adds a buffer view; `target` is for vertices and indices.
     pub fn view(&mut self, bytes: &[u8], target: Option<u32>) -> usize {
-        let mut view = json!({"buffer": 0, "byteOffset": self.buffer.len(), "byteLength": bytes.len()});
+        let view = self.view_of(vec![Piece::Held(bytes.to_vec())]);
         if let Some(target) = target {
-            view["target"] = json!(target);
+            self.root["bufferViews"][view]["target"] = json!(target);
         }
-        self.buffer.extend_from_slice(bytes);
-        self.buffer.resize(self.buffer.len().next_multiple_of(4), 0);
+        view
+    }
+
+    pub fn view_of(&mut self, pieces: Vec<Piece>) -> usize {
+        let length: u64 = pieces.iter().map(Piece::len).sum();
+        let view = json!({"buffer": 0, "byteOffset": self.buffer_bytes, "byteLength": length});
+        self.pieces.extend(pieces);
+        self.pieces.push(Piece::Held(vec![0; (length.next_multiple_of(4) - length) as usize]));
+        self.buffer_bytes += length.next_multiple_of(4);
         self.push("bufferViews", view)
     }
 
-    pub fn accessor<T: Pod>(&mut self, values: &[T], Element(component, kind): Element, target: Option<u32>) -> usize {
+    pub fn accessor<T: Pod>(&mut self, values: &[T], element: Element, target: Option<u32>) -> usize {
         let view = self.view(bytemuck::cast_slice(values), target);
-        self.push(
-            "accessors",
-            json!({"bufferView": view, "componentType": component, "type": kind, "count": values.len()}),
-        )
+        self.accessor_of(view, element, values.len())
+    }
+
+    pub fn accessor_of(&mut self, view: usize, element: Element, count: usize) -> usize {
+        let mut accessor = element.accessor(count);
+        accessor["bufferView"] = json!(view);
+        self.push("accessors", accessor)
     }
 
     pub fn set_bounds(&mut self, accessor: usize, min: &[f32], max: &[f32]) {
@@ -70,91 +133,43 @@ impl Document {
         (accessor["min"], accessor["max"]) = (json!(min), json!(max));
     }
 
-    /// Adds a clip, with its markers in its `extras`.
-    pub fn animation(&mut self, clip: &RawClip) {
-        let (mut samplers, mut channels) = (Vec::new(), Vec::new());
-        let mut inputs: Vec<(&[f32], usize)> = Vec::new();
-        for channel in &clip.channels {
-            let cubic = channel.interpolation == Interpolation::Cubic;
-            let (path, output, is_constant) = match &channel.keys {
-                Keys::Translation(keys) => self.keys("translation", keys, Element::VEC3, cubic),
-                Keys::Scale(keys) => self.keys::<Vec3>("scale", keys, Element::VEC3, cubic),
-                Keys::Rotation(keys) if cubic => self.keys("rotation", keys, Element::VEC4, cubic),
-                Keys::Rotation(keys) => self.keys("rotation", &continuous(keys), Element::VEC4, cubic),
-            };
-            let times_s = &channel.times_s[..];
-            let ends_s = [times_s[0], times_s[times_s.len() - 1]];
-            let input = match inputs.iter().find(|(known_s, _)| *known_s == times_s) {
-                _ if is_constant => self.times(&ends_s),
-                Some(&(_, input)) => input,
-                None => {
-                    inputs.push((times_s, self.times(times_s)));
-                    inputs[inputs.len() - 1].1
-                }
-            };
-            let interpolation = match channel.interpolation {
-                Interpolation::Step => "STEP",
-                Interpolation::Linear => "LINEAR",
-                Interpolation::Cubic => "CUBICSPLINE",
-            };
-            channels.push(json!({"sampler": samplers.len(), "target": {"node": channel.node, "path": path}}));
-            samplers.push(json!({"input": input, "output": output, "interpolation": interpolation}));
-        }
-        if channels.is_empty() {
-            return;
-        }
-        let mut animation = json!({"name": clip.name, "samplers": samplers, "channels": channels});
-        if !clip.markers.is_empty() {
-            let markers: Vec<_> =
-                clip.markers.iter().map(|marker| json!({"name": marker.name, "time": marker.time_s})).collect();
-            animation["extras"] = json!({"markers": markers});
-        }
-        self.push("animations", animation);
-    }
-
-    /// Writes a channel's values: only two, for its two ends, if they never change, which the last result says.
-    fn keys<T: Pod + PartialEq>(
-        &mut self,
-        path: &'static str,
-        keys: &[T],
-        element: Element,
-        cubic: bool,
-    ) -> (&'static str, usize, bool) {
-        let is_constant = !cubic && keys.len() > 2 && keys.iter().all(|key| *key == keys[0]);
-        (path, self.accessor(if is_constant { &keys[..2] } else { keys }, element, None), is_constant)
-    }
-
-    fn times(&mut self, times_s: &[f32]) -> usize {
-        let accessor = self.accessor(times_s, Element::FLOAT, None);
-        self.set_bounds(accessor, &times_s[..1], &times_s[times_s.len() - 1..]);
-        accessor
-    }
-
-    pub fn into_glb(mut self) -> Result<Vec<u8>> {
-        if !self.buffer.is_empty() {
-            self.push("buffers", json!({"byteLength": self.buffer.len()}));
+    pub fn write(mut self, out: &mut dyn Write) -> Result<()> {
+        if self.buffer_bytes > 0 {
+            self.push("buffers", json!({"byteLength": self.buffer_bytes}));
         }
         let mut text = serde_json::to_vec(&self.root).map_err(Error::new)?;
         text.resize(text.len().next_multiple_of(4), b' ');
-        let chunks = [(b"JSON", &text), (b"BIN\0", &self.buffer)].into_iter().filter(|(_, bytes)| !bytes.is_empty());
-        let length = 12 + chunks.clone().map(|(_, bytes)| 8 + bytes.len()).sum::<usize>();
-        let length = u32::try_from(length).map_err(|_| Error::new("a GLB file cannot be larger than 4 GiB"))?;
-        let mut file = [*b"glTF", 2u32.to_le_bytes(), length.to_le_bytes()].concat();
-        for (kind, bytes) in chunks {
-            file.extend((bytes.len() as u32).to_le_bytes().iter().chain(kind));
-            file.extend_from_slice(bytes);
+        let length = 20 + text.len() as u64 + if self.buffer_bytes > 0 { 8 + self.buffer_bytes } else { 0 };
+        let length = u32::try_from(length).map_err(|_| Error::new(TOO_LARGE))?;
+        let word = u32::to_le_bytes;
+        out.write_all([*b"glTF", word(2), word(length), word(text.len() as u32), *b"JSON"].as_flattened())?;
+        out.write_all(&text)?;
+        if self.buffer_bytes > 0 {
+            out.write_all([word(self.buffer_bytes as u32), *b"BIN\0"].as_flattened())?;
         }
-        Ok(file)
+        let mut block = Vec::new();
+        for piece in &self.pieces {
+            out.write_all(match piece {
+                Piece::Held(bytes) => bytes,
+                Piece::Spooled(range) => {
+                    block.resize(piece.len() as usize, 0);
+                    self.spool.seek(SeekFrom::Start(range.start))?;
+                    self.spool.read_exact(&mut block)?;
+                    &block
+                }
+            })?;
+        }
+        Ok(())
     }
 }
 
-/// Unit quaternions, each on the same side as the one before: Blender blends their components one by one, and
-/// would otherwise whirl a bone round between two frames.
-fn continuous(rotations: &[Quat]) -> Vec<Quat> {
-    let mut last = Quat::IDENTITY;
-    let next = |rotation: &Quat| {
-        last = if rotation.dot(last) < 0.0 { -*rotation } else { *rotation }.normalize();
-        last
-    };
-    rotations.iter().map(next).collect()
+/// Appends to an array, which is made if it is not there, and gives the index.
+pub fn append(array: &mut Value, member: Value) -> usize {
+    if !array.is_array() {
+        *array = json!([]);
+    }
+    array.as_array_mut().map_or(0, |members| {
+        members.push(member);
+        members.len() - 1
+    })
 }

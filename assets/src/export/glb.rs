@@ -1,106 +1,218 @@
-//! Writes an avatar with one animation as a GLB.
+//! Writes models and their animations as GLB.
 
-use glam::{Affine3A, Mat4, Quat, Vec3};
-use serde_json::{Value, json};
+use std::io::Write;
+use std::path::Path;
 
-use super::document::{Document, Element};
-use super::{materials, meshes};
-use crate::{Avatar, Model, RawClip, Result, Transform};
+use glam::{Affine3A, Quat, Vec3};
+use serde_json::json;
+
+use super::animation::{Property, write_clip};
+use super::document::Document;
+use super::nodes::{self, Placed};
+use super::tracks::{Timing, Track};
+use crate::{Avatar, Error, Marker, Model, RawClip, Result, Rigid, Transform};
+
+/// Takes stage space to a file's.
+const HALF_TURN: Quat = Quat::from_xyzw(0.0, 1.0, 0.0, 0.0);
 
 /// The bytes of a `.glb` file with the avatar's meshes under their own node names, and `clip`, which animates
 /// those nodes. Its markers are in the animation's `extras`.
 ///
 /// One new node above the avatar's puts it in metres and facing +Z, whatever its own file did.
 pub fn glb(avatar: &Avatar, clip: &RawClip) -> Result<Vec<u8>> {
-    let model = &avatar.model;
-    let mut document = Document::new();
+    whole(&avatar.model, std::slice::from_ref(clip), Some(top(avatar)))
+}
+
+/// The bytes of a `.glb` file with a model as it stands, and all its clips.
+pub fn model(model: &Model) -> Result<Vec<u8>> {
+    whole(model, &model.clips, None)
+}
+
+fn whole(model: &Model, clips: &[RawClip], top: Option<(String, Transform)>) -> Result<Vec<u8>> {
+    let (mut document, _) = start(model, clips, top, None)?;
+    clips.iter().for_each(|clip| write_clip(clip, &mut document));
+    let mut file = Vec::new();
+    document.write(&mut file)?;
+    Ok(file)
+}
+
+fn start(
+    model: &Model,
+    clips: &[RawClip],
+    top: Option<(String, Transform)>,
+    scratch_folder: Option<&Path>,
+) -> Result<(Document, Placed)> {
+    let mut document = Document::new(scratch_folder);
     if !model.licence.is_empty() {
         let fields: Vec<_> = model.licence.iter().map(|(name, value)| format!("{name}: {value}")).collect();
         document.root["asset"]["copyright"] = json!(fields.join("; "));
     }
-    let file_from_model = Affine3A::from_quat(Quat::from_xyzw(0.0, 1.0, 0.0, 0.0)) * avatar.rig.body_from_model;
-    let (scale, rotation, translation) = file_from_model.to_scale_rotation_translation();
-    let top = Transform { translation, rotation, scale };
-    write_nodes(&mut document, model, clip, top)?;
-    document.animation(clip);
-    document.into_glb()
+    let scene =
+        document.push("scenes", if model.extras.is_empty() { json!({}) } else { json!({"extras": model.extras}) });
+    document.root.insert("scene".into(), json!(scene));
+    let placed = nodes::write(&mut document, model, clips, top)?;
+    Ok((document, placed))
 }
 
-fn write_nodes(document: &mut Document, model: &Model, clip: &RawClip, top: Transform) -> Result<()> {
-    let materials = materials::write(document, model)?;
-    let mut meshes = meshes::Writer::new(model, materials);
-    let mut skins = vec![None; model.skins.len()];
-    let top_index = model.nodes.len();
-    let mut children = vec![Vec::new(); top_index + 1];
-    let mut is_needed_in_place = vec![false; top_index];
-    let joints = model.skins.iter().flat_map(|skin| skin.joints.iter().copied());
-    let parents = model.nodes.iter().filter_map(|node| node.parent);
-    for node in joints.chain(parents).chain(clip.channels.iter().map(|channel| channel.node)) {
-        is_needed_in_place[node] = true;
-    }
-
-    let mut nodes = Vec::new();
-    let mut roots = vec![top_index];
-    for (index, source) in model.nodes.iter().enumerate() {
-        let mut node = json!({});
-        if !source.name.is_empty() {
-            node["name"] = json!(source.name);
-        }
-        if !source.extras.is_empty() {
-            node["extras"] = Value::Object(source.extras.clone());
-        }
-        let mesh = source.mesh.and_then(|mesh| meshes.write(document, mesh, source.skin));
-        let skin = source.skin.filter(|_| mesh.is_some_and(|mesh| mesh.is_skinned));
-        if let Some(mesh) = mesh {
-            node["mesh"] = json!(mesh.index);
-        }
-        if let Some(skin) = skin {
-            node["skin"] = json!(*skins[skin].get_or_insert_with(|| write_skin(document, model, skin)));
-        }
-        // A skinned mesh ignores its node's place, and validators ask that it be a root with none.
-        if skin.is_some() && !is_needed_in_place[index] {
-            roots.push(index);
-        } else {
-            set_transform(&mut node, source.local);
-            children[source.parent.unwrap_or(top_index)].push(index);
-        }
-        nodes.push(node);
-    }
+fn top(avatar: &Avatar) -> (String, Transform) {
     let mut name = String::from("Armature");
-    while model.node_named(&name).is_some() {
+    while avatar.model.node_named(&name).is_some() {
         name.push_str(" root");
     }
-    nodes.push(json!({"name": name}));
-    set_transform(&mut nodes[top_index], top);
-    for (mut node, children) in nodes.into_iter().zip(children) {
-        if !children.is_empty() {
-            node["children"] = json!(children);
+    let file_from_model = Affine3A::from_quat(HALF_TURN) * avatar.rig.body_from_model;
+    let (scale, rotation, translation) = file_from_model.to_scale_rotation_translation();
+    (name, Transform { translation, rotation, scale })
+}
+
+/// One instant of an animation in a [`Glb`].
+#[derive(Clone, Debug, Default)]
+pub struct Keyframe {
+    /// Each of the avatar's nodes, relative to its parent. Their scales are not written.
+    pub locals: Vec<Transform>,
+    /// For each of the avatar's nodes, the weight of each of its morph targets.
+    pub weights: Vec<Vec<f32>>,
+    /// Where each prop is in the stage, by the number that [`Glb::add_prop`] gave. `None`, or no entry, hides it.
+    pub props: Vec<Option<Rigid>>,
+    #[doc(hidden)]
+    pub _more: (),
+}
+
+impl Keyframe {
+    /// A model at rest.
+    pub fn rest(model: &Model) -> Keyframe {
+        let weights = |node| model.morphs(node).iter().map(|morph| morph.rest_weight).collect();
+        Keyframe {
+            locals: model.rest_locals(),
+            weights: (0..model.nodes.len()).map(weights).collect(),
+            ..Keyframe::default()
         }
-        document.push("nodes", node);
     }
-    let scene = document.push("scenes", json!({"nodes": roots}));
-    document.root.insert("scene".into(), json!(scene));
-    Ok(())
 }
 
-fn write_skin(document: &mut Document, model: &Model, skin: usize) -> usize {
-    let skin = &model.skins[skin];
-    let first_slots = meshes::first_slots(skin);
-    let slots = (0..skin.joints.len()).filter(|&slot| first_slots[slot] == slot);
-    let (joints, matrices): (Vec<_>, Vec<_>) =
-        slots.map(|slot| (skin.joints[slot], Mat4::from(skin.joint_from_bind[slot]))).unzip();
-    let matrices = document.accessor(&matrices, Element::MAT4, None);
-    document.push("skins", json!({"joints": joints, "inverseBindMatrices": matrices}))
+/// Which part of a [`Keyframe`] a track holds.
+#[derive(Clone, Copy)]
+enum Source {
+    Node(Property),
+    Prop(usize, Property),
 }
 
-fn set_transform(node: &mut Value, Transform { translation, rotation, scale }: Transform) {
-    if translation != Vec3::ZERO {
-        node["translation"] = json!(translation);
+/// A `.glb` file, as [`glb`] writes one, with props and any number of animations. It is made a frame at a time, in
+/// little memory however long they are.
+pub struct Glb<'a> {
+    avatar: &'a Avatar,
+    document: Document,
+    placed: Placed,
+    /// Each prop's node, and where it was last seen.
+    props: Vec<(usize, Rigid)>,
+    animation: Option<Timing>,
+    tracks: Vec<(usize, Source, Track)>,
+    is_keyed: Vec<bool>,
+}
+
+impl<'a> Glb<'a> {
+    /// Starts a file of an avatar. Keys wait in an unnamed file in `scratch_folder` once there are many.
+    pub fn new(avatar: &'a Avatar, scratch_folder: &Path) -> Result<Glb<'a>> {
+        let (document, placed) = start(&avatar.model, &[], Some(top(avatar)), Some(scratch_folder))?;
+        let is_keyed = vec![false; avatar.model.nodes.len()];
+        Ok(Glb { avatar, document, placed, props: Vec::new(), animation: None, tracks: Vec::new(), is_keyed })
     }
-    if rotation != Quat::IDENTITY {
-        node["rotation"] = json!(glam::Vec4::from(rotation.normalize()).clamp(-glam::Vec4::ONE, glam::Vec4::ONE));
+
+    /// Adds a root node that carries `model`, and gives its place in [`Keyframe::props`]. Add every prop before the
+    /// first animation.
+    pub fn add_prop(&mut self, name: &str, model: Option<&Model>) -> Result<usize> {
+        let top = Some((name.to_owned(), Transform::IDENTITY));
+        nodes::write(&mut self.document, model.unwrap_or(&Model::default()), &[], top)?;
+        self.props.push((self.document.count("nodes") - 1, Rigid::default()));
+        Ok(self.props.len() - 1)
     }
-    if scale != Vec3::ONE {
-        node["scale"] = json!(scale);
+
+    /// Starts an animation, and ends the one before. Its markers and frame rate go in its `extras`.
+    pub fn begin(&mut self, name: &str, fps: f64, markers: &[Marker]) -> Result<()> {
+        self.end()?;
+        self.animation = Some(Timing::new(name, fps, markers));
+        let rest = Keyframe::rest(&self.avatar.model);
+        for (node, (local, weights)) in rest.locals.iter().zip(&rest.weights).enumerate() {
+            let mut add = |property, rest: Option<&[f32]>| {
+                self.tracks.push((node, Source::Node(property), Track::new(property, rest)));
+            };
+            if self.placed.has_transform[node] {
+                // A bone that stays at rest is keyed too, so that no other animation's pose shows through.
+                let is_bone = self.avatar.rig.nodes.0.contains(&Some(node));
+                add(Property::Translation, Some(&local.translation.to_array()));
+                add(Property::Rotation, Some(&local.rotation.to_array()[..]).filter(|_| !is_bone));
+            }
+            if self.placed.has_mesh[node] && !weights.is_empty() {
+                add(Property::Weights, Some(weights));
+            }
+        }
+        for (prop, &(node, _)) in self.props.iter().enumerate() {
+            for property in [Property::Translation, Property::Rotation, Property::Scale] {
+                self.tracks.push((node, Source::Prop(prop, property), Track::new(property, None)));
+            }
+        }
+        Ok(())
     }
+
+    /// Adds the next frame of the animation that was begun last.
+    pub fn push(&mut self, frame: &Keyframe) -> Result<()> {
+        let model = &self.avatar.model;
+        let timing = self.animation.as_mut().ok_or_else(|| Error::new("no animation has been begun"))?;
+        let weight_counts = (0..model.nodes.len()).map(|node| model.morphs(node).len());
+        if frame.locals.len() != model.nodes.len() || !frame.weights.iter().map(Vec::len).eq(weight_counts) {
+            return Err(Error::new("the keyframe is of another avatar"));
+        }
+        for ((_, last_seen), stage_from_prop) in self.props.iter_mut().zip(&frame.props) {
+            *last_seen = stage_from_prop.unwrap_or(*last_seen);
+        }
+        for (node, source, track) in &mut self.tracks {
+            let (local, property) = match *source {
+                Source::Node(property) => (frame.locals[*node], property),
+                Source::Prop(prop, property) => {
+                    let Rigid { position, rotation } = self.props[prop].1;
+                    let scale = if matches!(frame.props.get(prop), Some(Some(_))) { Vec3::ONE } else { Vec3::ZERO };
+                    (Transform { translation: HALF_TURN * position, rotation: HALF_TURN * rotation, scale }, property)
+                }
+            };
+            match property {
+                Property::Translation => track.push(&local.translation.to_array(), &mut self.document),
+                Property::Rotation => track.push(&local.rotation.to_array(), &mut self.document),
+                Property::Scale => track.push(&local.scale.to_array(), &mut self.document),
+                Property::Weights => track.push(&frame.weights[*node], &mut self.document),
+            }?;
+        }
+        timing.frame_count += 1;
+        Ok(())
+    }
+
+    /// Writes the file, and says what the avatar has that the file does not.
+    pub fn finish(mut self, out: &mut dyn Write) -> Result<Vec<String>> {
+        self.end()?;
+        self.document.write(out)?;
+        Ok(left_out(&self.avatar.model, &self.is_keyed))
+    }
+
+    fn end(&mut self) -> Result<()> {
+        let Some(timing) = self.animation.take() else { return Ok(()) };
+        for (node, source, track) in &self.tracks {
+            if matches!(source, Source::Node(Property::Rotation)) && track.varies() {
+                self.is_keyed[*node] = true;
+            }
+        }
+        timing.write(self.tracks.drain(..).map(|(node, _, track)| (node, track)), &mut self.document)
+    }
+}
+
+fn left_out(model: &Model, is_keyed: &[bool]) -> Vec<String> {
+    let joints = || model.springs.iter().flat_map(|spring| &spring.joints).map(|joint| joint.node);
+    let followers = || joints().chain(model.constraints.iter().map(|constraint| constraint.node));
+    let is_unbaked = followers().next().is_some() && !followers().any(|node| is_keyed[node]);
+    let changes_materials = model.expressions.iter().any(|it| !it.colors.is_empty() || !it.textures.is_empty());
+    let omissions = [
+        (!model.clips.is_empty(), "the avatar's own animations are left out"),
+        (model.materials.iter().any(|it| it.toon.is_some()), "the avatar's toon shading becomes plain materials"),
+        (changes_materials, "what the avatar's expressions do to colours and textures is left out"),
+        // Only a file's own springs are the user's to lose.
+        (model.vrm.is_some() && is_unbaked, "the avatar's springs and constraints do not move unless they are baked"),
+    ];
+    omissions.into_iter().filter(|(applies, _)| *applies).map(|(_, warning)| warning.to_owned()).collect()
 }

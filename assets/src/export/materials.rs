@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
@@ -24,12 +25,18 @@ pub fn write(document: &mut Document, model: &Model) -> Result<Vec<usize>> {
     }
     let texture = |image: Option<usize>| image.and_then(|image| textures[image].clone());
     let mut maps = HashMap::new();
+    let used = model.materials.iter().flat_map(|it| [&it.maps.metallic_roughness, &it.maps.normal, &it.maps.occlusion]);
+    for map in used.flatten() {
+        if let Entry::Vacant(unwritten) = maps.entry((Arc::as_ptr(&map.file), map.wrap)) {
+            unwritten.insert(match map.file.starts_with(b"RIFF") {
+                // WebP needs an extension that many importers lack.
+                true => write_texture(document, &map.decode(&mut 0)?)?,
+                false => write_file(document, &map.file, &Image { wrap: map.wrap, ..Image::default() }),
+            });
+        }
+    }
+    let map = |map: &SurfaceMap| json!({"index": maps[&(Arc::as_ptr(&map.file), map.wrap)]});
     let numbers = model.materials.iter().map(|source| {
-        let mut map = |&SurfaceMap { ref file, wrap, .. }: &SurfaceMap| {
-            let write = || write_file(document, file, &Image { wrap, ..Image::default() });
-            let index = maps.entry((Arc::as_ptr(file), wrap)).or_insert_with(write);
-            json!({"index": index})
-        };
         let mut surface = json!({
             "baseColorFactor": source.base_color.clamp(Vec4::ZERO, Vec4::ONE),
             "metallicFactor": source.metallic.clamp(0.0, 1.0),

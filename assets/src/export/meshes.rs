@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, Vec4};
 use serde_json::{Value, json};
 
 use super::document::{Document, Element};
-use crate::{Model, Primitive, Skin};
+use crate::{Material, Model, Morph, MorphOffsets, Primitive, Skin};
 
 const VERTICES: Option<u32> = Some(34962);
 const INDICES: Option<u32> = Some(34963);
@@ -42,29 +42,40 @@ impl<'a> Writer<'a> {
         let slots =
             skin.map(|skin| file_slots(&self.model.skins[skin])).filter(|slots| is_weighted && !slots.is_empty());
         let primitives: Vec<_> =
-            drawn().map(|primitive| self.primitive(document, primitive, slots.as_deref())).collect();
-        let written = (!primitives.is_empty()).then(|| Written {
-            index: document.push("meshes", json!({"name": source.name, "primitives": primitives})),
-            is_skinned: slots.is_some(),
+            drawn().map(|primitive| self.primitive(document, primitive, &source.morphs, slots.as_deref())).collect();
+        let written = (!primitives.is_empty()).then(|| {
+            let mut mesh = json!({"name": source.name, "primitives": primitives});
+            if !source.morphs.is_empty() {
+                mesh["weights"] = source.morphs.iter().map(|morph| morph.rest_weight).collect();
+            }
+            if source.morphs.iter().any(|morph| !morph.name.is_empty()) {
+                mesh["extras"]["targetNames"] = source.morphs.iter().map(|morph| morph.name.as_str()).collect();
+            }
+            Written { index: document.push("meshes", mesh), is_skinned: slots.is_some() }
         });
         self.written.insert((mesh, skin), written);
         written
     }
 
-    fn primitive(&self, document: &mut Document, source: &Primitive, slots: Option<&[u16]>) -> Value {
+    fn primitive(&self, document: &mut Document, source: &Primitive, morphs: &[Morph], slots: Option<&[u16]>) -> Value {
         let vertices = source.positions.len();
-        let positions = document.accessor(&source.positions, Element::VEC3, VERTICES);
-        let min = source.positions.iter().copied().fold(Vec3::MAX, Vec3::min);
-        let max = source.positions.iter().copied().fold(Vec3::MIN, Vec3::max);
-        document.set_bounds(positions, &min.to_array(), &max.to_array());
-        let normals: Vec<_> = source.normals.iter().map(|normal| normal.normalize_or(Vec3::Y)).collect();
+        let (mut points, mut normals) = (source.positions.clone(), source.normals.clone());
+        // The file has the rest weights apart from the vertices.
+        for (offsets, morph) in source.morphs.iter().zip(morphs) {
+            offsets.add_to(-morph.rest_weight, &mut points, &mut normals);
+        }
+        normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(Vec3::Y));
+        let positions = document.accessor(&points, Element::VEC3, VERTICES);
+        set_bounds(document, positions, points.into_iter());
         let mut attributes =
             json!({"POSITION": positions, "NORMAL": document.accessor(&normals, Element::VEC3, VERTICES)});
 
         let material = source.material.map(|material| &self.model.materials[material]);
-        if material.is_some_and(|material| material.base_color_image.or(material.emissive_image).is_some())
-            || !source.uvs.is_empty()
-        {
+        let is_textured = |material: &Material| {
+            let maps = [&material.maps.normal, &material.maps.occlusion, &material.maps.metallic_roughness];
+            material.base_color_image.or(material.emissive_image).is_some() || maps.iter().any(|map| map.is_some())
+        };
+        if material.is_some_and(is_textured) || !source.uvs.is_empty() {
             let mut uvs = source.uvs.clone();
             uvs.resize(vertices, Vec2::ZERO);
             attributes["TEXCOORD_0"] = json!(document.accessor(&uvs, Element::VEC2, VERTICES));
@@ -86,8 +97,41 @@ impl<'a> Writer<'a> {
         if let Some(material) = source.material {
             primitive["material"] = json!(self.materials[material]);
         }
+        if !morphs.is_empty() {
+            let still = MorphOffsets::default();
+            let has_normals = source.morphs.iter().any(|offsets| !offsets.normals.is_empty());
+            let target = |morph: usize| {
+                let offsets = source.morphs.get(morph).unwrap_or(&still);
+                let mut target = json!({"POSITION": sparse(document, vertices, &offsets.vertices, &offsets.positions)});
+                if has_normals {
+                    target["NORMAL"] = json!(sparse(document, vertices, &offsets.vertices, &offsets.normals));
+                }
+                target
+            };
+            primitive["targets"] = (0..morphs.len()).map(target).collect();
+        }
         primitive
     }
+}
+
+/// An accessor of `count` vectors, which are zero but at `vertices`.
+fn sparse(document: &mut Document, count: usize, vertices: &[u32], offsets: &[Vec3]) -> usize {
+    // Some importers cannot read an accessor that has no data at all.
+    let (vertices, offsets) = if offsets.is_empty() { (&[0][..], &[Vec3::ZERO][..]) } else { (vertices, offsets) };
+    let mut accessor = Element::VEC3.accessor(count);
+    accessor["sparse"] = json!({
+        "count": vertices.len(),
+        "indices": {"bufferView": document.view(bytemuck::cast_slice(vertices), None), "componentType": 5125},
+        "values": {"bufferView": document.view(bytemuck::cast_slice(offsets), None)},
+    });
+    let accessor = document.push("accessors", accessor);
+    set_bounds(document, accessor, offsets.iter().copied().chain((vertices.len() < count).then_some(Vec3::ZERO)));
+    accessor
+}
+
+fn set_bounds(document: &mut Document, accessor: usize, vectors: impl Iterator<Item = Vec3>) {
+    let (min, max) = vectors.fold((Vec3::MAX, Vec3::MIN), |(min, max), vector| (min.min(vector), max.max(vector)));
+    document.set_bounds(accessor, &min.to_array(), &max.to_array());
 }
 
 /// For each of a skin's joints, the first that is the same node. A glTF skin may list a node only once.

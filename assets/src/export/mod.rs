@@ -3,21 +3,24 @@
 //! All three are in metres (BVH optionally in centimetres) with +Y up, and face +Z at rest: stage space turned half
 //! round the vertical, and not shifted. They write a take's frames as they are, so pass [`crate::Take::edited`].
 
+mod animation;
 mod bvh;
 mod document;
-mod euler;
+pub(crate) mod euler;
 mod glb;
 mod materials;
 mod meshes;
+mod nodes;
 mod reshape;
+mod tracks;
 mod vrma;
 
 use glam::{Quat, Vec3};
 
-pub use bvh::{Units, bvh};
-pub use glb::glb;
+pub use bvh::*;
+pub use glb::{Glb, Keyframe, glb, model};
 pub use reshape::reshaped;
-pub use vrma::vrma;
+pub use vrma::{Vrma, vrma};
 
 use crate::{Error, Result, Take};
 

@@ -99,6 +99,13 @@ fn warp(bone: Bone, old: &Proportions, new: &Proportions) -> Affine3A {
 
 fn deform(primitive: &mut Primitive, moves: &[Affine3A]) {
     let normal_moves: Vec<_> = moves.iter().map(|matrix| matrix.matrix3.inverse().transpose()).collect();
+    for offsets in &mut primitive.morphs {
+        for (&vertex, offset) in offsets.vertices.iter().zip(&mut offsets.positions) {
+            let pulls = primitive.joints[vertex as usize].into_iter().zip(primitive.weights[vertex as usize]);
+            let pulls = pulls.filter(|(_, weight)| *weight > 0.0);
+            *offset = pulls.map(|(joint, weight)| moves[usize::from(joint)].transform_vector3(*offset) * weight).sum();
+        }
+    }
     let vertices = primitive.positions.iter_mut().zip(&mut primitive.normals);
     for ((position, normal), (joints, weights)) in vertices.zip(primitive.joints.iter().zip(&primitive.weights)) {
         let pulls = || joints.iter().map(|&joint| usize::from(joint)).zip(weights).filter(|(_, weight)| **weight > 0.0);

@@ -1,9 +1,12 @@
 //! Numbers out of buffers, with every offset checked and every allocation paid for.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
+
+use glam::Vec3;
 
 use super::container::{Bytes, SideFiles, Unread};
-use super::schema::{Accessor, Document};
+use super::schema::{Accessor, Document, Sparse};
 use super::{each, lookup, meshopt};
 use crate::{Error, Result, limits};
 
@@ -17,6 +20,8 @@ pub struct Data<'a> {
     document: &'a Document,
     buffers: Vec<Bytes<'a>>,
     decompressed: Vec<OnceCell<Vec<u8>>>,
+    /// The numbers that stand in for accessors while a Draco primitive is read.
+    substitutes: RefCell<HashMap<usize, Vec<f32>>>,
     files: &'a SideFiles,
     file_bytes: usize,
     spent_bytes: Cell<usize>,
@@ -95,6 +100,7 @@ impl<'a> Data<'a> {
             document,
             buffers,
             decompressed: vec![OnceCell::new(); document.buffer_views.len()],
+            substitutes: RefCell::default(),
             files,
             file_bytes,
             spent_bytes: Cell::new(0),
@@ -104,13 +110,27 @@ impl<'a> Data<'a> {
     /// Accounts for `count` items of `size` bytes that are about to be made.
     pub fn spend(&self, count: usize, size: usize) -> Result<()> {
         self.spent_bytes.set(self.spent_bytes.get().saturating_add(count.saturating_mul(size)));
-        let given_bytes = self.file_bytes.saturating_add(self.files.bytes_read() as usize);
-        let budget_bytes = given_bytes.saturating_mul(EXPANSION).saturating_add(FREE_BYTES).min(limits::DECODED_BYTES);
+        let budget_bytes = self.budget_bytes();
         if self.spent_bytes.get() > budget_bytes {
             let limit = budget_bytes >> 20;
             return Err(Error::new(format!("the data decodes to over {limit} MB, the limit for a file of this size")));
         }
         Ok(())
+    }
+
+    fn budget_bytes(&self) -> usize {
+        let given_bytes = self.file_bytes.saturating_add(self.files.bytes_read() as usize);
+        given_bytes.saturating_mul(EXPANSION).saturating_add(FREE_BYTES).min(limits::DECODED_BYTES)
+    }
+
+    /// How much may still be spent.
+    pub fn spare_bytes(&self) -> usize {
+        self.budget_bytes().saturating_sub(self.spent_bytes.get())
+    }
+
+    /// From now on these accessors, and no others, hold these numbers. They are as stored: not yet normalised.
+    pub fn substitute(&self, accessors: HashMap<usize, Vec<f32>>) {
+        self.substitutes.replace(accessors);
     }
 
     /// The bytes of a buffer view, decompressed.
@@ -178,6 +198,23 @@ impl<'a> Data<'a> {
         Ok(bits)
     }
 
+    /// The elements of a morph target's accessor that are not zero, each with its index. What is not a number is zero.
+    pub fn offsets(&self, index: usize) -> Result<Vec<(u32, Vec3)>> {
+        let accessor = lookup("accessors", &self.document.accessors, index)?;
+        let component = Component::from_code(accessor.component_type)?;
+        let elements = match (&accessor.sparse, accessor.buffer_view) {
+            (Some(sparse), None | Some(..0)) => self.sparse(sparse, accessor, component),
+            (None, None | Some(..0)) => Ok(Vec::new()),
+            _ => Ok((0..).zip(self.bits::<3>(index)?.2).collect()),
+        };
+        let offset = |(at, bits): (u32, [u32; 3])| {
+            let offset = Vec3::from(bits.map(|bits| component.float(bits, accessor.normalized)));
+            (offset != Vec3::ZERO && offset.abs().cmple(Vec3::splat(limits::MAGNITUDE)).all()).then_some((at, offset))
+        };
+        let elements = elements.map_err(|error| error.at(format!("accessors[{index}]")))?;
+        Ok(elements.into_iter().filter_map(offset).collect())
+    }
+
     fn bits<const N: usize>(&self, index: usize) -> Result<(&Accessor, Component, Vec<[u32; N]>)> {
         let width = self.width(index)?;
         let accessor = &self.document.accessors[index];
@@ -186,23 +223,39 @@ impl<'a> Data<'a> {
                 return Err(Error::new(format!("is {}, where {N} numbers an element are needed", accessor.r#type)));
             }
             let component = Component::from_code(accessor.component_type)?;
+            if let Some(numbers) = self.substitutes.borrow().get(&index) {
+                self.spend(numbers.len(), 4)?;
+                let bits =
+                    |number: f32| if component == Component::F32 { number.to_bits() } else { number as i64 as u32 };
+                return Ok((
+                    accessor,
+                    component,
+                    numbers.as_chunks().0.iter().map(|it: &[f32; N]| it.map(bits)).collect(),
+                ));
+            }
             let mut elements = match accessor.buffer_view.and_then(|view| usize::try_from(view).ok()) {
                 Some(view) => self.elements(view, accessor.byte_offset, accessor.count, component)?,
                 None => self.spend(accessor.count, 4 * N).map(|()| vec![[0; N]; accessor.count])?,
             };
             if let Some(sparse) = &accessor.sparse {
-                let (indices, values) = (&sparse.indices, &sparse.values);
-                let index_component = Component::from_code(indices.component_type)?;
-                let indices = self.elements(indices.buffer_view, indices.byte_offset, sparse.count, index_component)?;
-                let values = self.elements(values.buffer_view, values.byte_offset, sparse.count, component)?;
-                for ([at], value) in indices.into_iter().zip(values) {
-                    let past = || Error::new(format!("sparse index {at} is past its {} elements", accessor.count));
-                    *elements.get_mut(at as usize).ok_or_else(past)? = value;
+                for (at, value) in self.sparse(sparse, accessor, component)? {
+                    elements[at as usize] = value;
                 }
             }
             Ok((accessor, component, elements))
         };
         read().map_err(|error: Error| error.at(format!("accessors[{index}]")))
+    }
+
+    fn sparse<const N: usize>(&self, sparse: &Sparse, of: &Accessor, kind: Component) -> Result<Vec<(u32, [u32; N])>> {
+        let (indices, values) = (&sparse.indices, &sparse.values);
+        let index_kind = Component::from_code(indices.component_type)?;
+        let indices = self.elements::<1>(indices.buffer_view, indices.byte_offset, sparse.count, index_kind)?;
+        if let Some([at]) = indices.iter().find(|[at]| *at as usize >= of.count) {
+            return Err(Error::new(format!("sparse index {at} is past its {} elements", of.count)));
+        }
+        let values = self.elements(values.buffer_view, values.byte_offset, sparse.count, kind)?;
+        Ok(indices.into_flattened().into_iter().zip(values).collect())
     }
 
     fn elements<const N: usize>(&self, view: usize, at: usize, count: usize, kind: Component) -> Result<Vec<[u32; N]>> {

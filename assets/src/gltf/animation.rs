@@ -1,23 +1,21 @@
-//! Animations of nodes' translation, rotation and scale.
+//! Animations of nodes' translation, rotation, scale and morph weights.
 
 use glam::{Quat, Vec3};
 
 use super::accessor::Data;
 use super::scene::{Places, unit_quaternion};
 use super::{each, lookup, schema};
-use crate::{Channel, Error, Interpolation, Keys, Marker, RawClip, Result, limits};
+use crate::{Channel, Error, Interpolation, Keys, Marker, Model, MorphChannel, RawClip, Result, limits};
 
-pub fn read(animation: &schema::Animation, places: &Places, data: &Data) -> Result<RawClip> {
-    let channels = each("channels", &animation.channels, |channel| read_channel(channel, animation, places, data))?;
-    let channels: Vec<Channel> = channels.into_iter().flatten().collect();
-    let duration_s = channels.iter().filter_map(|channel| channel.times_s.last().copied()).fold(0.0, f32::max);
-    Ok(RawClip {
-        name: animation.name.clone().unwrap_or_default(),
-        duration_s,
-        channels,
-        markers: markers(animation),
-        _more: (),
-    })
+pub fn read(animation: &schema::Animation, places: &Places, data: &Data, model: &Model) -> Result<RawClip> {
+    let mut clip =
+        RawClip { name: animation.name.clone().unwrap_or_default(), markers: markers(animation), ..RawClip::default() };
+    each("channels", &animation.channels, |channel| {
+        let Some(node) = channel.target.node.map(|node| places.get(node)).transpose()?.flatten() else { return Ok(()) };
+        let sampler = lookup("samplers", &animation.samplers, channel.sampler)?;
+        add_channel(&mut clip, node, &channel.target.path, sampler, data, model.morphs(node).len())
+    })?;
+    Ok(clip)
 }
 
 /// Echoform's exports keep these in an animation's `extras`.
@@ -32,15 +30,14 @@ fn markers(animation: &schema::Animation) -> Vec<Marker> {
     markers
 }
 
-/// A channel that moves no node of the scene gives `None`.
-fn read_channel(
-    channel: &schema::Channel,
-    animation: &schema::Animation,
-    places: &Places,
+fn add_channel(
+    clip: &mut RawClip,
+    node: usize,
+    path: &str,
+    sampler: &schema::Keyframes,
     data: &Data,
-) -> Result<Option<Channel>> {
-    let Some(node) = channel.target.node.map(|node| places.get(node)).transpose()?.flatten() else { return Ok(None) };
-    let sampler = lookup("samplers", &animation.samplers, channel.sampler)?;
+    morphs: usize,
+) -> Result<()> {
     let interpolation = match sampler.interpolation.as_deref() {
         None | Some("LINEAR") => Interpolation::Linear,
         Some("STEP") => Interpolation::Step,
@@ -51,18 +48,22 @@ fn read_channel(
     let vectors = || data.floats(sampler.output).map(|keys| keys.into_iter().map(Vec3::from).collect());
     // A spline's tangents are not rotations, and keep their length.
     let rotation = if is_cubic { Quat::from_array } else { unit_quaternion };
-    let keys = match channel.target.path.as_str() {
-        "translation" => Keys::Translation(vectors()?),
-        "scale" => Keys::Scale(vectors()?),
-        "rotation" => Keys::Rotation(data.floats(sampler.output)?.into_iter().map(rotation).collect()),
-        _ => return Ok(None),
+    let (keys, weights) = match path {
+        "translation" => (Some(Keys::Translation(vectors()?)), Vec::new()),
+        "scale" => (Some(Keys::Scale(vectors()?)), Vec::new()),
+        "rotation" => {
+            (Some(Keys::Rotation(data.floats(sampler.output)?.into_iter().map(rotation).collect())), Vec::new())
+        }
+        "weights" if morphs > 0 => (None, data.floats::<1>(sampler.output)?.into_flattened()),
+        _ => return Ok(()),
     };
     let times_s = data.floats::<1>(sampler.input)?.into_flattened();
-    let count = match &keys {
-        Keys::Translation(keys) | Keys::Scale(keys) => keys.len(),
-        Keys::Rotation(keys) => keys.len(),
+    let (count, per_key) = match &keys {
+        Some(Keys::Translation(keys) | Keys::Scale(keys)) => (keys.len(), 1),
+        Some(Keys::Rotation(keys)) => (keys.len(), 1),
+        None => (weights.len(), morphs),
     };
-    if count != times_s.len() * if is_cubic { 3 } else { 1 } {
+    if count != times_s.len() * per_key * if is_cubic { 3 } else { 1 } {
         return Err(Error::new(format!("{count} values for {} times", times_s.len())));
     }
     if let Some(key) = times_s.windows(2).position(|pair| pair[1] < pair[0]) {
@@ -71,5 +72,11 @@ fn read_channel(
     if let Some(time_s) = times_s.iter().find(|time_s| time_s.abs() > limits::DURATION_S) {
         return Err(Error::new(format!("a key is at {time_s} s; the limit is {} s", limits::DURATION_S)));
     }
-    Ok((count > 0).then_some(Channel { node, interpolation, times_s, keys }))
+    let Some(&last_s) = times_s.last() else { return Ok(()) };
+    clip.duration_s = clip.duration_s.max(last_s);
+    match keys {
+        Some(keys) => clip.channels.push(Channel { node, interpolation, times_s, keys }),
+        None => clip.morph_channels.push(MorphChannel { node, interpolation, times_s, weights }),
+    }
+    Ok(())
 }

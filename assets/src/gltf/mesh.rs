@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
 use super::accessor::Data;
-use super::{each, lookup, material, schema};
+use super::morph::Targets;
+use super::{draco, each, lookup, material, schema};
 use crate::{Error, Mesh, Primitive, Result, limits};
 
 /// Roughly what one vertex takes with all its attributes.
@@ -22,8 +23,9 @@ pub fn read_all(document: &schema::Document, data: &Data) -> Result<Vec<Mesh>> {
 }
 
 fn read(mesh: &schema::Mesh, morph_weights: &[f32], document: &schema::Document, data: &Data) -> Result<Mesh> {
+    let mut targets = Targets::new(mesh, morph_weights, data)?;
     let primitives =
-        each("primitives", &mesh.primitives, |source| read_primitive(source, morph_weights, document, data))?;
+        each("primitives", &mesh.primitives, |source| read_primitive(source, &mut targets, document, data))?;
     let mut primitives: Vec<Primitive> = primitives.into_iter().flatten().collect();
     // A mesh is skinned as a whole, so a part with no weights follows the first joint.
     if primitives.iter().any(|primitive| !primitive.joints.is_empty()) {
@@ -32,22 +34,29 @@ fn read(mesh: &schema::Mesh, morph_weights: &[f32], document: &schema::Document,
             primitive.weights = vec![[1.0, 0.0, 0.0, 0.0]; primitive.positions.len()];
         }
     }
-    Ok(Mesh { name: mesh.name.clone().unwrap_or_default(), primitives, _more: () })
+    Ok(Mesh { name: mesh.name.clone().unwrap_or_default(), primitives, morphs: targets.morphs, _more: () })
 }
 
 /// Points, lines and empty primitives give `None`.
 fn read_primitive(
     source: &schema::Primitive,
-    morph_weights: &[f32],
+    targets: &mut Targets,
     document: &schema::Document,
     data: &Data,
 ) -> Result<Option<Primitive>> {
     let (Some(positions), mode @ 4..=6) = (source.attributes.get("POSITION"), source.mode.unwrap_or(4)) else {
         return Ok(None);
     };
+    let corners = draco::unpack(source, data)?;
     let positions: Vec<Vec3> = data.floats(positions)?.into_iter().map(Vec3::from).collect();
     let vertices = Vertices { attributes: &source.attributes, count: positions.len(), data };
-    let indices = read_triangles(source.indices, mode, positions.len(), data)?;
+    let indices = match (corners, source.indices) {
+        (Some(corners), _) => triangles(corners, 4, positions.len(), data),
+        (None, Some(accessor)) => {
+            triangles(data.integers::<1>(accessor)?.into_flattened(), mode, positions.len(), data)
+        }
+        (None, None) => triangles((0..positions.len() as u32).collect(), mode, positions.len(), data),
+    }?;
     if indices.is_empty() {
         return Ok(None);
     }
@@ -65,14 +74,20 @@ fn read_primitive(
         weights,
         indices,
         material: source.material,
-        _more: (),
+        ..Primitive::default()
     };
-    apply_morphs(&mut primitive, &source.targets, morph_weights, data)?;
-    if primitive.normals.is_empty() {
+    let (count, is_flat) = (primitive.positions.len(), primitive.normals.is_empty());
+    let origins = if is_flat {
         data.spend(primitive.indices.len(), VERTEX_BYTES)?;
-        shade_flat(&mut primitive);
+        unshare_vertices(&mut primitive)
     } else {
-        drop_unused_vertices(&mut primitive);
+        drop_unused_vertices(&mut primitive)
+    };
+    targets.read(source, count, &origins, &mut primitive)?;
+    // glTF asks for flat shading where there are no normals.
+    if is_flat {
+        let faces = primitive.positions.as_chunks().0.iter();
+        primitive.normals = faces.flat_map(|&[a, b, c]| [(b - a).cross(c - a); 3]).collect();
     }
     // Scaled first, because the square of a tiny length has too few digits to divide by.
     primitive
@@ -82,11 +97,7 @@ fn read_primitive(
     Ok(Some(primitive))
 }
 
-fn read_triangles(accessor: Option<usize>, mode: u32, vertices: usize, data: &Data) -> Result<Vec<u32>> {
-    let mut corners: Vec<u32> = match accessor {
-        Some(accessor) => data.integers::<1>(accessor)?.into_flattened(),
-        None => (0..vertices as u32).collect(),
-    };
+fn triangles(mut corners: Vec<u32>, mode: u32, vertices: usize, data: &Data) -> Result<Vec<u32>> {
     if let Some(index) = corners.iter().find(|&&index| index as usize >= vertices) {
         return Err(Error::new(format!("index {index} is past its {vertices} vertices")));
     }
@@ -164,30 +175,16 @@ impl Vertices<'_> {
     }
 }
 
-/// Morph targets are not animated, but their default weights are part of how the mesh looks.
-fn apply_morphs(primitive: &mut Primitive, targets: &[schema::Attributes], weights: &[f32], data: &Data) -> Result<()> {
-    for (attributes, &weight) in targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
-        let target = Vertices { attributes, count: primitive.positions.len(), data };
-        for (name, values) in [("POSITION", &mut primitive.positions), ("NORMAL", &mut primitive.normals)] {
-            for (value, change) in values.iter_mut().zip(target.floats(name)?) {
-                *value += Vec3::from(change) * weight.clamp(-100.0, 100.0);
-            }
-        }
-    }
-    Ok(())
-}
-
-/// glTF asks for flat shading where there are no normals.
-fn shade_flat(primitive: &mut Primitive) {
+/// Gives each corner a vertex of its own, and returns the file's number for each.
+fn unshare_vertices(primitive: &mut Primitive) -> Vec<u32> {
     let corners = std::mem::take(&mut primitive.indices);
     select_vertices(primitive, &corners);
     primitive.indices = (0..corners.len() as u32).collect();
-    let faces = primitive.positions.as_chunks().0.iter();
-    primitive.normals = faces.flat_map(|&[a, b, c]| [(b - a).cross(c - a); 3]).collect();
+    corners
 }
 
-/// VRM 0.x gives every primitive of a mesh all of that mesh's vertices.
-fn drop_unused_vertices(primitive: &mut Primitive) {
+/// VRM 0.x gives every primitive of a mesh all of that mesh's vertices. Returns the file's number for each that stays.
+fn drop_unused_vertices(primitive: &mut Primitive) -> Vec<u32> {
     let mut places = vec![u32::MAX; primitive.positions.len()];
     primitive.indices.iter().for_each(|&index| places[index as usize] = 0);
     let used: Vec<u32> = (0..places.len() as u32).filter(|&vertex| places[vertex as usize] == 0).collect();
@@ -196,6 +193,7 @@ fn drop_unused_vertices(primitive: &mut Primitive) {
         primitive.indices.iter_mut().for_each(|index| *index = places[*index as usize]);
         select_vertices(primitive, &used);
     }
+    used
 }
 
 fn select_vertices(primitive: &mut Primitive, vertices: &[u32]) {

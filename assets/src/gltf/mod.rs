@@ -6,39 +6,26 @@
 mod accessor;
 mod animation;
 mod container;
+mod draco;
+mod extensions;
 mod material;
 mod mesh;
 mod meshopt;
+mod morph;
+mod omitted;
 mod scene;
 mod schema;
 mod texture;
+mod toon;
+mod values;
 mod vrm;
 
 use std::path::Path;
 
 use crate::{Error, Model, Result, limits, text};
 use accessor::Data;
-use container::SideFiles;
-
-/// The extensions that a file may require. Lights and spring bones are left out of the model, which is whole without.
-const EXTENSIONS: [&str; 16] = [
-    "EXT_mesh_gpu_instancing",
-    "EXT_meshopt_compression",
-    "EXT_texture_webp",
-    "KHR_lights_punctual",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_pbrSpecularGlossiness",
-    "KHR_materials_unlit",
-    "KHR_materials_variants",
-    "KHR_mesh_quantization",
-    "KHR_meshopt_compression",
-    "KHR_texture_transform",
-    "VRM",
-    "VRMC_materials_mtoon",
-    "VRMC_springBone",
-    "VRMC_vrm",
-    "VRMC_vrm_animation",
-];
+pub(crate) use container::{SideFiles, Unread};
+pub(crate) use texture::decode_image;
 
 /// Reads a glTF, GLB or VRM file, with the side files that it names in its own folder.
 pub fn read_model(path: &Path) -> Result<Model> {
@@ -77,14 +64,21 @@ pub(crate) fn parse(bytes: &[u8], path: Option<&Path>, textures: Textures) -> Re
     model.meshes = mesh::read_all(&document, &data)?;
     scene::add_instances(&document, &places, &data, &mut model)?;
     scene::check_meshes(&mut model)?;
-    model.clips = each("animations", &document.animations, |clip| animation::read(clip, &places, &data))?;
+    // Whatever shows the model keeps a weight for each morph target of each node.
+    data.spend((0..model.nodes.len()).map(|node| model.morphs(node).len()).sum(), 16)?;
+    model.clips = each("animations", &document.animations, |clip| animation::read(clip, &places, &data, &model))?;
 
     let mut images = texture::Images::new(&document, &data, &side_files, textures);
     model.materials = each("materials", &document.materials, |material| material::read(material, &mut images))?;
+    let unity_materials = values::items(&document.extensions["VRM"]["materialProperties"]);
+    for (material, properties) in model.materials.iter_mut().zip(unity_materials) {
+        toon::read_version_0(properties, material, &mut images)?;
+    }
     images.move_into(&mut model);
 
     model.licence.extend(document.asset.copyright.clone().map(|copyright| ("copyright".into(), copyright)));
-    vrm::read(&document, &places, &mut model)?;
+    vrm::read(&document, &places, &data, &mut model)?;
+    omitted::warn(&document, &places, &mut model.warnings);
     // An unlit material's emission is only for readers that cannot draw it unlit.
     model
         .materials
@@ -102,18 +96,7 @@ fn check_supported(document: &schema::Document) -> Result<()> {
     if version.split('.').next() != Some("2") {
         return Err(Error::new(format!("this is glTF {version}; only version 2 is read")).at("asset.version"));
     }
-    match document.extensions_required.iter().find(|name| !EXTENSIONS.contains(&name.as_str())) {
-        None => Ok(()),
-        Some(name) => {
-            let what = match name.as_str() {
-                "KHR_draco_mesh_compression" => "Draco compression",
-                "KHR_texture_basisu" => "KTX2 textures",
-                _ => "it",
-            };
-            let cause = format!("needs {name}, which is not supported; export the model again without {what}");
-            Err(Error::new(cause).at("extensionsRequired"))
-        }
-    }
+    extensions::check_required(document)
 }
 
 /// Reads every item of the array `name`, placing any error at its item.

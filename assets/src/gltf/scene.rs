@@ -1,12 +1,15 @@
-//! Nodes and skins.
+//! Nodes, their lights, and skins.
 
 use std::collections::{BTreeSet, HashSet};
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
+use serde_json::Value;
 
 use super::accessor::Data;
+use super::values::{color, number};
 use super::{lookup, schema};
-use crate::{Error, Model, Node, Result, Skin, Transform, limits};
+use crate::{Error, Light, LightKind, Model, Node, Result, Skin, Transform, limits};
 
 /// Where each of the file's nodes went in the model. One that is in another scene has no place.
 pub struct Places(Vec<Option<usize>>);
@@ -38,6 +41,8 @@ pub fn read_nodes(document: &schema::Document, model: &mut Model) -> Result<Plac
             return Err(Error::new("its position or scale is absurdly large").at(format!("nodes[{index}]")));
         }
     }
+    let extras = document.scenes.get(document.scene).and_then(|scene| scene.extras.as_object());
+    model.extras = extras.cloned().unwrap_or_default();
     Ok(Places(places))
 }
 
@@ -140,7 +145,29 @@ fn read_node(node: &schema::Node, parent: Option<usize>, document: &schema::Docu
         mesh: node.mesh,
         skin: node.skin,
         extras: node.extras.as_object().cloned().unwrap_or_default(),
+        light: node.extensions.light.as_ref().and_then(|used| read_light(used, document)),
         ..Node::default()
+    })
+}
+
+fn read_light(used: &Value, document: &schema::Document) -> Option<Light> {
+    let light = &document.extensions["KHR_lights_punctual"]["lights"][used["light"].as_u64()? as usize];
+    let angle_rad = |key, default| number(&light["spot"][key]).unwrap_or(default).clamp(0.0, FRAC_PI_2);
+    let kind = match light["type"].as_str()? {
+        "directional" => LightKind::Directional,
+        "point" => LightKind::Point,
+        "spot" => {
+            let outer_rad = angle_rad("outerConeAngle", FRAC_PI_4);
+            LightKind::Spot { inner_rad: angle_rad("innerConeAngle", 0.0).min(outer_rad), outer_rad }
+        }
+        _ => return None,
+    };
+    Some(Light {
+        kind,
+        color: color(&light["color"]).unwrap_or(Vec3::ONE),
+        intensity: number(&light["intensity"]).unwrap_or(1.0).max(0.0),
+        range_m: number(&light["range"]).filter(|range_m| *range_m > 0.0),
+        _more: (),
     })
 }
 

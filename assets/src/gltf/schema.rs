@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use crate::limits::{self, bounded};
@@ -20,6 +21,7 @@ macro_rules! objects {
 objects! {
     Document {
         asset: Asset,
+        extensions_used: Value,
         extensions_required: Vec<String>,
         extensions: Value,
         scene: usize,
@@ -37,7 +39,7 @@ objects! {
         #[serde(deserialize_with = "bounded::<{ limits::PARTS }, _, _>")] buffers: Vec<Buffer>,
     }
     Asset { version: String, copyright: Option<String>, }
-    Scene { nodes: Vec<usize>, }
+    Scene { nodes: Vec<usize>, extras: Value, }
     Node {
         name: Option<String>,
         children: Vec<usize>,
@@ -47,21 +49,30 @@ objects! {
         scale: Option<[f32; 3]>,
         mesh: Option<usize>,
         skin: Option<usize>,
+        camera: Option<IgnoredAny>,
         weights: Option<Vec<f32>>,
         extensions: NodeExtensions,
         extras: Value,
     }
-    NodeExtensions { #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Box<Instancing>>, }
+    NodeExtensions {
+        #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Box<Instancing>>,
+        #[serde(rename = "KHR_lights_punctual")] light: Option<Box<Value>>,
+        #[serde(rename = "VRMC_node_constraint")] constraint: Option<Box<Value>>,
+    }
     Instancing { attributes: Attributes, }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize>, }
-    Mesh { name: Option<String>, primitives: Vec<Primitive>, weights: Vec<f32>, }
+    Mesh { name: Option<String>, primitives: Vec<Primitive>, weights: Vec<f32>, extras: Value, }
     Primitive {
         attributes: Attributes,
         indices: Option<usize>,
         material: Option<usize>,
         mode: Option<u32>,
         targets: Vec<Attributes>,
+        extensions: PrimitiveExtensions,
+        extras: Value,
     }
+    PrimitiveExtensions { #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Box<Draco>>, }
+    Draco { buffer_view: usize, attributes: Attributes, }
     Animation { name: Option<String>, channels: Vec<Channel>, samplers: Vec<Keyframes>, extras: Value, }
     Channel { sampler: usize, target: Target, }
     Target { node: Option<usize>, path: String, }
@@ -89,10 +100,19 @@ objects! {
         #[serde(rename = "KHR_materials_unlit")] unlit: Option<Value>,
         #[serde(rename = "KHR_materials_emissive_strength")] strength: Strength,
         #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] specular_glossiness: Option<Surface>,
-        #[serde(rename = "VRMC_materials_mtoon")] toon: Option<Toon>,
+        #[serde(rename = "VRMC_materials_mtoon")] toon: Option<Box<Toon>>,
     }
     Strength { emissive_strength: Option<f32>, }
-    Toon { shade_color_factor: Option<[f32; 3]>, }
+    Toon {
+        shade_color_factor: Option<[f32; 3]>,
+        shade_multiply_texture: Option<TextureUse>,
+        shading_shift_texture: Option<TextureUse>,
+        matcap_texture: Option<TextureUse>,
+        rim_multiply_texture: Option<TextureUse>,
+        outline_width_multiply_texture: Option<TextureUse>,
+        uv_animation_mask_texture: Option<TextureUse>,
+        #[serde(flatten)] factors: Value,
+    }
     TextureUse {
         index: i64,
         tex_coord: u32,
@@ -165,5 +185,9 @@ pub struct Attributes(HashMap<String, i64>);
 impl Attributes {
     pub fn get(&self, name: &str) -> Option<usize> {
         self.0.get(name).and_then(|&index| index.try_into().ok())
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
     }
 }

@@ -19,10 +19,7 @@ fn assert_change_refused(change: impl FnOnce(&mut Value), words: &[&str]) {
 
 #[test]
 fn what_cannot_be_read_is_refused_by_name() {
-    assert_change_refused(
-        |json| json["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]),
-        &["KHR_draco_mesh_compression"],
-    );
+    assert_change_refused(|json| json["extensionsRequired"] = json!(["KHR_texture_basisu"]), &["KHR_texture_basisu"]);
     assert_change_refused(|json| json["extensionsRequired"] = json!(["ACME_fur"]), &["ACME_fur"]);
     assert_change_refused(|json| json["asset"]["version"] = "1.0".into(), &["glTF 1.0"]);
     assert_refused(parse_model(b""), &["empty"]);

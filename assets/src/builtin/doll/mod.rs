@@ -44,7 +44,11 @@ pub fn doll() -> Avatar {
     };
     let mut model = Model {
         nodes,
-        meshes: vec![Mesh { name: "doll".into(), primitives: vec![surface(&Anatomy::new(&proportions))], _more: () }],
+        meshes: vec![Mesh {
+            name: "doll".into(),
+            primitives: vec![surface(&Anatomy::new(&proportions))],
+            ..Mesh::default()
+        }],
         materials: vec![material],
         images: paint::ramps().into(),
         ..Model::default()

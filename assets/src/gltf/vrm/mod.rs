@@ -1,18 +1,23 @@
-//! The VRM 0.x, VRM 1.0 and VRMA extensions: bones, viewpoint, first-person meshes, toon shading and licence.
+//! The VRM 0.x, VRM 1.0 and VRMA extensions: bones, viewpoint, first-person meshes and licence.
+
+mod constraint;
+mod face;
+mod spring;
 
 use std::collections::HashMap;
 
-use glam::Vec3;
 use serde_json::Value;
 
+use super::accessor::Data;
 use super::scene::Places;
 use super::schema::Document;
+use super::values::{index, items, unity_vector, vector};
 use crate::{Bone, Model, Result, SeenBy, Vrm};
 
 /// Fields of `meta` that are indices, not words.
 const THUMBNAILS: [&str; 2] = ["texture", "thumbnailImage"];
 
-pub fn read(document: &Document, places: &Places, model: &mut Model) -> Result<()> {
+pub fn read(document: &Document, places: &Places, data: &Data, model: &mut Model) -> Result<()> {
     for name in ["VRMC_vrm", "VRM", "VRMC_vrm_animation"] {
         let extension = &document.extensions[name];
         if extension.is_object() {
@@ -21,11 +26,25 @@ pub fn read(document: &Document, places: &Places, model: &mut Model) -> Result<(
                 "VRMC_vrm" => read_version_1("VRM 1.0", extension, places, model),
                 _ => read_version_1("VRMA 1.0", extension, places, model),
             };
-            model.vrm = Some(vrm.map_err(|error| error.at(format!("extensions.{name}")))?);
+            let mut vrm = vrm.map_err(|error| error.at(format!("extensions.{name}")))?;
+            match name {
+                "VRM" => {
+                    face::read_version_0(extension, data, model, &mut vrm)?;
+                    spring::read_version_0(&extension["secondaryAnimation"], places, data, model)?;
+                }
+                "VRMC_vrm" => face::read_version_1(extension, places, model, &mut vrm),
+                _ => face::read_animation(extension, places, model, &mut vrm),
+            }
+            model.vrm = Some(vrm);
             read_licence(&extension["meta"], model);
             break;
         }
     }
+    // These two stand alone: any glTF may have them.
+    if model.springs.is_empty() {
+        spring::read_version_1(&document.extensions["VRMC_springBone"], places, data, model)?;
+    }
+    constraint::read(document, places, model);
     Ok(())
 }
 
@@ -34,8 +53,7 @@ fn read_version_1(format: &'static str, extension: &Value, places: &Places, mode
     for (name, bone) in extension["humanoid"]["humanBones"].as_object().into_iter().flatten() {
         assign(&mut vrm, name, node(&bone["node"], places).map_err(|error| error.at(name))?);
     }
-    let offset = &extension["lookAt"]["offsetFromHeadBone"];
-    vrm.viewpoint = vector([0, 1, 2].map(|axis| &offset[axis]));
+    vrm.viewpoint = vector(&extension["lookAt"]["offsetFromHeadBone"]);
     for annotation in items(&extension["firstPerson"]["meshAnnotations"]) {
         if let Some(node) = node(&annotation["node"], places).map_err(|error| error.at("meshAnnotations"))? {
             model.nodes[node].seen_by = seen_by(&annotation["type"]);
@@ -55,25 +73,13 @@ fn read_version_0(extension: &Value, places: &Places, model: &mut Model) -> Resu
     let first_person = &extension["firstPerson"];
     let anchor = node(&first_person["firstPersonBone"], places).ok().flatten();
     if anchor.is_none() || anchor == vrm.bones[Bone::Head] {
-        // The offset was left in Unity's axes, whose Z is the other way.
-        let offset = vector(["x", "y", "z"].map(|axis| &first_person["firstPersonBoneOffset"][axis]));
-        vrm.viewpoint = offset.map(|offset| offset.with_z(-offset.z));
+        vrm.viewpoint = unity_vector(&first_person["firstPersonBoneOffset"]);
     }
     let by_mesh: HashMap<usize, SeenBy> = items(&first_person["meshAnnotations"])
         .filter_map(|note| Some((note["mesh"].as_u64()? as usize, seen_by(&note["firstPersonFlag"]))))
         .collect();
     for node in &mut model.nodes {
         node.seen_by = node.mesh.and_then(|mesh| by_mesh.get(&mesh).copied()).unwrap_or_default();
-    }
-    for (material, properties) in model.materials.iter_mut().zip(items(&extension["materialProperties"])) {
-        let shader = properties["shader"].as_str().unwrap_or_default();
-        if shader == "VRM/MToon" {
-            let shade = vector([0, 1, 2].map(|channel| &properties["vectorProperties"]["_ShadeColor"][channel]));
-            material.toon_shade = Some(shade.unwrap_or(Vec3::ONE).clamp(Vec3::ZERO, Vec3::ONE).map(linear_from_srgb));
-            (material.unlit, material.metallic) = (false, 0.0);
-        } else if shader.contains("Unlit") {
-            material.unlit = true;
-        }
     }
     Ok(vrm)
 }
@@ -100,17 +106,13 @@ fn read_licence(meta: &Value, model: &mut Model) {
     }
 }
 
-fn node(index: &Value, places: &Places) -> Result<Option<usize>> {
-    index.as_u64().map_or(Ok(None), |index| places.get(index as usize))
+fn node(number: &Value, places: &Places) -> Result<Option<usize>> {
+    index(number).map_or(Ok(None), |number| places.get(number))
 }
 
-fn items(array: &Value) -> impl Iterator<Item = &Value> {
-    array.as_array().into_iter().flatten()
-}
-
-fn vector(numbers: [&Value; 3]) -> Option<Vec3> {
-    let [x, y, z] = numbers.map(Value::as_f64);
-    Some(Vec3::new(x? as f32, y? as f32, z? as f32)).filter(|vector| vector.is_finite())
+/// A node that the model can do without, so that a wrong number is no cause to refuse the file.
+fn optional_node(number: &Value, places: &Places) -> Option<usize> {
+    node(number, places).ok().flatten()
 }
 
 fn seen_by(flag: &Value) -> SeenBy {
@@ -120,8 +122,4 @@ fn seen_by(flag: &Value) -> SeenBy {
         "firstpersononly" => SeenBy::Wearer,
         _ => SeenBy::Auto,
     }
-}
-
-fn linear_from_srgb(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }

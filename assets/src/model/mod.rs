@@ -1,11 +1,21 @@
 //! A scene as glTF describes one, decoded and checked: every index is in range and every number is finite.
 
-use std::sync::Arc;
+mod expression;
+mod material;
+mod mesh;
+mod spring;
+mod vrm;
 
-use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
+use glam::{Affine3A, Quat, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use crate::{PerBone, RawClip};
+pub use expression::{ColorBind, Expression, MaterialColor, MorphBind, Override, TextureBind};
+pub use material::{AlphaMode, Image, Material, OutlineWidth, SurfaceMap, SurfaceMaps, Toon, Wrap};
+pub use mesh::{Mesh, Morph, MorphOffsets, Primitive, Skin};
+pub use spring::{Collider, ColliderShape, Constraint, ConstraintKind, Spring, SpringJoint};
+pub use vrm::{GazeMap, LookAt, Vrm};
+
+use crate::RawClip;
 
 /// Nodes with their meshes, materials and clips. Avatars, levels and props are all models.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +34,16 @@ pub struct Model {
     pub clips: Vec<RawClip>,
     /// What a VRM or VRMA file says about its humanoid.
     pub vrm: Option<Vrm>,
+    /// What a face can do to its meshes and materials. With none, morph targets are found by their names.
+    pub expressions: Vec<Expression>,
+    /// Chains of nodes that swing, such as hair.
+    pub springs: Vec<Spring>,
+    /// What `springs` are kept out of.
+    pub colliders: Vec<Collider>,
+    /// Nodes that turn as others do.
+    pub constraints: Vec<Constraint>,
+    /// The scene's `extras`, which Blender calls its custom properties.
+    pub extras: serde_json::Map<String, serde_json::Value>,
     /// The author, copyright and licence fields, as the file names and words them.
     pub licence: Vec<(String, String)>,
     /// What was wrong with the file but could be worked round.
@@ -43,6 +63,24 @@ impl Model {
         let triangles = |mesh: &Mesh| mesh.primitives.iter().map(|primitive| primitive.indices.len() / 3).sum();
         let per_mesh: Vec<usize> = self.meshes.iter().map(triangles).collect();
         self.nodes.iter().filter_map(|node| node.mesh).map(|mesh| per_mesh[mesh]).sum()
+    }
+
+    /// The morph targets of a node's mesh, if it has one.
+    pub fn morphs(&self, node: usize) -> &[Morph] {
+        self.nodes[node].mesh.map_or(&[], |mesh| &self.meshes[mesh].morphs)
+    }
+
+    /// Every index of a node that the model holds, for whatever renumbers them.
+    pub(crate) fn node_indices_mut(&mut self) -> impl Iterator<Item = &mut usize> {
+        let binds = self.expressions.iter_mut().flat_map(|expression| &mut expression.morphs);
+        (self.nodes.iter_mut().filter_map(|node| node.parent.as_mut()))
+            .chain(self.skins.iter_mut().flat_map(|skin| &mut skin.joints))
+            .chain(self.clips.iter_mut().flat_map(RawClip::node_indices_mut))
+            .chain(self.vrm.iter_mut().flat_map(Vrm::node_indices_mut))
+            .chain(binds.map(|bind| &mut bind.node))
+            .chain(self.springs.iter_mut().flat_map(Spring::node_indices_mut))
+            .chain(self.colliders.iter_mut().map(|collider| &mut collider.node))
+            .chain(self.constraints.iter_mut().flat_map(|it| [&mut it.node, &mut it.source]))
     }
 
     /// Each node's transform relative to its parent, at rest.
@@ -78,8 +116,43 @@ pub struct Node {
     pub extras: serde_json::Map<String, serde_json::Value>,
     /// Who sees the mesh when the model is worn.
     pub seen_by: SeenBy,
+    /// The light that shines from here, along the node's -Z if it has a direction.
+    pub light: Option<Light>,
     #[doc(hidden)]
     pub _more: (),
+}
+
+/// A light of `KHR_lights_punctual`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Light {
+    /// Where it shines.
+    pub kind: LightKind,
+    /// Linear, from 0 to 1.
+    pub color: Vec3,
+    /// In lux for a directional light, and otherwise in candela.
+    pub intensity: f32,
+    /// How far it reaches, if the file limits that.
+    pub range_m: Option<f32>,
+    #[doc(hidden)]
+    pub _more: (),
+}
+
+/// Where a [`Light`] shines.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum LightKind {
+    /// Everywhere along one direction, as the sun does.
+    #[default]
+    Directional,
+    /// All round a point.
+    Point,
+    /// In a cone, whose angles are measured from its axis.
+    Spot {
+        /// Where it starts to fade.
+        inner_rad: f32,
+        /// Where it ends.
+        outer_rad: f32,
+    },
 }
 
 /// Who sees one of an avatar's meshes: VRM's first-person annotation.
@@ -94,21 +167,6 @@ pub enum SeenBy {
     Others,
     /// The wearer alone.
     Wearer,
-}
-
-/// What a VRM or VRMA file says about its humanoid.
-#[derive(Clone, Debug, Default)]
-pub struct Vrm {
-    /// `VRM 0.x`, `VRM 1.0` or `VRMA 1.0`.
-    pub format: &'static str,
-    /// Each bone's node.
-    pub bones: PerBone<Option<usize>>,
-    /// The nodes of the left and right eye.
-    pub eyes: [Option<usize>; 2],
-    /// Where a headset goes, in the head node's space.
-    pub viewpoint: Option<Vec3>,
-    #[doc(hidden)]
-    pub _more: (),
 }
 
 impl Node {
@@ -163,166 +221,4 @@ impl Default for Transform {
     fn default() -> Transform {
         Transform::IDENTITY
     }
-}
-
-/// Triangles, grouped by material.
-#[derive(Clone, Debug, Default)]
-pub struct Mesh {
-    /// The name in the file.
-    pub name: String,
-    /// One for each material.
-    pub primitives: Vec<Primitive>,
-    #[doc(hidden)]
-    pub _more: (),
-}
-
-/// Indexed triangles of one material. An attribute is either empty or as long as `positions`.
-#[derive(Clone, Debug, Default)]
-pub struct Primitive {
-    /// In the node's space, or the skin's bind space.
-    pub positions: Vec<Vec3>,
-    /// Unit length, and never empty.
-    pub normals: Vec<Vec3>,
-    /// Texture coordinates, with any texture transform applied.
-    pub uvs: Vec<Vec2>,
-    /// Linear RGBA, which multiplies the base colour.
-    pub colors: Vec<Vec4>,
-    /// Indices into [`Skin::joints`].
-    pub joints: Vec<[u16; 4]>,
-    /// The pull of each of `joints`, summing to one.
-    pub weights: Vec<[f32; 4]>,
-    /// Three a triangle, anticlockwise from the front.
-    pub indices: Vec<u32>,
-    /// With none, [`Material::default`] applies.
-    pub material: Option<usize>,
-    #[doc(hidden)]
-    pub _more: (),
-}
-
-/// The joints of a skinned mesh.
-#[derive(Clone, Debug, Default)]
-pub struct Skin {
-    /// Node indices.
-    pub joints: Vec<usize>,
-    /// The inverse bind matrix of each of `joints`.
-    pub joint_from_bind: Vec<Affine3A>,
-    #[doc(hidden)]
-    pub _more: (),
-}
-
-/// How a surface looks. Colours are linear.
-#[derive(Clone, Debug)]
-pub struct Material {
-    /// The name in the file.
-    pub name: String,
-    /// RGBA, which multiplies `base_color_image`.
-    pub base_color: Vec4,
-    /// An index into [`Model::images`].
-    pub base_color_image: Option<usize>,
-    /// Light given off, which multiplies `emissive_image` and may exceed one.
-    pub emissive: Vec3,
-    /// An index into [`Model::images`].
-    pub emissive_image: Option<usize>,
-    /// From 0 for plastic or stone to 1 for bare metal.
-    pub metallic: f32,
-    /// From 0 for polished to 1 for matt.
-    pub roughness: f32,
-    /// What alpha means.
-    pub alpha: AlphaMode,
-    /// Whether the back is drawn too.
-    pub double_sided: bool,
-    /// Whether the base colour is shown as it is, without lighting.
-    pub unlit: bool,
-    /// MToon's colour for the side away from the light.
-    pub toon_shade: Option<Vec3>,
-    /// Textures that are not drawn, kept for an exporter.
-    pub maps: SurfaceMaps,
-    #[doc(hidden)]
-    pub _more: (),
-}
-
-/// A material's other textures, which are never decoded.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct SurfaceMaps {
-    /// glTF's `normalTexture`.
-    pub normal: Option<SurfaceMap>,
-    /// glTF's `occlusionTexture`.
-    pub occlusion: Option<SurfaceMap>,
-    /// glTF's `metallicRoughnessTexture`.
-    pub metallic_roughness: Option<SurfaceMap>,
-}
-
-/// One of [`SurfaceMaps`].
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct SurfaceMap {
-    /// A PNG or JPEG file.
-    pub file: Arc<[u8]>,
-    /// What lies beyond its edges, across and down.
-    pub wrap: [Wrap; 2],
-    /// What scales it: the metallic and roughness factors, or twice over a normal's scale or an occlusion's strength.
-    pub factors: [f32; 2],
-}
-
-impl Default for Material {
-    fn default() -> Material {
-        Material {
-            _more: (),
-            name: String::new(),
-            base_color: Vec4::ONE,
-            base_color_image: None,
-            emissive: Vec3::ZERO,
-            emissive_image: None,
-            metallic: 0.0,
-            roughness: 0.8,
-            alpha: AlphaMode::Opaque,
-            double_sided: false,
-            unlit: false,
-            toon_shade: None,
-            maps: SurfaceMaps::default(),
-        }
-    }
-}
-
-/// What a material's alpha means.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum AlphaMode {
-    /// Nothing.
-    Opaque,
-    /// The surface is cut away where alpha is below this.
-    Mask(f32),
-    /// The surface is see-through.
-    Blend,
-}
-
-/// A decoded texture.
-#[derive(Clone, Debug, Default)]
-pub struct Image {
-    /// In pixels.
-    pub width: u32,
-    /// In pixels.
-    pub height: u32,
-    /// Four bytes a pixel in rows from the top: sRGB colour and straight alpha.
-    pub rgba: Vec<u8>,
-    /// Whether it is magnified with no smoothing, as pixel art wants.
-    pub nearest: bool,
-    /// What lies beyond its edges, across and down.
-    pub wrap: [Wrap; 2],
-    /// The PNG or JPEG file that it came from, for an exporter to pass on as it is; otherwise empty.
-    pub file: Vec<u8>,
-    #[doc(hidden)]
-    pub _more: (),
-}
-
-/// What lies beyond the edge of a texture.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Wrap {
-    /// The texture again.
-    #[default]
-    Repeat,
-    /// Its reflection.
-    Mirror,
-    /// The colour of the edge.
-    Clamp,
 }
