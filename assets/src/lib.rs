@@ -21,7 +21,7 @@ mod rigid;
 pub mod take;
 pub mod text;
 
-pub use atomic::{write_atomically, write_atomically_with};
+pub use atomic::{create_exclusively, write_atomically, write_atomically_with};
 pub use body::{BodyPose, Joints, Proportions};
 pub use bone::{Bone, BoneMask, PerBone, Side};
 pub use clip::{Channel, Interpolation, Keys, MorphChannel, RawClip};

@@ -1,9 +1,10 @@
 //! How much a file may ask for. Each limit is far above real files, and is checked before the memory is taken.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::Read;
 use std::marker::PhantomData;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::de::{self, Deserialize, Deserializer};
 
@@ -44,8 +45,21 @@ pub const JOINT_FRAMES: usize = 100_000_000;
 /// The size of any coordinate or scale, in the file's units.
 pub const MAGNITUDE: f32 = 1e9;
 
+thread_local!(static READS: RefCell<Option<Vec<PathBuf>>> = const { RefCell::new(None) });
+
+/// Runs `load`, and also gives every file that it read through [`read_file`] on this thread: a model's buffers and
+/// textures, say, as well as the model. That is what a program must not write over.
+pub fn noting_reads<T>(load: impl FnOnce() -> T) -> (T, Vec<PathBuf>) {
+    let outer = READS.replace(Some(Vec::new()));
+    let loaded = load();
+    let reads = READS.take().unwrap_or_default();
+    READS.set(outer.map(|outer| [outer, reads.clone()].concat()));
+    (loaded, reads)
+}
+
 /// Reads a whole file of at most `max_bytes`. An error names it.
 pub fn read_file(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
+    READS.with_borrow_mut(|reads| reads.iter_mut().for_each(|reads| reads.push(path.to_owned())));
     let read = || {
         let metadata = std::fs::metadata(path)?;
         // Opening a pipe would block, and a device might never end.
