@@ -1,5 +1,5 @@
 //! The `echoform` program.
 
 fn main() -> std::process::ExitCode {
-    echoform::main(&echoform_body::Registry::default())
+    echoform::Builder::new().main()
 }

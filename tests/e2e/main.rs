@@ -4,6 +4,7 @@ mod exports;
 mod headset;
 mod inspect;
 mod menu;
+mod outputs;
 mod play;
 mod stages;
 mod takes;

@@ -1,5 +1,9 @@
 //! What shows while the menu is closed: notices, the countdown and recording, the place in time, and health.
 
+use std::fmt::Arguments;
+use std::sync::Arc;
+
+use arrayvec::{ArrayString, ArrayVec};
 use echoform_sim::{Playback, Recording, STEP_HZ};
 use egui::{Align2, Color32, Pos2, Rect, pos2, vec2};
 
@@ -8,18 +12,43 @@ use super::kit::theme::{AMBER, CONTROL, CORAL, CYAN, GAP, LABEL, SKY_TOP, TEXT};
 use super::kit::{Cut, Pen, screen_from_sheet};
 use super::library::span;
 use super::{SIZE, Slate, Surface, label, sheet_room};
-use crate::app::App;
-use crate::notices::Notice;
+use crate::session::{Notice, View};
 
 const PILL_HEIGHT: f32 = 46.0;
 const WIDEST_TEXT: f32 = 780.0;
 
+/// What a game shows while the menu is closed: up to four short rows, from the top down. Any more are left out.
+pub struct Hud {
+    /// A gauge has a fraction.
+    rows: ArrayVec<(ArrayString<96>, Option<f32>), 4>,
+}
+
+pub(crate) type Writer = Arc<dyn Fn(View<'_>, &mut Hud) + Send + Sync>;
+
+impl Hud {
+    /// A few words, from `format_args!`, which allocates nothing.
+    pub fn line(&mut self, text: Arguments<'_>) {
+        let _ = self.rows.try_push((label(text), None));
+    }
+
+    /// A bar that is filled from 0 to 1, behind one word.
+    pub fn gauge(&mut self, name: &str, fraction: f32) {
+        let _ = self.rows.try_push((label(format_args!("{name}")), Some(fraction)));
+    }
+
+    pub(super) fn gather(writers: &[Writer], view: View<'_>) -> Hud {
+        let mut hud = Hud { rows: ArrayVec::new() };
+        writers.iter().for_each(|write| write(view, &mut hud));
+        hud
+    }
+}
+
 /// In a window it stacks up from the bottom edge. On a panel it stacks up from the middle, which hangs below the eyes.
-pub(crate) fn hud(slate: &Slate, app: &App, surface: Surface) {
+pub fn show(slate: &Slate, view: View<'_>, added: &Hud, surface: Surface) {
     let pen = slate.sheet(screen_from_sheet(SIZE, sheet_room(slate.screen(), surface)));
     let mut foot = pos2(SIZE.x / 2.0, if surface == Surface::Window { SIZE.y } else { 0.6 * SIZE.y });
     let mut stack = |draw: &dyn Fn(Pos2) -> Rect| foot.y = draw(foot).top() - GAP;
-    let (game, health) = (&app.game, app.game.state().player().health());
+    let (game, health) = (view.game, view.game.state().player().health());
     if game.playback() != Playback::Playing {
         let (history, tick) = (game.history(), game.state().tick());
         let (back, whole) =
@@ -31,6 +60,12 @@ pub(crate) fn hud(slate: &Slate, app: &App, surface: Surface) {
     if health < 1.0 {
         stack(&|foot| gauge(&pen, foot, icons::BODY, CORAL.lerp_to_gamma(CYAN, health.max(0.0)), "Health", health));
     }
+    for (text, fraction) in added.rows.iter().rev() {
+        stack(&|foot| match *fraction {
+            Some(fraction) => gauge(&pen, foot, icons::BOLT, AMBER, text, fraction),
+            None => message(&pen, foot, icons::MARKER, AMBER, text, pen.text_width(text, LABEL) + 2.0),
+        });
+    }
     match game.recording() {
         Recording::On { frames } => {
             let label = label(format_args!("Recording  {}", span(frames as f64 / f64::from(STEP_HZ))));
@@ -39,7 +74,7 @@ pub(crate) fn hud(slate: &Slate, app: &App, surface: Surface) {
         Recording::Countdown { ticks_left } => stack(&|foot| countdown(&pen, foot, ticks_left as f32 / STEP_HZ as f32)),
         _ => {}
     }
-    for shown in app.notices.shown().iter().rev() {
+    for shown in view.notices.shown().iter().rev() {
         stack(&|foot| notice(&pen, foot, shown));
     }
 }

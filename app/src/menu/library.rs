@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use echoform_assets::{Error, Result};
+use echoform_assets::Result;
 use egui::{ColorImage, TextureHandle, TextureOptions};
 
 use super::worker::{Pending, Worker, finished};
-use crate::app::App;
-use crate::home::{Shelf, stem};
+use crate::files::home::Shelf;
+use crate::session::View;
 
 /// How often an open page looks for new files, such as ones pushed to a headset.
 const RELIST_S: f64 = 0.7;
@@ -52,18 +52,18 @@ pub struct Library {
 
 impl Library {
     /// The files on a shelf, newest first, once they are known.
-    pub fn list(&mut self, app: &App, shelf: Shelf, now_s: f64) -> Option<Arc<[Entry]>> {
+    pub fn list(&mut self, view: View<'_>, shelf: Shelf, now_s: f64) -> Option<Arc<[Entry]>> {
         let listing = &mut self.listings[match shelf {
             Shelf::Avatars => 0,
             Shelf::Takes => 1,
             _ => 2,
         }];
         listing.entries = finished(&mut listing.next).or(listing.entries.take());
-        if listing.next.is_none() && (now_s >= listing.due_s || listing.files_written != app.files_written) {
-            let home = app.home.clone();
+        if listing.next.is_none() && (now_s >= listing.due_s || listing.files_written != view.files_written) {
+            let home = view.home.clone();
             let entry = |path: PathBuf| Entry { modified: path.metadata().and_then(|file| file.modified()).ok(), path };
             listing.next = Some(self.lister.run(move || home.list(shelf).into_iter().map(entry).collect()));
-            (listing.due_s, listing.files_written) = (now_s + RELIST_S, app.files_written);
+            (listing.due_s, listing.files_written) = (now_s + RELIST_S, view.files_written);
         }
         listing.entries.clone()
     }
@@ -93,16 +93,6 @@ impl Library {
         let is_crowded = self.covers.len() > 32;
         self.covers.retain(|_, (_, is_used)| std::mem::take(is_used) || !is_crowded);
     }
-}
-
-pub fn delete(app: &mut App, path: PathBuf) {
-    let remove =
-        move || std::fs::remove_file(&path).map(|()| stem(&path)).map_err(|error| Error::from(error).in_file(&path));
-    app.in_background(remove, |app, name| {
-        app.files_written += 1;
-        app.notices.say(format_args!("Deleted {name}"));
-        Ok(())
-    });
 }
 
 /// How long ago a file was written, in words.

@@ -1,5 +1,8 @@
 //! The menu: one design for a mouse, a controller's ray and a pinch. Nothing in it needs typing, scrolling or hovering.
+//!
+//! It reads a view of the session, and answers with requests.
 
+mod desk;
 mod editor;
 mod frame;
 mod hud;
@@ -16,34 +19,37 @@ mod worker;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use echoform_sim::{Action, Command, Playback};
-use egui::{Rect, Vec2};
-pub(crate) use hud::hud;
+pub(crate) use desk::Surface;
+use desk::{Desk, Next};
+use echoform_sim::{Action, Playback};
+use egui::{FullOutput, RawInput, Rect, Vec2};
+pub use hud::Hud;
 use kit::Kit;
 pub(crate) use kit::{LET_GO, Pen};
 use library::Library;
-use pages::{Page, Pages};
+pub(crate) use pages::game::GamePage;
+pub use pages::game::Page;
+use pages::{Pages, Tab};
 pub(crate) use paint::paint;
 pub(crate) use slate::{Slate, label};
 use worker::Worker;
 
-use crate::app::App;
+use crate::session::{Request, View};
 
 /// The sheet that the menu is laid out on, in points.
 pub(crate) const SIZE: Vec2 = Vec2::new(1120.0, 700.0);
 
-/// What the menu is drawn on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Surface {
-    /// Over the game, in the middle of a window.
-    Window,
-    /// Filling a panel that hangs in the world.
-    Panel,
+/// What a game adds to the menu and the HUD.
+#[derive(Clone, Default)]
+pub(crate) struct Furniture {
+    pub pages: Vec<GamePage>,
+    pub huds: Vec<hud::Writer>,
 }
 
 pub(crate) struct Menu {
     is_open: bool,
-    page: Page,
+    furniture: Furniture,
+    tab: Tab,
     pages: Pages,
     library: Library,
     /// Paints the one picture that moves, so that it never waits behind a page of covers.
@@ -54,32 +60,13 @@ pub(crate) struct Menu {
     map: Option<(PathBuf, Worker)>,
 }
 
-/// What a page works with.
-struct Desk<'a> {
-    app: &'a mut App,
-    library: &'a mut Library,
-    painter: &'a mut Worker,
-    surface: Surface,
-}
-
-/// Where a page wants to go.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Next {
-    Stay,
-    /// Out of the editor.
-    Back,
-    /// Out of the menu.
-    Close,
-    /// Out of the menu, with time running.
-    Play,
-}
-
 impl Menu {
     /// A closed menu.
-    pub fn new() -> Menu {
+    pub fn new(furniture: &Furniture) -> Menu {
         Menu {
             is_open: false,
-            page: Page::Play,
+            furniture: furniture.clone(),
+            tab: Tab::Play,
             pages: Pages::default(),
             library: Library::default(),
             painter: Worker::default(),
@@ -100,30 +87,58 @@ impl Menu {
         }
     }
 
-    /// Draws the menu if it is open, and does what is clicked, which may close it. It shows notices itself, so call
-    /// [`hud`] only while it is closed.
-    pub fn show(&mut self, context: &egui::Context, app: &mut App, surface: Surface) {
-        if !self.is_open {
-            return;
-        }
+    pub fn furniture(&self) -> &Furniture {
+        &self.furniture
+    }
+
+    /// Draws what shows while the menu is closed. The open menu shows notices itself.
+    pub fn show_hud(&self, slate: &Slate, view: View<'_>, surface: Surface) {
+        hud::show(slate, view, &Hud::gather(&self.furniture.huds, view), surface);
+    }
+
+    /// Draws the menu if it is open, and gives what was asked for. A click may close it.
+    pub fn run(
+        &mut self,
+        context: &egui::Context,
+        input: RawInput,
+        view: View<'_>,
+        surface: Surface,
+    ) -> (FullOutput, Vec<Request>) {
+        let mut requests = Vec::new();
+        let output = context.run_ui(input, |ui| {
+            if self.is_open {
+                requests.extend(self.show(ui.ctx(), view, surface));
+            }
+        });
+        (output, requests)
+    }
+
+    fn show(&mut self, context: &egui::Context, view: View<'_>, surface: Surface) -> Vec<Request> {
         // A ray wanders as its trigger is pulled, and a pinch is slow to open: both are still clicks.
         context.options_mut(|options| {
             options.input_options.max_click_dist = 60.0;
             options.input_options.max_click_duration = f64::INFINITY;
         });
         let kit = Kit::new(context, SIZE, sheet_room(context.content_rect(), surface));
-        let frame::Rooms { header, body, closes } = frame::show(&kit, surface, &mut self.page);
-        let mut desk = Desk { app, library: &mut self.library, painter: &mut self.painter, surface };
-        let next = self.pages.show(self.page, &kit, header, body, &mut desk);
-        frame::footer(&kit, app);
+        let games = &self.furniture.pages;
+        let frame::Rooms { header, body, closes } = frame::show(&kit, surface, &mut self.tab, games);
+        let (library, painter) = (&mut self.library, &mut self.painter);
+        let mut desk = Desk { view, settings: view.settings.clone(), requests: Vec::new(), library, painter, surface };
+        let next = self.pages.show(self.tab, games, &kit, header, body, &mut desk);
+        frame::footer(&kit, &mut desk);
+        if next == Next::Play && view.game.playback() != Playback::Playing {
+            desk.tap(Action::Pause);
+        }
+        let Desk { settings, mut requests, .. } = desk;
+        if settings != *view.settings {
+            requests.insert(0, Request::Settings(Box::new(settings)));
+        }
         self.library.forget_unused();
         self.publish(kit.into_controls());
-        if next == Next::Play && app.game.playback() != Playback::Playing {
-            tap(app, Action::Pause);
-        }
         if closes || matches!(next, Next::Close | Next::Play) {
             self.set_open(false);
         }
+        requests
     }
 
     fn publish(&mut self, controls: BTreeMap<String, Rect>) {
@@ -146,9 +161,4 @@ fn sheet_room(screen: Rect, surface: Surface) -> Rect {
         Surface::Window => Rect::from_center_size(screen.center(), (screen.size() * 0.95).min(SIZE * 1.25)),
         Surface::Panel => screen,
     }
-}
-
-fn tap(app: &mut App, action: Action) {
-    app.command(Command::Press(action));
-    app.command(Command::Release(action));
 }

@@ -3,18 +3,18 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use clap::Parser;
 use echoform_assets::{Marker, Take, take};
-use echoform_body::{Registry, Tracking};
+use echoform_body::Tracking;
 use egui::{Event, PointerButton, Pos2, RawInput, vec2};
 
 use super::kit::theme::TARGET;
 use super::*;
-use crate::cli::Cli;
-use crate::settings::Comfort;
+use crate::files::settings::Comfort;
+use crate::options::Options;
+use crate::session::{Plugs, Session};
 
 struct Player {
-    app: App,
+    session: Session,
     menu: Menu,
     context: egui::Context,
     home: tempfile::TempDir,
@@ -24,12 +24,12 @@ impl Player {
     /// With a take of two seconds on the shelf.
     fn new() -> Player {
         let home = tempfile::tempdir().unwrap();
-        let mut cli = Cli::parse_from(["echoform", "--headless"]);
-        cli.play.home = Some(home.path().to_owned());
-        let app = App::new(&cli.play, &Registry::default()).unwrap();
-        let mut player = Player { app, menu: Menu::new(), context: egui::Context::default(), home };
+        let options = Options { headless: true, home: Some(home.path().to_owned()), ..Options::default() };
+        let session = Session::new(&options, &Plugs::default()).unwrap();
+        let mut player =
+            Player { session, menu: Menu::new(&Furniture::default()), context: egui::Context::default(), home };
         player.play(241);
-        player.app.keep(2.0);
+        player.session.keep(2.0);
         player.menu.set_open(true);
         player
     }
@@ -39,16 +39,17 @@ impl Player {
     }
 
     fn play(&mut self, steps: u32) {
-        (0..steps).for_each(|_| self.app.frame_of_one_step(&Tracking::standing(self.app.clock_s())));
+        (0..steps).for_each(|_| self.session.frame_of_one_step(&Tracking::standing(self.session.clock_s())));
     }
 
     fn frame(&mut self, events: Vec<Event>) {
         self.play(1);
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, SIZE));
-        let input = RawInput { screen_rect, time: Some(self.app.clock_s()), events, ..RawInput::default() };
-        let mut output = self.context.run_ui(input, |ui| self.menu.show(ui.ctx(), &mut self.app, Surface::Panel));
+        let input = RawInput { screen_rect, time: Some(self.session.clock_s()), events, ..RawInput::default() };
+        let (mut output, requests) = self.menu.run(&self.context, input, self.session.view(), Surface::Panel);
+        requests.into_iter().for_each(|request| self.session.obey(request));
         output.textures_delta.clear();
-        self.app.finish_jobs(true);
+        self.session.finish_jobs(true);
     }
 
     fn find(&mut self, name: &str) -> Rect {
@@ -107,10 +108,10 @@ impl Player {
 #[test]
 fn every_control_is_large_on_the_sheet_and_clear_of_the_others() {
     let mut player = Player::new();
-    player.app.save("one");
-    let pages = Page::ALL.map(|page| page.describe().0);
+    player.session.save("one");
+    let pages = Tab::all(&[]).into_iter().map(|tab| tab.describe(&[]).0);
     let shown = [("Saves", "Load"), ("Takes", "File: take-001"), ("Avatars", "File: Doll"), ("File: take-001", "GLB")];
-    for name in pages.into_iter().chain(["Takes", "File: take-001"]) {
+    for name in pages.chain(["Takes", "File: take-001"]) {
         player.click(&[name]);
         player.find(shown.iter().find(|(page, _)| *page == name).map_or("Close", |(_, control)| control));
         for (name, rect) in &player.menu.controls {
@@ -174,7 +175,7 @@ fn a_hand_that_is_lost_in_the_middle_of_a_drag_leaves_the_handle_where_it_was() 
 #[test]
 fn a_damaged_take_is_edited_as_one_copy_and_left_as_it_is() {
     let mut player = Player::new();
-    player.app.finish_jobs(true);
+    player.session.finish_jobs(true);
     let (path, whole) = (player.path("takes/cut.take"), std::fs::read(player.path("takes/take-001.take")).unwrap());
     let damaged = &whole[..whole.len() - 40];
     std::fs::write(&path, damaged).unwrap();
@@ -186,8 +187,8 @@ fn a_damaged_take_is_edited_as_one_copy_and_left_as_it_is() {
 #[test]
 fn a_question_about_one_slot_is_no_answer_for_another_and_a_renamed_slot_is_replaced() {
     let mut player = Player::new();
-    ["one", "two"].into_iter().for_each(|slot| player.app.save(slot));
-    player.app.finish_jobs(true);
+    ["one", "two"].into_iter().for_each(|slot| player.session.save(slot));
+    player.session.finish_jobs(true);
     let renamed = player.path("saves/Boss v1.2.save");
     std::fs::rename(player.path("saves/one.save"), &renamed).unwrap();
     let before = std::fs::read(&renamed).unwrap();
@@ -211,19 +212,19 @@ fn a_slot_names_itself_and_loads() {
     let mut player = Player::new();
     player.click(&["Saves", "New save"]);
     player.find("Load");
-    let saved_by = player.app.game.state().tick();
+    let saved_by = player.session.game.state().tick();
     player.play(120);
     player.click(&["Load"]);
-    assert!(!player.menu.is_open() && player.app.game.state().tick() <= saved_by);
+    assert!(!player.menu.is_open() && player.session.game.state().tick() <= saved_by);
 }
 
 #[test]
 fn go_to_puts_the_player_on_a_place_and_facing_its_way() {
     let mut player = Player::new();
-    let level = player.app.place.level.clone();
+    let level = player.session.view().place.level.clone();
     let arena = level.spots().iter().find(|spot| spot.name == "arena").unwrap().platform_from_spot;
     player.click(&["Go to: Arena"]);
-    let eyes = player.app.game.world_from_stage(1.0) * player.app.game.live_body().eyes();
+    let eyes = player.session.game.world_from_stage(1.0) * player.session.game.live_body().eyes();
     assert!(
         !player.menu.is_open() && eyes.position.with_y(arena.position.y).distance(arena.position) < 0.1,
         "{eyes:?}"
@@ -235,11 +236,11 @@ fn go_to_puts_the_player_on_a_place_and_facing_its_way() {
 fn calibrate_waits_three_seconds_for_the_player_to_pose() {
     let mut player = Player::new();
     player.click(&["Tracking", "Calibrate"]);
-    let clicked_s = player.app.clock_s();
-    while !player.app.requests.calibrate && player.app.clock_s() < clicked_s + 4.0 {
+    let clicked_s = player.session.clock_s();
+    while !player.session.front.calibrate && player.session.clock_s() < clicked_s + 4.0 {
         player.frame(Vec::new());
     }
-    assert!((player.app.clock_s() - clicked_s - 3.0).abs() < 0.1);
+    assert!((player.session.clock_s() - clicked_s - 3.0).abs() < 0.1);
 }
 
 #[test]
@@ -247,12 +248,12 @@ fn switches_reach_the_game_and_a_bad_file_is_a_notice() {
     let mut player = Player::new();
     player.click(&["Stages", "Mirror", "Comfort", "Quake", "Seated"]);
     let on: Vec<_> =
-        player.app.game.world().pipeline.switches().filter(|(_, is_on)| *is_on).map(|(name, _)| name).collect();
+        player.session.game.world().pipeline.switches().filter(|(_, is_on)| *is_on).map(|(name, _)| name).collect();
     assert!(on.contains(&"mirror") && on.contains(&"seated"), "{on:?}");
-    assert_eq!(player.app.settings.comfort(), Some(Comfort::Quake));
+    assert_eq!(player.session.settings.comfort(), Some(Comfort::Quake));
 
     std::fs::write(player.path("takes/broken.take"), "not a take").unwrap();
     player.click(&["Takes", "File: broken"]);
-    let notice = player.app.notices.shown().last().unwrap();
+    let notice = player.session.notices.shown().last().unwrap();
     assert!(notice.is_problem && notice.text.ends_with("broken.take: this is not an Echoform take"), "{notice:?}");
 }

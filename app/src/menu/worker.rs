@@ -2,10 +2,6 @@
 
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use echoform_assets::Result;
-
-use crate::app::App;
-
 /// Reading a save builds a whole state on the stack, more than once over.
 const STACK_BYTES: usize = 16 << 20;
 
@@ -19,7 +15,7 @@ pub struct Worker {
 
 impl Worker {
     pub fn run<T: Send + 'static>(&mut self, job: impl FnOnce() -> T + Send + 'static) -> Pending<T> {
-        let (answer, result) = channel();
+        let (answer, pending) = Pending::channel();
         // Nobody may be waiting for the answer any more, which is fine.
         let job: Job = Box::new(move || drop(answer.send(job())));
         let unsent = match &self.jobs {
@@ -32,25 +28,8 @@ impl Worker {
             self.jobs =
                 std::thread::Builder::new().name("menu".into()).stack_size(STACK_BYTES).spawn(work).ok().map(|_| jobs);
         }
-        Pending { result, value: None }
+        pending
     }
-}
-
-/// Runs work on files in turn with the app's own, which is finished even if the app is closed. An error becomes a
-/// notice, and the result is then `None`.
-pub fn in_turn<T: Send + 'static>(
-    app: &mut App,
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Pending<Option<T>> {
-    let (answer, result) = channel();
-    app.in_background(
-        || Ok(work()),
-        move |app, outcome| {
-            let _ = answer.send(outcome.map_err(|error| app.notices.problem(error)).ok());
-            Ok(())
-        },
-    );
-    Pending { result, value: None }
 }
 
 /// A job's result, once there is one.
@@ -60,6 +39,11 @@ pub struct Pending<T> {
 }
 
 impl<T> Pending<T> {
+    pub fn channel() -> (Sender<T>, Pending<T>) {
+        let (answer, result) = channel();
+        (answer, Pending { result, value: None })
+    }
+
     pub fn get(&mut self) -> Option<&mut T> {
         self.value = self.value.take().or_else(|| self.result.try_recv().ok());
         self.value.as_mut()

@@ -8,8 +8,8 @@ use glam::{Vec3, Vec4};
 use super::emitters::{Names, burn, enemy_color};
 use super::posing::{Body, Outfits, Posing, between};
 use super::{Shot, guides, palette};
-use crate::app::App;
-use crate::settings::{AvatarLook, Trail};
+use crate::files::settings::{AvatarLook, Trail};
+use crate::session::View;
 
 const TRAIL_POSES: u64 = 8;
 /// An earlier pose is left out unless a hand, a foot or the head is this far from where it is in the next.
@@ -20,7 +20,7 @@ const INSIDE_HEAD_M: f32 = 0.35;
 const SHADE_HEIGHT_M: f32 = 4.0;
 
 pub(super) struct Cast<'a> {
-    pub app: &'a App,
+    pub view: View<'a>,
     pub shot: &'a Shot,
     pub outfits: &'a Outfits,
     pub weapons: &'a [GpuModel],
@@ -29,17 +29,17 @@ pub(super) struct Cast<'a> {
 
 impl Cast<'_> {
     pub fn draw(&self, posing: &mut Posing, list: &mut DrawList) {
-        let (game, fraction) = (&self.app.game, self.app.fraction());
+        let (game, fraction) = (self.view.game, self.view.fraction);
         let figure = game.player_figure(fraction);
         let grips = self.player(&figure, posing, list);
         self.trail(&figure, posing, list);
         for enemy in game.state().enemies() {
             let figure = posing.enemy_between_steps(game, enemy, fraction);
-            self.enemy(enemy, &posing.body(self.outfits.enemy(self.app, enemy.avatar()), &figure), list);
+            self.enemy(enemy, &posing.body(self.outfits.enemy(self.view, enemy.avatar()), &figure), list);
         }
         self.axes(grips, list);
         for fireball in game.state().fireballs() {
-            let position = fireball.position_m - fireball.velocity_mps * behind_s(self.app);
+            let position = fireball.position_m - fireball.velocity_mps * behind_s(self.view);
             list.shapes.glow(position, 0.9, palette::FIRE * 1.6);
             list.lights.push(Light { position, color: palette::FIRE * 5.0, reach_m: 5.0 });
         }
@@ -47,12 +47,12 @@ impl Cast<'_> {
 
     /// Returns where the drawn hands hold things, unless they are hidden.
     fn player(&self, figure: &Figure, posing: &mut Posing, list: &mut DrawList) -> Option<[Rigid; 2]> {
-        let (game, shot) = (&self.app.game, self.shot);
+        let (game, shot) = (self.view.game, self.shot);
         let is_double = game.is_out_of_body();
         if shot.first_person && !shot.hide_body && game.playback() != Playback::Playing {
             // Time has stopped, but the wearer has not: they are a ghost beside their own body.
             let live = game.live_body();
-            let world_from_stage = game.world_from_wearer(self.app.fraction());
+            let world_from_stage = game.world_from_wearer(self.view.fraction);
             let wearer = Figure { world_from_stage, pose: live.shown.pose, proportions: live.proportions };
             let look =
                 Look { ghost: 1.0, glow: palette::PLAYER, tint: Vec3::ONE.extend(0.7), worn: true, ..Look::default() };
@@ -64,7 +64,7 @@ impl Cast<'_> {
 
         let body = posing.body(self.outfits.player(), figure);
         // On a solid body the particles are those that it sheds: a cloud that lay still on it would look like dirt.
-        let solid = self.app.settings.avatar_look != AvatarLook::Particles;
+        let solid = self.view.settings.avatar_look != AvatarLook::Particles;
         let aura =
             self.names.cloud.filter(|_| !solid).map(|effect| Aura { effect, tint: palette::PLAYER, strength: 1.0 });
         let worn = shot.first_person && game.playback() == Playback::Playing || self.is_inside(&body);
@@ -86,12 +86,12 @@ impl Cast<'_> {
 
     /// Earlier poses, at whole multiples of the spacing so that they stand still while time moves.
     fn trail(&self, shown: &Figure, posing: &mut Posing, list: &mut DrawList) {
-        let (game, settings) = (&self.app.game, &self.app.settings);
+        let (game, settings) = (self.view.game, self.view.settings);
         if settings.trail == Trail::Off || game.playback() == Playback::Playing && !settings.trail_always {
             return;
         }
         let spacing = ((settings.trail_spacing_s * STEP_HZ as f32).round() as u64).max(1);
-        let (now, latest) = (game.shown_tick(self.app.fraction()), game.state().tick() / spacing);
+        let (now, latest) = (game.shown_tick(self.view.fraction), game.state().tick() / spacing);
         let mut later = shown.world_joints();
         // Tick 0 is from before any tracking.
         for tick in (latest.saturating_sub(TRAIL_POSES - 1).max(1)..=latest).rev().map(|step| step * spacing) {
@@ -145,14 +145,14 @@ impl Cast<'_> {
     }
 
     fn axes(&self, grips: Option<[Rigid; 2]>, list: &mut DrawList) {
-        let game = &self.app.game;
+        let game = self.view.game;
         for axe in game.state().axes() {
             let earlier = game.previous_state().axes().iter().find(|earlier| earlier.id == axe.id).unwrap_or(axe);
             let world_from_axe = match (axe.motion, grips) {
                 // The drawn hand is newer than the state, and the axe must not lag behind it.
                 (AxeMotion::Held(side), Some(grips)) => grips[side as usize],
                 (AxeMotion::Held(_), None) => continue,
-                _ => between(earlier.world_from_axe, axe.world_from_axe, self.app.fraction()),
+                _ => between(earlier.world_from_axe, axe.world_from_axe, self.view.fraction),
             };
             let glow = if matches!(axe.motion, AxeMotion::Returning { .. }) { palette::PLAYER } else { Vec3::ZERO };
             if let Some(model) = self.weapons.get(usize::from(axe.weapon)).or(self.weapons.first()) {
@@ -163,7 +163,7 @@ impl Cast<'_> {
 
     /// A soft patch on the ground, which plants a body there at any distance and in any shadow.
     fn shade(&self, body: &Body<'_>, strength: f32, list: &mut DrawList) {
-        let game = &self.app.game;
+        let game = self.view.game;
         let from = body.between_feet().lerp(body.at(Bone::Hips), 0.4);
         let collision = game.world().level.at(game.state().tick());
         if let Some(ground) = collision.ray(from, Vec3::NEG_Y * SHADE_HEIGHT_M, Layer::View) {
@@ -182,6 +182,6 @@ impl Cast<'_> {
 }
 
 /// How far the frame's time is behind the shown state's.
-pub(super) fn behind_s(app: &App) -> f32 {
-    (app.game.state().tick() as f64 - app.game.shown_tick(app.fraction())) as f32 * STEP_S
+pub(super) fn behind_s(view: View<'_>) -> f32 {
+    (view.game.state().tick() as f64 - view.game.shown_tick(view.fraction)) as f32 * STEP_S
 }

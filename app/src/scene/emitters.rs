@@ -9,8 +9,8 @@ use glam::Vec3;
 use super::cast::behind_s;
 use super::palette;
 use super::posing::{Body, Outfits, Posing, between};
-use crate::app::App;
-use crate::settings::AvatarLook;
+use crate::files::settings::AvatarLook;
+use crate::session::View;
 
 const TICKS_PER_MOMENT: i64 = (STEP_HZ / Trails::RATE_HZ) as i64;
 /// How long a burst lights its surroundings.
@@ -40,8 +40,8 @@ macro_rules! names {
 
 names!(axe_trail block cloud dissolve dust exhaust fire_burst fireball form hand_trail hit ignite motes shatter shed sparks);
 
-pub(super) fn fill(app: &App, outfits: &Outfits, names: &Names, posing: &mut Posing, list: &mut DrawList) {
-    let game = &app.game;
+pub(super) fn fill(view: View<'_>, outfits: &Outfits, names: &Names, posing: &mut Posing, list: &mut DrawList) {
+    let game = view.game;
     for (index, event) in game.state().recent_events().iter().enumerate() {
         let twins = game.state().recent_events()[..index].iter().rev().take_while(|earlier| earlier.tick == event.tick);
         burst(event, twins.count() as u32, names, list);
@@ -56,7 +56,7 @@ pub(super) fn fill(app: &App, outfits: &Outfits, names: &Names, posing: &mut Pos
                 .and_then(|tick| game.state_at(tick)),
         };
         if let Some(state) = state {
-            Instant { app, outfits, names, state, is_now: moment == Moment::Now }.describe(posing, emitters);
+            Instant { view, outfits, names, state, is_now: moment == Moment::Now }.describe(posing, emitters);
         }
     });
 }
@@ -109,7 +109,7 @@ pub(super) fn burn(player: &Player) -> f32 {
 
 /// One moment of the game.
 struct Instant<'a> {
-    app: &'a App,
+    view: View<'a>,
     outfits: &'a Outfits,
     names: &'a Names,
     state: &'a State,
@@ -119,23 +119,23 @@ struct Instant<'a> {
 
 impl Instant<'_> {
     fn describe(&self, posing: &mut Posing, emitters: &mut Emitters<'_>) {
-        let Instant { app, names, state, is_now, .. } = *self;
-        let game = &app.game;
+        let Instant { view, names, state, is_now, .. } = *self;
+        let game = view.game;
         let figure = match is_now {
-            true => game.player_figure(app.fraction()),
+            true => game.player_figure(view.fraction),
             false => state.player().figure(&game.world().level.at(state.tick())),
         };
         self.player(&posing.body(self.outfits.player(), &figure), emitters);
 
         for enemy in state.enemies() {
             let figure = posing.enemy(game, state, enemy);
-            self.enemy(enemy, &posing.body(self.outfits.enemy(app, enemy.avatar()), &figure), emitters);
+            self.enemy(enemy, &posing.body(self.outfits.enemy(view, enemy.avatar()), &figure), emitters);
         }
         for axe in state.axes() {
             let Some(source) = source(axe.id, names.axe_trail, palette::PLAYER) else { break };
             if matches!(axe.motion, AxeMotion::Flying { .. } | AxeMotion::Returning { .. }) {
                 let earlier = game.previous_state().axes().iter().find(|earlier| is_now && earlier.id == axe.id);
-                let pose = between(earlier.unwrap_or(axe).world_from_axe, axe.world_from_axe, app.fraction());
+                let pose = between(earlier.unwrap_or(axe).world_from_axe, axe.world_from_axe, view.fraction);
                 let blade = game.world().weapons.get(usize::from(axe.weapon)).map_or(&[][..], |weapon| &weapon.blade_m);
                 let edge = blade.iter().sum::<Vec3>() / blade.len().max(1) as f32;
                 emitters.point(source, pose.transform_point(edge), pose.rotation * Vec3::Y, 1.0);
@@ -143,7 +143,7 @@ impl Instant<'_> {
         }
         for fireball in state.fireballs() {
             let Some(source) = source(fireball.born_tick as u32, names.fireball, palette::FIRE) else { break };
-            let position = fireball.position_m - fireball.velocity_mps * if is_now { behind_s(app) } else { 0.0 };
+            let position = fireball.position_m - fireball.velocity_mps * if is_now { behind_s(view) } else { 0.0 };
             emitters.point(source, position, -fireball.velocity_mps, 1.0);
         }
     }
@@ -151,7 +151,7 @@ impl Instant<'_> {
     fn player(&self, body: &Body<'_>, emitters: &mut Emitters<'_>) {
         let (names, player) = (self.names, self.state.player());
         if let Some(shed) =
-            source(0, names.shed, palette::PLAYER).filter(|_| self.app.settings.avatar_look != AvatarLook::Solid)
+            source(0, names.shed, palette::PLAYER).filter(|_| self.view.settings.avatar_look != AvatarLook::Solid)
         {
             body.emit(emitters, shed, 1.0);
         }
@@ -191,4 +191,14 @@ impl Instant<'_> {
 
 fn source(id: u32, effect: Option<EffectId>, tint: Vec3) -> Option<Source> {
     effect.map(|effect| Source { id, effect, tint })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_effect_that_the_game_names_is_built_in() {
+        assert!(Names::new(&Effects::builtin()).all().iter().all(Option::is_some));
+    }
 }

@@ -7,24 +7,24 @@ use echoform_sim::{Figure, TeleportArc};
 use glam::{Vec3, Vec4};
 
 use super::palette;
-use crate::app::App;
-use crate::settings::Skeletons;
+use crate::files::settings::Skeletons;
+use crate::session::View;
 
 const AXIS_M: f32 = 0.06;
 /// Where the processed skeleton stands when it is beside the player, in their own frame. The raw one is opposite.
 const BESIDE_M: Vec3 = Vec3::new(0.9, 0.0, -1.6);
 
-pub(super) fn draw(app: &App, list: &mut DrawList) {
-    if let Some(arc) = app.game.teleport_arc() {
-        teleport(&arc, app.clock_s(), &mut list.shapes);
+pub(super) fn draw(view: View<'_>, list: &mut DrawList) {
+    if let Some(arc) = view.game.teleport_arc() {
+        teleport(&arc, view.clock_s, &mut list.shapes);
     }
-    let (game, player) = (&app.game, app.game.state().player());
-    let offset_m = match app.settings.skeletons {
+    let (game, player) = (view.game, view.game.state().player());
+    let offset_m = match view.settings.skeletons {
         Skeletons::Off => return,
         Skeletons::InPlace => Vec3::ZERO,
         Skeletons::Beside => BESIDE_M,
     };
-    let figure = game.player_figure(app.fraction());
+    let figure = game.player_figure(view.fraction);
     let shifted =
         |offset_m: Vec3| figure.world_from_stage * Rigid::new(player.body().heading() * offset_m, glam::Quat::IDENTITY);
     let joints = Figure { world_from_stage: shifted(offset_m), ..figure }.world_joints();

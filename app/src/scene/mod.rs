@@ -1,6 +1,7 @@
 //! Turns the game into a draw list. It only reads the game, and but for an eased vignette the picture is a function
 //! of the state and its history, so it rewinds with them.
 
+mod canvas;
 mod cast;
 mod emitters;
 mod guides;
@@ -9,18 +10,16 @@ mod painter;
 mod palette;
 mod portrait;
 mod posing;
-#[cfg(test)]
-mod tests;
 
+pub use canvas::Canvas;
+pub(crate) use canvas::{Artwork, LoadedArtwork};
 use echoform_assets::write_atomically;
-use echoform_render::{Camera, DrawList, Gpu, Pipelines, Preset, Renderer, Stats, Uploader};
+use echoform_render::{Camera, Gpu, Pipelines, Preset, Renderer};
 pub(crate) use painter::Painter;
 pub(crate) use portrait::portrait;
 
-use crate::app::App;
-use crate::bench::Interlude;
-use crate::home::Home;
-use crate::settings::Settings;
+use crate::files::home::Home;
+use crate::files::settings::Settings;
 
 const PIPELINES_FILE: &str = "pipelines.bin";
 
@@ -41,54 +40,6 @@ impl Shot {
     /// Through one camera, on a screen.
     pub fn new(camera: Camera, first_person: bool) -> Shot {
         Shot { eyes: [camera; 2], first_person, headset: false, hide_body: false }
-    }
-}
-
-/// What a front end shows: the game, or for a while the benchmark that the menu asked for.
-pub(crate) struct Scene {
-    painter: Painter,
-    benchmark: Option<Interlude>,
-}
-
-impl Scene {
-    /// Blocks until what the app has now is ready to draw. Whatever it takes up later loads on other threads.
-    pub fn new(uploader: &Uploader, app: &App) -> anyhow::Result<Scene> {
-        Ok(Scene { painter: Painter::new(uploader, app)?, benchmark: None })
-    }
-
-    /// Replaces the list's world with this frame's. Add pointers to it afterwards.
-    pub fn build(
-        &mut self,
-        app: &mut App,
-        shot: &Shot,
-        renderer: &mut Renderer,
-        list: &mut DrawList,
-    ) -> anyhow::Result<()> {
-        let preset = preset(renderer.gpu(), &app.settings);
-        renderer.set_quality(preset)?;
-        if std::mem::take(&mut app.requests.benchmark) && self.benchmark.is_none() {
-            self.benchmark = Some(Interlude::start(app, renderer, preset, shot)?);
-        }
-        match self.benchmark.as_mut().map(|benchmark| benchmark.build(app, shot, renderer, list)) {
-            Some(Ok(true)) => return Ok(()),
-            Some(Err(error)) => {
-                self.benchmark = None;
-                app.notices.problem(format_args!("The benchmark could not run: {error:#}"));
-            }
-            Some(Ok(false)) | None => {}
-        }
-        if let Some(problem) = self.painter.follow(app, renderer) {
-            app.notices.problem(problem);
-        }
-        self.painter.paint(app, shot, list);
-        Ok(())
-    }
-
-    /// Takes the figures of the frame that was just drawn.
-    pub fn drawn(&mut self, app: &mut App, stats: &Stats) {
-        if self.benchmark.take_if(|benchmark| benchmark.drawn(app, stats)).is_some() {
-            self.painter.forget_list();
-        }
     }
 }
 
@@ -113,6 +64,6 @@ pub(crate) fn prepare_pipelines(gpu: &Gpu, pipelines: &Pipelines, home: &Home) -
     Ok(())
 }
 
-fn preset(gpu: &Gpu, settings: &Settings) -> Preset {
+pub(crate) fn preset(gpu: &Gpu, settings: &Settings) -> Preset {
     settings.quality.unwrap_or_else(|| Preset::for_gpu(gpu))
 }

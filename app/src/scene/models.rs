@@ -1,4 +1,4 @@
-//! Keeps a GPU model for each thing that the app has loaded, preparing new ones off the frame's thread.
+//! Keeps a GPU model for each thing that the session has loaded, preparing new ones off the frame's thread.
 
 use std::sync::Arc;
 use std::thread::JoinHandle;

@@ -12,8 +12,8 @@ use super::emitters::{self, Names};
 use super::models::Models;
 use super::posing::{Outfits, Posing};
 use super::{Shot, guides, palette};
-use crate::app::{App, Place};
-use crate::settings::AvatarLook;
+use crate::files::settings::AvatarLook;
+use crate::session::{Place, View};
 
 /// The vignette is fully closed at this speed, or this rate of smooth turning.
 const VIGNETTE_MPS: f32 = 4.0;
@@ -39,42 +39,42 @@ pub(crate) struct Painter {
 }
 
 impl Painter {
-    pub fn new(uploader: &Uploader, app: &App) -> anyhow::Result<Painter> {
+    pub fn new(uploader: &Uploader, view: View<'_>) -> anyhow::Result<Painter> {
         let mut places: Models<Place> = Models::new(|uploader, place| uploader.level(&place.model));
-        let mut costumes = Models::new(|uploader, costume: &crate::app::Costume| uploader.avatar(&costume.avatar));
+        let mut costumes = Models::new(|uploader, costume: &crate::session::Costume| uploader.avatar(&costume.avatar));
         let mut props = Models::new(Uploader::prop);
-        places.load_now(&app.place, uploader)?;
-        for enemy in app.game.state().enemies() {
-            costumes.load_now(app.wardrobe.get(enemy.avatar()), uploader)?;
+        places.load_now(view.place, uploader)?;
+        for enemy in view.game.state().enemies() {
+            costumes.load_now(view.wardrobe.get(enemy.avatar()), uploader)?;
         }
-        let worn = (app.wardrobe.worn.clone(), costumes.load_now(&app.wardrobe.worn, uploader)?);
-        let weapons = app.rules.weapon_models.iter().map(|model| props.load_now(model, uploader));
+        let worn = (view.wardrobe.worn.clone(), costumes.load_now(&view.wardrobe.worn, uploader)?);
+        let weapons = view.rules.weapon_models.iter().map(|model| props.load_now(model, uploader));
         Ok(Painter {
             places,
             outfits: Outfits { models: costumes, worn },
             weapons: weapons.collect::<Result<_, _>>()?,
-            names: Names::new(&app.rules.effects),
+            names: Names::new(&view.rules.effects),
             posing: Posing::default(),
             world_from_nodes: Vec::new(),
             posed_place: Weak::new(),
             past: None,
             vignette: 0.0,
-            clock_s: app.clock_s(),
+            clock_s: view.clock_s,
         })
     }
 
-    /// Takes up any level or avatar that the app has changed to, without blocking. Returns what to tell the player.
-    pub fn follow(&mut self, app: &App, renderer: &mut Renderer) -> Option<String> {
+    /// Takes up any level or avatar that the session has changed to, without blocking. Returns what to tell the player.
+    pub fn follow(&mut self, view: View<'_>, renderer: &mut Renderer) -> Option<String> {
         let Outfits { models: costumes, worn } = &mut self.outfits;
-        self.places.ask_for(&app.place, renderer.uploader());
-        costumes.ask_for(&app.wardrobe.worn, renderer.uploader());
-        for enemy in app.game.state().enemies() {
-            costumes.ask_for(app.wardrobe.get(enemy.avatar()), renderer.uploader());
+        self.places.ask_for(view.place, renderer.uploader());
+        costumes.ask_for(&view.wardrobe.worn, renderer.uploader());
+        for enemy in view.game.state().enemies() {
+            costumes.ask_for(view.wardrobe.get(enemy.avatar()), renderer.uploader());
         }
         let level_problem = self.places.advance(renderer).map(|cause| format!("The level cannot be drawn: {cause}"));
         let avatar_problem = costumes.advance(renderer).map(|cause| format!("The avatar cannot be drawn: {cause}"));
-        if let Some(model) = costumes.get(&app.wardrobe.worn).filter(|_| !Arc::ptr_eq(&worn.0, &app.wardrobe.worn)) {
-            *worn = (app.wardrobe.worn.clone(), model.clone());
+        if let Some(model) = costumes.get(&view.wardrobe.worn).filter(|_| !Arc::ptr_eq(&worn.0, &view.wardrobe.worn)) {
+            *worn = (view.wardrobe.worn.clone(), model.clone());
         }
         level_problem.or(avatar_problem)
     }
@@ -84,42 +84,42 @@ impl Painter {
         self.past = None;
     }
 
-    pub fn paint(&mut self, app: &App, shot: &Shot, list: &mut DrawList) {
-        let tick = app.game.shown_tick(app.fraction());
+    pub fn paint(&mut self, view: View<'_>, shot: &Shot, list: &mut DrawList) {
+        let tick = view.game.shown_tick(view.fraction);
         list.clear_world();
         list.set_stereo(shot.eyes);
         list.time_s = tick / f64::from(STEP_HZ);
-        self.check_past(app, list);
+        self.check_past(view, list);
 
-        if let Some(model) = self.places.get(&app.place) {
-            let level = &app.place.level;
+        if let Some(model) = self.places.get(view.place) {
+            let level = &view.place.level;
             // A level may have a hundred thousand nodes, so only a new one is copied whole.
-            if self.posed_place.as_ptr() != Arc::as_ptr(&app.place) {
+            if self.posed_place.as_ptr() != Arc::as_ptr(view.place) {
                 (self.posed_place, self.world_from_nodes) =
-                    (Arc::downgrade(&app.place), level.world_from_nodes().to_vec());
+                    (Arc::downgrade(view.place), level.world_from_nodes().to_vec());
             }
             level.pose_nodes(tick, &mut self.world_from_nodes);
             list.add_posed(model, Affine3A::IDENTITY, |node| self.world_from_nodes[node], Look::default());
         }
-        Cast { app, shot, outfits: &self.outfits, weapons: &self.weapons, names: &self.names }
+        Cast { view, shot, outfits: &self.outfits, weapons: &self.weapons, names: &self.names }
             .draw(&mut self.posing, list);
-        emitters::fill(app, &self.outfits, &self.names, &mut self.posing, list);
-        guides::draw(app, list);
+        emitters::fill(view, &self.outfits, &self.names, &mut self.posing, list);
+        guides::draw(view, list);
 
-        let since_s = (app.clock_s() - std::mem::replace(&mut self.clock_s, app.clock_s())) as f32;
-        let wanted = if shot.headset { app.settings.vignette * unrest(app) } else { 0.0 };
+        let since_s = (view.clock_s - std::mem::replace(&mut self.clock_s, view.clock_s)) as f32;
+        let wanted = if shot.headset { view.settings.vignette * unrest(view) } else { 0.0 };
         let lag_s = if wanted > self.vignette { VIGNETTE_CLOSES_S } else { VIGNETTE_OPENS_S };
         self.vignette += (wanted - self.vignette) * (1.0 - (-since_s / lag_s).exp());
         // The veil is a pass over every pixel, so it is left out once it cannot be seen.
         list.vignette = if self.vignette > 0.01 { self.vignette } else { 0.0 };
         if shot.first_person {
-            list.fade = fade(app);
+            list.fade = fade(view);
         }
     }
 
     /// Drops the list's trails unless the past that they were made from is still the game's.
-    fn check_past(&mut self, app: &App, list: &mut DrawList) {
-        let (ticks, look) = (app.game.history(), app.settings.avatar_look);
+    fn check_past(&mut self, view: View<'_>, list: &mut DrawList) {
+        let (ticks, look) = (view.game.history(), view.settings.avatar_look);
         // History only loses its start by being full, or by being started again.
         let is_full = ticks.end() - ticks.start() >= HISTORY_TICKS as u64;
         match self.past.replace((ticks.clone(), look)) {
@@ -127,30 +127,30 @@ impl Painter {
             Some(_) => list.trails.clear(),
             None => {
                 list.trails.clear();
-                list.effects.clone_from(&app.rules.effects);
+                list.effects.clone_from(&view.rules.effects);
             }
         }
     }
 }
 
 /// How much the view is moving without the wearer, from 0 to 1.
-fn unrest(app: &App) -> f32 {
-    if app.game.playback() != Playback::Playing {
+fn unrest(view: View<'_>) -> f32 {
+    if view.game.playback() != Playback::Playing {
         return 0.0;
     }
-    let [from, to] = [0.0, 1.0].map(|fraction| app.game.world_from_stage(fraction));
-    let speed_mps = app.game.state().player().walker().velocity().length();
+    let [from, to] = [0.0, 1.0].map(|fraction| view.game.world_from_stage(fraction));
+    let speed_mps = view.game.state().player().walker().velocity().length();
     // The arc cosine of a rotation this small would be all rounding.
     let turn_rad_per_s = 2.0 * (from.rotation.inverse() * to.rotation).y.abs() * STEP_HZ as f32;
     (speed_mps / VIGNETTE_MPS).max(turn_rad_per_s / VIGNETTE_RAD_PER_S).min(1.0)
 }
 
 /// Black for a head in a wall or a jump in place, over a wash of red that says the player was hurt.
-fn fade(app: &App) -> Vec4 {
-    let player = app.game.state().player();
-    let is_hurt = player.health() < 1.0 && app.game.playback() == Playback::Playing;
+fn fade(view: View<'_>) -> Vec4 {
+    let player = view.game.state().player();
+    let is_hurt = player.health() < 1.0 && view.game.playback() == Playback::Playing;
     let hurt = if is_hurt { 0.22 * (1.0 - player.unhurt_s() / HURT_FADES_S).max(0.0) } else { 0.0 };
-    let dark = app.game.fade();
+    let dark = view.game.fade();
     let alpha = 1.0 - (1.0 - hurt) * (1.0 - dark);
     if alpha > 0.0 { (palette::HURT * (hurt * (1.0 - dark) / alpha)).extend(alpha) } else { Vec4::ZERO }
 }

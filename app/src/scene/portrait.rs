@@ -5,7 +5,7 @@ use echoform_render::{Camera, Fov};
 use echoform_sim::{Layer, Shape};
 use glam::{Quat, Vec3};
 
-use crate::app::App;
+use crate::session::View;
 
 const FOV_RAD: f32 = 0.72;
 /// Bearings from straight in front of the player, best first.
@@ -14,9 +14,9 @@ const BEARINGS_DEG: [f32; 8] = [-32.0, 32.0, -65.0, 65.0, -110.0, 110.0, -155.0,
 const COMPANY_M: f32 = 5.0;
 
 /// A three-quarter view from the front, or from the side of a fight or a flight, that no wall blocks.
-pub(crate) fn portrait(app: &App, aspect: f32) -> Camera {
-    let (game, state) = (&app.game, app.game.state());
-    let figure = game.player_figure(app.fraction());
+pub(crate) fn portrait(view: View<'_>, aspect: f32) -> Camera {
+    let (game, state) = (view.game, view.game.state());
+    let figure = game.player_figure(view.fraction);
     let joints = figure.world_joints();
     let collision = game.world().level.at(state.tick());
     let hips = joints[Bone::Hips].position;

@@ -9,7 +9,7 @@ use echoform_sim::{AvatarId, Enemy, Figure, Game, Poser, State};
 use glam::{Affine3A, Vec3};
 
 use super::models::Models;
-use crate::app::{App, Costume};
+use crate::session::{Costume, View};
 
 /// An avatar with its model.
 #[derive(Clone, Copy)]
@@ -31,8 +31,8 @@ impl Outfits {
     }
 
     /// An enemy wears the player's avatar until its own has loaded.
-    pub fn enemy<'a>(&'a self, app: &'a App, id: AvatarId) -> Outfit<'a> {
-        let costume = app.wardrobe.get(id);
+    pub fn enemy<'a>(&'a self, view: View<'a>, id: AvatarId) -> Outfit<'a> {
+        let costume = view.wardrobe.get(id);
         self.models.get(costume).map_or(self.player(), |model| Outfit { costume, model })
     }
 }

@@ -16,7 +16,7 @@ use glam::Vec3;
 
 use self::bank::SoundId;
 use self::mixer::{Listener, Message};
-use crate::app::App;
+use crate::session::View;
 
 /// Several frames' worth. When the queue is full, sounds are dropped rather than waited for.
 const QUEUE_LENGTH: usize = 256;
@@ -38,17 +38,17 @@ impl Sound {
         Sound { messages, _alive: alive }
     }
 
-    /// Plays what happened in the frame that `app` has just made, as heard from the head or the camera.
-    pub fn update(&self, app: &App, world_from_ears: Rigid) {
-        let playback = app.game.playback();
-        let speed_mps = app.game.state().player().walker().velocity().length();
+    /// Plays what happened in the frame, as heard from the head or the camera.
+    pub fn update(&self, view: View<'_>, world_from_ears: Rigid) {
+        let playback = view.game.playback();
+        let speed_mps = view.game.state().player().walker().velocity().length();
         self.listen(Listener {
             world_from_head: world_from_ears,
-            volume: app.settings.volume,
+            volume: view.settings.volume,
             speed_mps: if playback == Playback::Playing { speed_mps } else { 0.0 },
             rewinding: matches!(playback, Playback::Rewinding { .. }),
         });
-        for (name, position_m) in app.events().iter().filter_map(cues::cue) {
+        for (name, position_m) in view.events.iter().filter_map(cues::cue) {
             self.play(name, position_m);
         }
     }

@@ -8,10 +8,10 @@ use echoform_assets::take::{self, HitWindow, Timeline};
 use echoform_assets::{Result, Take};
 
 use super::draft::Draft;
-use crate::app::App;
-use crate::convert::read_any;
-use crate::home::{Home, Shelf, extension, is_numbered_after, stem};
-use crate::menu::worker::{Pending, finished, in_turn};
+use crate::files::home::{Home, Shelf, extension, is_numbered_after, stem};
+use crate::files::motion::read_any;
+use crate::menu::desk::Desk;
+use crate::menu::worker::{Pending, finished};
 
 pub struct Document {
     pub path: PathBuf,
@@ -31,7 +31,7 @@ pub struct Document {
 impl Document {
     /// Another program's file is never written to, and nor is a damaged one: each is edited as a take of its own.
     pub fn open(home: &Home, path: &Path) -> Result<(Document, Vec<String>)> {
-        let (take, warnings) = read_any(path, None, None)?;
+        let (take, warnings) = read_any(path, None)?;
         let is_own = extension(path) == "take" && warnings.is_empty();
         let (path, take) = if is_own { (path.to_owned(), take) } else { working_copy(home, path, take)? };
         let draft = Draft { edit: take.edit.clone(), markers: take.markers.clone(), duration_s: take.duration_s() };
@@ -59,33 +59,33 @@ impl Document {
         self.history.len() > 1
     }
 
-    pub fn undo(&mut self, app: &mut App) {
+    pub fn undo(&mut self, desk: &mut Desk) {
         if let [.., earlier, _] = &self.history[..] {
             self.draft = earlier.clone();
             self.history.pop();
-            self.save(app);
+            self.save(desk);
         }
     }
 
     /// If the draft has changed, makes that one step of undo and saves it.
-    pub fn commit(&mut self, app: &mut App) {
+    pub fn commit(&mut self, desk: &mut Desk) {
         if self.history.last() != Some(&self.draft) {
             self.history.push(self.draft.clone());
-            self.save(app);
+            self.save(desk);
         }
     }
 
     /// Tries again if the last save failed, as on a disk that was full.
-    pub fn retry(&mut self, app: &mut App) {
+    pub fn retry(&mut self, desk: &mut Desk) {
         if self.has_failed {
-            self.save(app);
+            self.save(desk);
         }
     }
 
-    fn save(&mut self, app: &mut App) {
+    fn save(&mut self, desk: &mut Desk) {
         let (path, snapshot, newest) = (self.path.clone(), self.snapshot(), self.revision.clone());
         let revision = newest.fetch_add(1, Ordering::Relaxed) + 1;
-        self.saving = Some(in_turn(app, move || {
+        self.saving = Some(desk.in_turn(move || {
             if revision < newest.load(Ordering::Relaxed) {
                 return Ok(Vec::new());
             }
@@ -117,8 +117,8 @@ fn working_copy(home: &Home, source: &Path, take: Take) -> Result<(PathBuf, Take
     if let Some((copy, path)) = copies.find(|(copy, _)| copy.frames.len() == take.frames.len()) {
         return Ok((path, copy));
     }
-    let path = home.numbered_path_for(Shelf::Takes, &stem(source), "take")?;
-    take::write(&path, &take).map(|()| (path, take))
+    let (path, ()) = home.write_numbered(Shelf::Takes, &stem(source), "take", |path| take::write(path, &take))?;
+    Ok((path, take))
 }
 
 /// When an echo of the take would do damage, in the recording's time.

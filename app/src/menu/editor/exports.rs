@@ -9,11 +9,14 @@ use egui::Rect;
 
 use super::TOOL;
 use super::document::Document;
-use crate::app::{App, Costume};
-use crate::convert::{self, Format};
-use crate::home::{Shelf, stem};
+use crate::files::export::{Format, export};
+use crate::files::home::{Shelf, stem};
+use crate::menu::desk::Desk;
 use crate::menu::kit::theme::{AMBER, RADIUS};
 use crate::menu::kit::{Button, Cut, Kit, Pen, icons};
+use crate::session::Costume;
+use crate::session::Lane;
+use crate::session::Request;
 
 const FORMATS: [(Format, &str); 3] = [(Format::Glb, "GLB"), (Format::Bvh, "BVH"), (Format::Vrma, "VRMA")];
 const FRAME_RATES: [f32; 8] = [24.0, 25.0, 30.0, 50.0, 60.0, 72.0, 90.0, 120.0];
@@ -32,7 +35,7 @@ impl Default for Exports {
 
 impl Exports {
     /// `costume` is the avatar in the preview, once it has loaded.
-    pub fn show(&mut self, kit: &Kit, rect: Rect, app: &mut App, document: &Document, costume: Option<Arc<Costume>>) {
+    pub fn show(&mut self, kit: &Kit, rect: Rect, desk: &mut Desk, document: &Document, costume: Option<Arc<Costume>>) {
         let mut inside = kit.card(rect, "Export");
         let buttons: [Rect; 3] = inside.cut_top(TOOL).columns();
         let rate = kit.row(&mut inside, "Frame rate", "", 220.0);
@@ -46,33 +49,30 @@ impl Exports {
             } else if Button::new(name, icons::EXPORT).accent(AMBER).enabled(costume.is_some()).show(kit, rect) {
                 // Only a GLB has a mesh. The others keep the performer's own body, and so does the doll.
                 let costume = costume.clone().filter(|costume| format == Format::Glb && costume.path.is_some());
-                start(app, document, format, self.fps.into(), costume, progress.clone());
+                start(desk, document, format, self.fps.into(), costume, progress.clone());
             }
         }
     }
 }
 
 fn start(
-    app: &mut App,
+    desk: &mut Desk,
     document: &Document,
     format: Format,
     fps: f64,
     costume: Option<Arc<Costume>>,
     progress: Arc<AtomicU8>,
 ) {
-    let (home, name, snapshot) = (app.home.clone(), stem(&document.path), document.snapshot());
+    let (home, name, snapshot) = (desk.view.home.clone(), stem(&document.path), document.snapshot());
     progress.store(0, Ordering::Relaxed);
     let write = move || {
         let path = home.path_for(Shelf::Exports, &name, format.extension())?;
         let avatar = costume.as_ref().map(|costume| &*costume.avatar);
-        convert::export(&Timeline::new(&snapshot()).bake(fps), avatar, &path, Units::Metres, &mut |fraction| {
+        export(&Timeline::new(&snapshot()).bake(fps), avatar, &path, Units::Metres, &mut |fraction| {
             progress.store((fraction * 100.0) as u8, Ordering::Relaxed);
             Ok(())
         })?;
-        Ok(path)
+        Ok(Request::Say(format!("Exported {}", path.display())))
     };
-    app.in_slow_lane(write, |app, path| {
-        app.notices.say(format_args!("Exported {}", path.display()));
-        Ok(())
-    });
+    desk.work(Lane::Slow, write);
 }

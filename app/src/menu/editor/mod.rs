@@ -18,9 +18,11 @@ pub use preview::still;
 
 use super::kit::theme::{AMBER, CORAL, LABEL, MUTED, NOTE, PADDING, RADIUS, TARGET, TEXT, TITLE, VIOLET};
 use super::kit::{Button, Cut, Kit, Pen, cycled, icons};
-use super::library::{self, span};
-use super::{Desk, Next};
-use crate::home::{Home, Shelf, stem};
+use super::library::span;
+use crate::files::home::{Home, Shelf, stem};
+use crate::menu::desk::{Desk, Next};
+use crate::session::Lane;
+use crate::session::Request;
 use document::Document;
 use exports::Exports;
 use preview::Preview;
@@ -49,17 +51,17 @@ impl Editor {
     pub fn show(&mut self, kit: &Kit, header: Rect, mut body: Rect, desk: &mut Desk) -> Next {
         self.play(kit.context().input(|input| input.unstable_dt).min(0.25).into());
         let (tools, track) = (body.cut_bottom(TOOL), body.cut_bottom(104.0));
-        self.toolbar(kit, tools, desk.app);
+        self.toolbar(kit, tools, desk);
         self.track.hits = self.document.hits.iter().map(|hit| hit.start_s.into()..hit.end_s.into()).collect();
         self.is_playing &= !self.track.show(kit, track, &mut self.document.draft);
         let mut cards = body.cut_right(420.0).grid(1, 2);
         self.playback_card(kit, cards.next().unwrap_or(Rect::NOTHING));
         let costume = self.preview.as_mut().and_then(Preview::costume);
-        self.exports.show(kit, cards.next().unwrap_or(Rect::NOTHING), desk.app, &self.document, costume);
+        self.exports.show(kit, cards.next().unwrap_or(Rect::NOTHING), desk, &self.document, costume);
         self.stage(kit, body, desk);
         // A whole drag is one step of undo.
         if !self.track.is_held() {
-            self.document.commit(desk.app);
+            self.document.commit(desk);
         }
         self.header(kit, header, desk)
     }
@@ -78,7 +80,7 @@ impl Editor {
 
     fn header(&mut self, kit: &Kit, mut rect: Rect, desk: &mut Desk) -> Next {
         let mut next = if Button::new("Back", icons::LEFT).label("").show(kit, rect.cut_left(TARGET)) {
-            self.document.retry(desk.app);
+            self.document.retry(desk);
             Next::Back
         } else {
             Next::Stay
@@ -87,19 +89,13 @@ impl Editor {
         let fight = Button::new("Fight it", icons::ECHO).accent(VIOLET).solid().enabled(costume.is_some());
         if let (true, Some(costume)) = (fight.show(kit, rect.cut_right(170.0)), costume) {
             let snapshot = self.document.snapshot();
-            let avatar = (costume.path != desk.app.wardrobe.worn.path).then(|| costume.path.clone());
-            desk.app.in_background(
-                || Ok(Arc::new(snapshot())),
-                |app, take| {
-                    app.summon(take, avatar);
-                    Ok(())
-                },
-            );
+            let avatar = (costume.path != desk.view.wardrobe.worn.path).then(|| costume.path.clone());
+            desk.work(Lane::Quick, || Ok(Request::Summon(Arc::new(snapshot()), avatar)));
             next = Next::Play;
         }
         let delete = Button::new("Delete", icons::BIN).accent(CORAL);
         if kit.confirmed(rect.cut_right(130.0), delete, "Delete it?", &self.document.path) {
-            library::delete(desk.app, self.document.path.clone());
+            desk.ask(Request::Delete(self.document.path.clone()));
             next = Next::Back;
         }
         let state = self.document.poll();
@@ -113,8 +109,8 @@ impl Editor {
     fn stage(&mut self, kit: &Kit, mut rect: Rect, desk: &mut Desk) {
         let playhead_s = self.track.playhead_s;
         let is_kept = self.timeline().played_time_s(playhead_s).is_some();
-        let worn = desk.app.wardrobe.worn.path.clone();
-        let preview = self.preview.get_or_insert_with(|| Preview::new(desk.app, worn.clone(), desk.painter));
+        let worn = desk.view.wardrobe.worn.path.clone();
+        let preview = self.preview.get_or_insert_with(|| Preview::new(desk.view, worn.clone(), desk.painter));
         let chooser = rect.cut_bottom(TARGET);
         kit.backdrop(rect, RADIUS + 4.0);
         preview.show(kit, rect, desk.painter, &self.document.take, &self.document.draft.edit, playhead_s);
@@ -125,7 +121,7 @@ impl Editor {
         let (hint, color) = if is_kept { ("Drag to turn", MUTED) } else { ("Left out", AMBER) };
         kit.text(inside, Align2::RIGHT_TOP, hint, NOTE, color);
 
-        let shelf = desk.library.list(desk.app, Shelf::Avatars, kit.time_s()).unwrap_or_default();
+        let shelf = desk.library.list(desk.view, Shelf::Avatars, kit.time_s()).unwrap_or_default();
         let mut avatars: Vec<_> = shelf.iter().map(|entry| Some(entry.path.clone())).chain([None, worn]).collect();
         avatars.sort();
         avatars.dedup();
@@ -134,7 +130,7 @@ impl Editor {
         if step != 0 {
             let index = avatars.iter().position(|avatar| *avatar == preview.avatar).unwrap_or(0);
             let next = cycled(index, step, avatars.len());
-            *preview = Preview::new(desk.app, avatars.swap_remove(next), desk.painter);
+            *preview = Preview::new(desk.view, avatars.swap_remove(next), desk.painter);
         }
     }
 

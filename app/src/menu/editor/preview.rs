@@ -8,11 +8,12 @@ use echoform_assets::{Bone, Result, Side, Take};
 use egui::{Align2, ColorImage, Rect, vec2};
 use glam::{Vec2, Vec3};
 
-use crate::app::{App, Costume};
 use crate::menu::kit::theme::{CORAL, CYAN, NOTE, PADDING};
 use crate::menu::kit::{Kit, Pen};
 use crate::menu::picture::{Easel, FRONT_YAW_RAD, Raster, Sitter, heading_rad};
 use crate::menu::worker::{Pending, Worker};
+use crate::session::Costume;
+use crate::session::View;
 
 /// The hands draw their paths over this long, so that a still frame shows the motion too.
 const TRAIL_S: f64 = 0.35;
@@ -29,8 +30,8 @@ pub struct Preview {
 }
 
 impl Preview {
-    pub fn new(app: &App, avatar: Option<PathBuf>, painter: &mut Worker) -> Preview {
-        let (path, worn) = (avatar.clone(), app.wardrobe.worn.clone());
+    pub fn new(view: View<'_>, avatar: Option<PathBuf>, painter: &mut Worker) -> Preview {
+        let (path, worn) = (avatar.clone(), view.wardrobe.worn.clone());
         let loading = painter.run(move || if worn.path == path { Ok(worn) } else { Costume::read(path.as_deref()) });
         Preview { avatar, loading, easel: Easel::default() }
     }

@@ -5,7 +5,7 @@ use egui::{Rect, vec2};
 
 use super::Editor;
 use super::track::marker_color;
-use crate::app::App;
+use crate::menu::desk::Desk;
 use crate::menu::kit::theme::{AMBER, CORAL, GAP, TARGET};
 use crate::menu::kit::{Button, Cut, Kit, icons};
 
@@ -19,7 +19,7 @@ fn group<const N: usize>(row: &mut Rect, width: f32) -> [Rect; N] {
 }
 
 impl Editor {
-    pub(super) fn toolbar(&mut self, kit: &Kit, mut row: Rect, app: &mut App) {
+    pub(super) fn toolbar(&mut self, kit: &Kit, mut row: Rect, desk: &mut Desk) {
         let width = (row.width() - 3.0 * GAP - 3.0 * TARGET - 8.0) / 8.0;
         self.transport(kit, group(&mut row, 3.0 * TARGET + 8.0));
         self.trimming(kit, group(&mut row, 3.0 * width));
@@ -31,7 +31,7 @@ impl Editor {
             self.track.zoom(duration_s);
         }
         if Button::new("Undo", icons::UNDO).enabled(self.document.can_undo()).show(kit, undo) {
-            self.document.undo(app);
+            self.document.undo(desk);
         }
     }
 

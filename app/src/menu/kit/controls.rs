@@ -1,7 +1,8 @@
 //! Buttons, switches and sliders. Each is large, works with one press, and lights up under the pointer.
 
+use std::fmt::Debug;
+use std::hash::Hash;
 use std::ops::RangeInclusive;
-use std::path::Path;
 
 use egui::{Align2, Color32, Rect, Sense, pos2, vec2};
 
@@ -213,10 +214,10 @@ impl Kit {
     }
 
     /// A button for what cannot be undone: the first click asks, and a second within a few seconds confirms, if
-    /// it is still about the same file.
-    pub fn confirmed(&self, rect: Rect, button: Button, question: &str, file: &Path) -> bool {
+    /// it is still about the same subject.
+    pub fn confirmed(&self, rect: Rect, button: Button, question: &str, subject: impl Hash + Debug) -> bool {
         const ASKS_FOR_S: f64 = 4.0;
-        let id = self.ui.id().with(("asked", button.name, file));
+        let id = self.ui.id().with(("asked", button.name, subject));
         let asked =
             self.context().data(|data| data.get_temp::<f64>(id)).is_some_and(|at_s| self.time_s() < at_s + ASKS_FOR_S);
         let button = if asked { Button { label: question, icon: icons::NONE, ..button.solid() } } else { button };

@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use egui::{Align2, Rect};
 
 use super::cover;
-use crate::app::Costume;
-use crate::home::{Shelf, stem};
+use crate::files::home::{Shelf, stem};
+use crate::files::settings::AvatarLook;
+use crate::menu::desk::{Desk, Surface};
 use crate::menu::kit::theme::{MUTED, NOTE, TARGET};
 use crate::menu::kit::{Cut, Kit, Pen, icons};
 use crate::menu::library::Entry;
 use crate::menu::picture::Sitter;
-use crate::menu::{Desk, Surface};
-use crate::settings::AvatarLook;
+use crate::session::Costume;
+use crate::session::Request;
 
 const PER_PAGE: usize = 8;
 
@@ -22,14 +23,14 @@ pub struct Avatars {
 }
 
 impl Avatars {
-    pub(in crate::menu) fn show(&mut self, kit: &Kit, mut header: Rect, mut body: Rect, desk: &mut Desk) {
+    pub fn show(&mut self, kit: &Kit, mut header: Rect, mut body: Rect, desk: &mut Desk) {
         let mut row = body.cut_bottom(TARGET);
         let looks = [(AvatarLook::Solid, "Solid"), (AvatarLook::Particles, "Particles"), (AvatarLook::Both, "Both")];
-        kit.choice(row.cut_right(430.0), "Look", &looks, &mut desk.app.settings.avatar_look);
+        kit.choice(row.cut_right(430.0), "Look", &looks, &mut desk.settings.avatar_look);
         kit.caption(row, "Look", "Particles stream off whatever moves fast");
 
-        let Some(shelf) = desk.library.list(desk.app, Shelf::Avatars, kit.time_s()) else { return };
-        let worn = desk.app.wardrobe.worn.clone();
+        let Some(shelf) = desk.library.list(desk.view, Shelf::Avatars, kit.time_s()) else { return };
+        let worn = desk.view.wardrobe.worn.clone();
         // An empty path stands for the doll.
         let mut entries = vec![Entry { path: PathBuf::new(), modified: None }];
         entries.extend(shelf.iter().cloned());
@@ -51,7 +52,7 @@ impl Avatars {
             });
             if cover::card(kit, cell, &file.as_deref().map_or("Doll".to_owned(), stem), "", cover, is_worn) && !is_worn
             {
-                desk.app.wear(file);
+                desk.ask(Request::Wear(file));
             }
         }
         if let Some(cell) = cells.next() {
@@ -62,7 +63,7 @@ impl Avatars {
             } else {
                 "Put a .vrm or .glb in"
             };
-            let advice = format!("{how} {}", desk.app.home.folder(Shelf::Avatars).display());
+            let advice = format!("{how} {}", desk.view.home.folder(Shelf::Avatars).display());
             kit.paragraph(inside, Align2::CENTER_TOP, &advice, NOTE, MUTED);
         }
     }

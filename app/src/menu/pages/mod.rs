@@ -2,55 +2,70 @@
 
 mod avatars;
 mod cover;
+pub mod game;
 mod options;
 mod play;
 mod saves;
 mod stages;
+mod studio;
 mod takes;
 mod tracking;
 
 use egui::{Align2, Rect, vec2};
 
+use self::game::GamePage;
 use super::kit::icons::{self, Icon};
 use super::kit::theme::{MUTED, NOTE, TEXT, TITLE};
 use super::kit::{Kit, Pen};
-use super::{Desk, Next};
+use crate::menu::desk::{Desk, Next};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Page {
+pub enum Tab {
     Play,
     Takes,
     Saves,
     Avatars,
+    Studio,
     Stages,
     Tracking,
     Comfort,
     Settings,
+    /// One of those that the game has added.
+    Game(usize),
 }
 
-impl Page {
-    pub const ALL: [Page; 8] = [
-        Page::Play,
-        Page::Takes,
-        Page::Saves,
-        Page::Avatars,
-        Page::Stages,
-        Page::Tracking,
-        Page::Comfort,
-        Page::Settings,
+impl Tab {
+    const BUILT_IN: [Tab; 9] = [
+        Tab::Play,
+        Tab::Takes,
+        Tab::Saves,
+        Tab::Avatars,
+        Tab::Studio,
+        Tab::Stages,
+        Tab::Tracking,
+        Tab::Comfort,
+        Tab::Settings,
     ];
 
+    /// A game's own come second, where they are seen at once.
+    pub fn all(games: &[GamePage]) -> Vec<Tab> {
+        let [first, rest @ ..] = Tab::BUILT_IN;
+        std::iter::once(first).chain((0..games.len()).map(Tab::Game)).chain(rest).collect()
+    }
+
     /// Its name, its icon and what it is for.
-    pub fn describe(self) -> (&'static str, Icon, &'static str) {
+    pub fn describe(self, games: &[GamePage]) -> (&'static str, Icon, &'static str) {
         match self {
-            Page::Play => ("Play", icons::BOLT, "Do something good, rewind, and keep it"),
-            Page::Takes => ("Takes", icons::TAKE, "Open one to trim, fight or export it"),
-            Page::Saves => ("Saves", icons::SAVE, "Whole moments, with you as you stood"),
-            Page::Avatars => ("Avatars", icons::AVATAR, "Any glTF or VRM humanoid, fitted to you"),
-            Page::Stages => ("Stages", icons::BODY, "What happens between tracking and the avatar, in order"),
-            Page::Tracking => ("Tracking", icons::HEADSET, "What is seen of you, and what is worked out"),
-            Page::Comfort => ("Comfort", icons::HORIZON, "Choose a preset, then change whatever you like"),
-            Page::Settings => ("Settings", icons::SLIDERS, "Kept as you change them"),
+            Tab::Play => ("Play", icons::BOLT, "Do something good, rewind, and keep it"),
+            Tab::Takes => ("Takes", icons::TAKE, "Open one to trim, fight or export it"),
+            Tab::Saves => ("Saves", icons::SAVE, "Whole moments, with you as you stood"),
+            Tab::Avatars => ("Avatars", icons::AVATAR, "Any glTF or VRM humanoid, fitted to you"),
+            Tab::Studio => ("Studio", icons::RECORD, "Set the stage for a take or a stream"),
+            Tab::Stages => ("Stages", icons::BODY, "What happens between tracking and the avatar, in order"),
+            Tab::Tracking => ("Tracking", icons::HEADSET, "What is seen of you, and what is worked out"),
+            Tab::Comfort => ("Comfort", icons::HORIZON, "Choose a preset, then change whatever you like"),
+            Tab::Settings => ("Settings", icons::SLIDERS, "Kept as you change them"),
+            Tab::Game(index) => (games[index].name, icons::MARKER, games[index].purpose),
         }
     }
 }
@@ -67,21 +82,31 @@ pub struct Pages {
 }
 
 impl Pages {
-    pub(super) fn show(&mut self, page: Page, kit: &Kit, header: Rect, body: Rect, desk: &mut Desk) -> Next {
-        if page != Page::Takes || !self.takes.is_editing() {
-            let (name, _, purpose) = page.describe();
+    pub(super) fn show(
+        &mut self,
+        tab: Tab,
+        games: &[GamePage],
+        kit: &Kit,
+        header: Rect,
+        body: Rect,
+        desk: &mut Desk,
+    ) -> Next {
+        if tab != Tab::Takes || !self.takes.is_editing() {
+            let (name, _, purpose) = tab.describe(games);
             kit.text(header.translate(vec2(0.0, -11.0)), Align2::LEFT_CENTER, name, TITLE - 2.0, TEXT);
             kit.text(header.translate(vec2(0.0, 18.0)), Align2::LEFT_CENTER, purpose, NOTE, MUTED);
         }
-        match page {
-            Page::Play => return self.play.show(kit, body, desk.app),
-            Page::Takes => return self.takes.show(kit, header, body, desk),
-            Page::Saves => return self.saves.show(kit, header, body, desk),
-            Page::Settings => return options::settings(kit, header, body, desk.app),
-            Page::Avatars => self.avatars.show(kit, header, body, desk),
-            Page::Stages => self.stages.show(kit, header, body, desk.app),
-            Page::Tracking => self.tracking.show(kit, body, desk),
-            Page::Comfort => options::comfort(kit, body, desk.app),
+        match tab {
+            Tab::Play => return self.play.show(kit, body, desk),
+            Tab::Takes => return self.takes.show(kit, header, body, desk),
+            Tab::Saves => return self.saves.show(kit, header, body, desk),
+            Tab::Settings => return options::settings(kit, header, body, desk),
+            Tab::Game(index) => return games[index].show(kit, body, desk),
+            Tab::Avatars => self.avatars.show(kit, header, body, desk),
+            Tab::Studio => studio::show(kit, body, desk),
+            Tab::Stages => self.stages.show(kit, header, body, desk),
+            Tab::Tracking => self.tracking.show(kit, body, desk),
+            Tab::Comfort => options::comfort(kit, body, desk),
         }
         Next::Stay
     }

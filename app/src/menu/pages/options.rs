@@ -4,16 +4,16 @@ use echoform_render::Preset;
 use egui::{Align2, Rect};
 
 use super::label;
-use crate::app::App;
-use crate::menu::Next;
+use crate::files::settings::{Comfort, Locomotion, MoveReference, Turning};
+use crate::menu::desk::{Desk, Next};
 use crate::menu::kit::theme::{AMBER, CORAL, CYAN, MUTED, NOTE, TARGET};
 use crate::menu::kit::{Button, Cut, Kit, Pen, cycled, icons};
-use crate::settings::{Comfort, Locomotion, MoveReference, Turning};
+use crate::session::Request;
 
 const CONTROL_WIDTH: f32 = 236.0;
 
-pub fn comfort(kit: &Kit, mut body: Rect, app: &mut App) {
-    let settings = &mut app.settings;
+pub fn comfort(kit: &Kit, mut body: Rect, desk: &mut Desk) {
+    let settings = &mut desk.settings;
     for (comfort, cell) in Comfort::ALL.into_iter().zip(body.cut_top(176.0).grid(3, 1)) {
         let (name, icon, note) = match comfort {
             Comfort::Gentle => ("Gentle", icons::PIN, "Teleport and snap turns. Start here if you are new to VR"),
@@ -45,7 +45,7 @@ pub fn comfort(kit: &Kit, mut body: Rect, app: &mut App) {
         Turning::Smooth => (&mut settings.smooth_turn_degrees_per_s, "°/s", [60.0, 90.0, 120.0, 150.0, 200.0, 270.0]),
     };
     kit.steps(row("Turn by"), "Turn by", &format!("{amount}{unit}"), &stops, amount);
-    let names: Vec<&str> = app.rules.presets.names().collect();
+    let names: Vec<&str> = desk.view.rules.presets.names().collect();
     let step = kit.stepper(row("Physics"), "Physics", &label(&settings.movement), [icons::LEFT, icons::RIGHT]);
     if step != 0 && !names.is_empty() {
         let index = names.iter().position(|name| *name == settings.movement).unwrap_or(0);
@@ -53,7 +53,7 @@ pub fn comfort(kit: &Kit, mut body: Rect, app: &mut App) {
     }
 
     let mut rows = kit.card(right, "You");
-    if let Some((_, mut is_seated)) = app.game.world().pipeline.switches().find(|(name, _)| *name == "seated")
+    if let Some((_, mut is_seated)) = desk.view.game.world().pipeline.switches().find(|(name, _)| *name == "seated")
         && kit.switch(rows.cut_top(72.0), "Seated", "Your avatar stands while you sit", &mut is_seated)
     {
         settings.stages.insert("seated".to_owned(), is_seated);
@@ -71,17 +71,15 @@ fn share(kit: &Kit, rows: &mut Rect, name: &str, value: &mut f32) {
     }
 }
 
-pub(in crate::menu) fn settings(kit: &Kit, mut header: Rect, body: Rect, app: &mut App) -> Next {
+pub fn settings(kit: &Kit, mut header: Rect, body: Rect, desk: &mut Desk) -> Next {
     let [mut left, mut right] = body.columns();
-    app.requests.quit |= kit.confirmed(
-        header.cut_right(130.0),
-        Button::new("Quit", icons::POWER).accent(CORAL),
-        "Quit now?",
-        app.home.root(),
-    );
-    let settings = &mut app.settings;
+    let quit = Button::new("Quit", icons::POWER).accent(CORAL);
+    if kit.confirmed(header.cut_right(130.0), quit, "Quit now?", ()) {
+        desk.ask(Request::Quit);
+    }
+    let settings = &mut desk.settings;
 
-    let mut rows = kit.card(left.cut_top(304.0), "Picture");
+    let mut rows = kit.card(left.cut_top(368.0), "Picture");
     let qualities = [
         (None, "Auto"),
         (Some(Preset::Quest2), "Quest 2"),
@@ -107,13 +105,17 @@ pub(in crate::menu) fn settings(kit: &Kit, mut header: Rect, body: Rect, app: &m
     let rect = kit.row(&mut rows, "Foveation", "Where offered", CONTROL_WIDTH);
     kit.choice(rect, "Foveation", &[(0, "Off"), (1, "Low"), (2, "Mid"), (3, "High")], &mut settings.foveation);
 
-    let mut rows = kit.card(left, "Benchmark");
-    let purpose = "Plays a fixed scene with four echoes, and writes its frame times to a report in your data folder. \
-        Send us that file: it is how we learn how Echoform runs on your hardware.";
-    let button = rows.cut_bottom(TARGET);
-    kit.paragraph(rows, Align2::LEFT_TOP, purpose, NOTE + 1.0, MUTED);
-    let benchmarks = Button::new("Benchmark", icons::GAUGE).label("Run the benchmark").accent(AMBER).show(kit, button);
-    app.requests.benchmark |= benchmarks;
+    kit.switch(rows, "Hold the frame rate", "A headset gives up detail first", &mut settings.hold_frame_rate);
+
+    let mut rows = kit.card(left, "Files to send us");
+    let benchmark = Button::new("Benchmark", icons::GAUGE).label("Run the benchmark").accent(AMBER);
+    let benchmarks = benchmark.show(kit, rows.cut_top(TARGET));
+    desk.requests.extend(benchmarks.then_some(Request::Benchmark));
+    let [plain, tracked] = rows.cut_top(TARGET).columns();
+    for (name, rect, with_tracking) in [("Write a report", plain, false), ("Report and tracking", tracked, true)] {
+        desk.requests.extend(Button::new(name, icons::NONE).show(kit, rect).then_some(Request::Report(with_tracking)));
+    }
+    kit.text(rows, Align2::RIGHT_CENTER, "The second adds your last 10 s of raw tracking", NOTE, MUTED);
 
     let mut rows = kit.card(right.cut_top(240.0), "Sound and feel");
     share(kit, &mut rows, "Volume", &mut settings.volume);
@@ -135,7 +137,7 @@ pub(in crate::menu) fn settings(kit: &Kit, mut header: Rect, body: Rect, app: &m
     kit.steps(rect, "Keep the last", &shown, &[2.0, 3.0, 5.0, 7.0, 10.0], &mut settings.keep_s);
 
     let heading = concat!("Echoform ", env!("CARGO_PKG_VERSION"));
-    let folder = format!("Your data folder is {}", app.home.root().display());
+    let folder = format!("Your data folder is {}", desk.view.home.root().display());
     kit.paragraph(kit.card(right, heading), Align2::LEFT_TOP, &folder, NOTE + 1.0, MUTED);
     if benchmarks { Next::Close } else { Next::Stay }
 }

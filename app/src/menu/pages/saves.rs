@@ -8,14 +8,15 @@ use echoform_sim::{STEP_HZ, SpotKind, World};
 use egui::{Align2, Rect};
 
 use super::{cover, label};
-use crate::app::{App, QUICK_SLOT, Restored};
-use crate::home::{Shelf, stem};
+use crate::files::home::{Shelf, stem};
+use crate::menu::desk::{Desk, Next};
 use crate::menu::kit::theme::{AMBER, CORAL, CYAN, LABEL, MUTED, NOTE, PADDING, RADIUS, TARGET, TEXT};
 use crate::menu::kit::{Button, Cut, Kit, Pen, icons};
-use crate::menu::library::{self, Entry, age, span};
+use crate::menu::library::{Entry, age, span};
 use crate::menu::picture::{Easel, miniature};
 use crate::menu::worker::Pending;
-use crate::menu::{Desk, Next};
+use crate::session::{QUICK_SLOT, Restored};
+use crate::session::{Request, View};
 
 /// A save, and the world that it has been fitted to.
 type Scene = Arc<(Restored, World)>;
@@ -35,13 +36,13 @@ struct Chosen {
 }
 
 impl Saves {
-    pub(in crate::menu) fn show(&mut self, kit: &Kit, mut header: Rect, mut body: Rect, desk: &mut Desk) -> Next {
-        let Some(entries) = desk.library.list(desk.app, Shelf::Saves, kit.time_s()) else { return Next::Stay };
+    pub fn show(&mut self, kit: &Kit, mut header: Rect, mut body: Rect, desk: &mut Desk) -> Next {
+        let Some(entries) = desk.library.list(desk.view, Shelf::Saves, kit.time_s()) else { return Next::Stay };
         if Button::new("New save", icons::PLUS).solid().show(kit, header.cut_right(156.0)) {
-            desk.app.save(&free_name(desk.app, &entries));
+            desk.ask(Request::Save(free_name(desk.view, &entries)));
         }
         if Button::new("Quick save", icons::SAVE).show(kit, header.cut_right(160.0)) {
-            desk.app.save(QUICK_SLOT);
+            desk.ask(Request::Save(QUICK_SLOT.into()));
         }
         let Some(newest) = entries.first() else {
             let advice = "A save holds everything: your pose, the platforms, axes in flight and any echoes.";
@@ -56,7 +57,7 @@ impl Saves {
         let detail = body.cut_right(452.0);
         for (entry, cell) in kit.pager(header.cut_right(190.0), &entries, 6, &mut self.page).iter().zip(body.grid(2, 3))
         {
-            let (read, size) = (reader(desk.app), cover::picture_size(cell));
+            let (read, size) = (reader(desk.view), cover::picture_size(cell));
             let cover = desk.library.cover(kit.context(), entry, move |path| {
                 let scene = read(path)?;
                 Ok((miniature(size, &scene.0, &scene.1, 0.0), played(&scene.0), None))
@@ -73,7 +74,7 @@ impl Saves {
 
 impl Chosen {
     fn new(entry: &Entry, desk: &mut Desk) -> Chosen {
-        let (read, path) = (reader(desk.app), entry.path.clone());
+        let (read, path) = (reader(desk.view), entry.path.clone());
         Chosen { entry: entry.clone(), scene: desk.painter.run(move || read(&path)), easel: Easel::default() }
     }
 
@@ -103,13 +104,13 @@ impl Chosen {
         }
         kit.text(inside.with_max_x(inside.right() - 110.0), Align2::LEFT_TOP, &label(&name), LABEL + 3.0, TEXT);
         if kit.confirmed(replace, Button::new("Replace", icons::SAVE).accent(AMBER), "Replace it?", &self.entry.path) {
-            desk.app.save_over(self.entry.path.clone());
+            desk.ask(Request::SaveOver(self.entry.path.clone()));
         }
         if kit.confirmed(delete, Button::new("Delete", icons::BIN).accent(CORAL), "Delete it?", &self.entry.path) {
-            library::delete(desk.app, self.entry.path.clone());
+            desk.ask(Request::Delete(self.entry.path.clone()));
         }
         if Button::new("Load", icons::PLAY).solid().enabled(matches!(self.scene.get(), Some(Ok(_)))).show(kit, load) {
-            desk.app.load(self.entry.path.clone());
+            desk.ask(Request::Load(self.entry.path.clone()));
             return Next::Close;
         }
         Next::Stay
@@ -117,8 +118,8 @@ impl Chosen {
 }
 
 /// A function that reads a save on a worker, sharing the level and the avatar that are loaded.
-fn reader(app: &App) -> impl FnOnce(&Path) -> Result<Scene> + Send + use<> {
-    let (at_hand, mut world) = (app.at_hand(), app.game.world().clone());
+fn reader(view: View<'_>) -> impl FnOnce(&Path) -> Result<Scene> + Send + use<> {
+    let (at_hand, mut world) = (view.at_hand(), view.game.world().clone());
     move |path| {
         let mut restored = Restored::read(path, &at_hand)?;
         world.level = restored.place.level.clone();
@@ -132,10 +133,10 @@ fn played(restored: &Restored) -> String {
 }
 
 /// A slot is named for the nearest of the level's places, so that nobody has to type in a headset.
-fn free_name(app: &App, taken: &[Entry]) -> String {
-    let (level, here_m) = (&app.place.level, app.game.world_from_stage(1.0).position);
+fn free_name(view: View<'_>, taken: &[Entry]) -> String {
+    let (level, here_m) = (&view.place.level, view.game.world_from_stage(1.0).position);
     let distance_m = |spot: &&echoform_sim::Spot| {
-        (level.world_from_platform(spot.platform, app.game.state().tick()) * spot.platform_from_spot)
+        (level.world_from_platform(spot.platform, view.game.state().tick()) * spot.platform_from_spot)
             .position
             .distance(here_m)
     };

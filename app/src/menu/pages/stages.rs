@@ -3,10 +3,10 @@
 use egui::{Align2, Rect};
 
 use super::label;
-use crate::app::App;
+use crate::files::settings::Skeletons;
+use crate::menu::desk::Desk;
 use crate::menu::kit::theme::{CYAN, INK, LINE, MUTED, NOTE, SKY_TOP, TARGET};
 use crate::menu::kit::{Cut, Kit, Pen};
-use crate::settings::Skeletons;
 
 const ROWS: usize = 5;
 
@@ -16,13 +16,13 @@ pub struct Stages {
 }
 
 impl Stages {
-    pub fn show(&mut self, kit: &Kit, mut header: Rect, mut body: Rect, app: &mut App) {
+    pub fn show(&mut self, kit: &Kit, mut header: Rect, mut body: Rect, desk: &mut Desk) {
         let mut debug = kit.card(body.cut_bottom(TARGET + 32.0), "");
         let views = [(Skeletons::Off, "Off"), (Skeletons::InPlace, "In place"), (Skeletons::Beside, "Beside me")];
-        kit.choice(debug.cut_right(380.0), "Debug view", &views, &mut app.settings.skeletons);
+        kit.choice(debug.cut_right(380.0), "Debug view", &views, &mut desk.settings.skeletons);
         kit.caption(debug, "Debug view", "The raw and the processed skeleton, with their axes");
 
-        let stages: Vec<_> = app.game.world().pipeline.switches().zip(1..).collect();
+        let stages: Vec<_> = desk.view.game.world().pipeline.switches().zip(1..).collect();
         let shown = kit.pager(header.cut_right(190.0), &stages, 2 * ROWS, &mut self.page);
         let rows = shown.len().div_ceil(2).max(4);
         for (column, stages) in body.columns::<2>().into_iter().zip(shown.chunks(rows)) {
@@ -35,7 +35,7 @@ impl Stages {
                 kit.dot(stop.center(), 15.0, if is_on { CYAN } else { SKY_TOP });
                 kit.text(stop, Align2::CENTER_CENTER, &format!("{number}"), NOTE, if is_on { INK } else { MUTED });
                 if kit.switch(cell, &label(name), purpose(name), &mut is_on) {
-                    app.settings.stages.insert(name.to_owned(), is_on);
+                    desk.settings.stages.insert(name.to_owned(), is_on);
                 }
             }
         }

@@ -5,15 +5,16 @@ use echoform_sim::Recording;
 use egui::Rect;
 
 use super::cover;
-use crate::convert::read_any;
-use crate::home::{Shelf, stem};
+use crate::files::home::{Shelf, stem};
+use crate::files::motion::read_any;
+use crate::menu::desk::{Desk, Next};
 use crate::menu::editor::{self, Editor};
 use crate::menu::kit::theme::{AMBER, CORAL};
 use crate::menu::kit::{Button, Cut, Kit, icons};
 use crate::menu::library::{Entry, age, span};
 use crate::menu::picture::Sitter;
-use crate::menu::worker::{Pending, finished, in_turn};
-use crate::menu::{Desk, Next};
+use crate::menu::worker::{Pending, finished};
+use crate::session::Request;
 
 /// The editor waits this long, so that the second half of a double click does not land on one of its tools.
 const DOUBLE_CLICK_S: f64 = 0.35;
@@ -34,7 +35,7 @@ impl Takes {
         self.editor.is_some()
     }
 
-    pub(in crate::menu) fn show(&mut self, kit: &Kit, mut header: Rect, body: Rect, desk: &mut Desk) -> Next {
+    pub fn show(&mut self, kit: &Kit, mut header: Rect, body: Rect, desk: &mut Desk) -> Next {
         if let Some(editor) = &mut self.editor {
             let next = editor.show(kit, header, body, desk);
             self.editor.take_if(|_| next == Next::Back);
@@ -43,24 +44,24 @@ impl Takes {
         if kit.time_s() > self.clicked_at_s + DOUBLE_CLICK_S
             && let Some((editor, warnings)) = finished(&mut self.opening).flatten()
         {
-            warnings.iter().for_each(|warning| desk.app.notices.problem(warning));
+            warnings.iter().for_each(|warning| desk.ask(Request::Problem(warning.clone())));
             self.editor = Some(editor);
         }
-        let is_recording = desk.app.game.recording() != Recording::Off;
+        let is_recording = desk.view.game.recording() != Recording::Off;
         let (name, icon) = if is_recording { ("Stop", icons::STOP) } else { ("Record", icons::RECORD) };
         let records = Button::new(name, icon).accent(CORAL).solid().show(kit, header.cut_right(140.0));
         if records {
-            desk.app.toggle_recording();
+            desk.ask(Request::ToggleRecording);
         }
-        let keep_s = desk.app.settings.keep_s;
+        let keep_s = desk.settings.keep_s;
         if Button::new("Keep", icons::HISTORY)
             .label(&format!("Keep last {keep_s} s"))
             .accent(AMBER)
             .show(kit, header.cut_right(186.0))
         {
-            desk.app.keep(keep_s);
+            desk.ask(Request::Keep);
         }
-        match desk.library.list(desk.app, Shelf::Takes, kit.time_s()) {
+        match desk.library.list(desk.view, Shelf::Takes, kit.time_s()) {
             // The newest file would be the one that is still being written.
             _ if is_recording => cover::empty(
                 kit,
@@ -84,17 +85,17 @@ impl Takes {
     }
 
     fn card(&mut self, kit: &Kit, rect: Rect, entry: &Entry, desk: &mut Desk) {
-        let (worn, size) = (desk.app.wardrobe.worn.clone(), cover::picture_size(rect));
+        let (worn, size) = (desk.view.wardrobe.worn.clone(), cover::picture_size(rect));
         let cover = desk.library.cover(kit.context(), entry, move |path| {
-            let (take, warnings) = read_any(path, None, None)?;
+            let (take, warnings) = read_any(path, None)?;
             let length = span(Timeline::new(&take).duration_s()).to_string();
             let warning = (!warnings.is_empty()).then(|| format!("{length}  ·  recovered"));
             Ok((editor::still(Sitter(&worn), &take, size), length, warning))
         });
         if cover::card(kit, rect, &stem(&entry.path), &age(entry.modified), cover, false) {
-            let (home, path) = (desk.app.home.clone(), entry.path.clone());
+            let (home, path) = (desk.view.home.clone(), entry.path.clone());
             self.clicked_at_s = kit.time_s();
-            self.opening = Some(in_turn(desk.app, move || Editor::open(&home, &path)));
+            self.opening = Some(desk.in_turn(move || Editor::open(&home, &path)));
         }
     }
 }

@@ -5,11 +5,11 @@ use egui::{Align2, Rect, pos2, vec2};
 use glam::{Quat, Vec3};
 
 use super::label;
-use crate::app::App;
-use crate::menu::Desk;
+use crate::menu::desk::Desk;
 use crate::menu::kit::theme::{AMBER, CYAN, LABEL, LINE, MUTED, NOTE, PADDING, RADIUS, TARGET, TEXT, TITLE, WELL};
 use crate::menu::kit::{Button, Cut, Kit, Pen, icons};
 use crate::menu::picture::heading_rad;
+use crate::session::{Request, View};
 
 /// Time to get from pressing the button into a T-pose.
 const CALIBRATION_WAIT_S: f64 = 3.0;
@@ -20,16 +20,15 @@ pub struct Tracking {
 }
 
 impl Tracking {
-    pub(in crate::menu) fn show(&mut self, kit: &Kit, mut body: Rect, desk: &mut Desk) {
-        let app = &mut *desk.app;
-        skeleton(kit, body.cut_left(400.0), app);
-        let status = if app.plays_motion() { "a motion file" } else { &app.tracking_status };
+    pub fn show(&mut self, kit: &Kit, mut body: Rect, desk: &mut Desk) {
+        skeleton(kit, body.cut_left(400.0), desk.view);
+        let status = if desk.view.plays_motion { "a motion file" } else { desk.view.tracking_status };
         let (source, details) = status.split_at(status.find(" (").or(status.find(", because")).unwrap_or(status.len()));
         let mut inside = kit.card(body.cut_top(200.0), "Your body comes from");
         kit.text(inside.cut_top(28.0), Align2::LEFT_CENTER, &label(source), TITLE - 6.0, CYAN);
         kit.paragraph(inside, Align2::LEFT_TOP, details.trim_start_matches([',', ' ']), LABEL - 2.0, TEXT);
 
-        let live = app.game.live_body();
+        let live = desk.view.game.live_body();
         let figures = [
             (format!("{:.2} m", live.proportions.eye_height_m()), "eye height"),
             (format!("{:.2} m", live.proportions.wrist_span_m()), "wrist to wrist"),
@@ -40,24 +39,24 @@ impl Tracking {
             kit.text(inside, Align2::CENTER_TOP, &figure, TITLE - 2.0, TEXT);
             kit.text(inside, Align2::CENTER_BOTTOM, meaning, NOTE, MUTED);
         }
-        self.calibration(kit, body, app);
+        self.calibration(kit, body, desk);
     }
 
-    fn calibration(&mut self, kit: &Kit, rect: Rect, app: &mut App) {
+    fn calibration(&mut self, kit: &Kit, rect: Rect, desk: &mut Desk) {
         let mut inside = kit.card(rect, "Calibration");
         let advice =
             "Stand tall, look ahead and hold your arms straight out. This measures you and places any trackers.";
         kit.paragraph(inside.cut_top(52.0), Align2::LEFT_TOP, advice, NOTE + 1.0, MUTED);
         // A countdown that ran out while the page was hidden is dropped: nobody was posing for it.
         if let Some(at_s) = self.calibrate_at_s.take_if(|at_s| *at_s <= kit.time_s()) {
-            app.requests.calibrate |= kit.time_s() < at_s + 1.0;
+            desk.requests.extend((kit.time_s() < at_s + 1.0).then_some(Request::Calibrate));
         }
         let wait = self.calibrate_at_s.map(|at_s| format!("Arms out in {}", (at_s - kit.time_s()).ceil()));
         let button = Button::new("Calibrate", icons::BODY).label(wait.as_deref().unwrap_or("Calibrate")).solid();
         if button.show(kit, inside.cut_top(TARGET)) {
             self.calibrate_at_s = self.calibrate_at_s.xor(Some(kit.time_s() + CALIBRATION_WAIT_S));
         }
-        let height_m = &mut app.settings.body_height_m;
+        let height_m = &mut desk.settings.body_height_m;
         let shown = height_m.map_or("Measured".to_owned(), |height_m| format!("{height_m:.2} m"));
         let row = kit.row(&mut inside, "Your height", "For a Quest's tracking", 230.0);
         let step = kit.stepper(row, "Height", &shown, [icons::MINUS, icons::PLUS]);
@@ -70,7 +69,7 @@ impl Tracking {
 }
 
 /// The live body as in a mirror, each joint coloured by whether it is tracked.
-fn skeleton(kit: &Kit, rect: Rect, app: &App) {
+fn skeleton(kit: &Kit, rect: Rect, view: View<'_>) {
     kit.fill(rect, RADIUS + 4.0, WELL);
     let mut inside = rect.shrink(PADDING);
     for ((name, color), cell) in
@@ -79,7 +78,7 @@ fn skeleton(kit: &Kit, rect: Rect, app: &App) {
         let written = kit.text(cell, Align2::CENTER_CENTER, name, NOTE + 1.0, MUTED);
         kit.dot(written.left_center() - vec2(14.0, 0.0), 6.0, color);
     }
-    let live = app.game.live_body();
+    let live = view.game.live_body();
     let (pose, estimated) = (&live.performed.pose, live.performed.estimated);
     let stage_from_figure =
         Rigid::new(pose.hips_m * Vec3::new(1.0, 0.0, 1.0), Quat::from_rotation_y(heading_rad(pose.local[Bone::Hips])));

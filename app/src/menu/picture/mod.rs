@@ -19,7 +19,7 @@ pub use easel::Easel;
 pub use raster::{Camera, Raster};
 
 use super::kit::theme::CYAN;
-use crate::app::{Costume, Restored};
+use crate::session::{Costume, Restored};
 use raster::Cutaway;
 
 /// From the front and a little to one side of a body that faces -Z.

@@ -1,0 +1,125 @@
+//! The frame's budgets, and the scene's behaviour, on whatever Vulkan driver there is.
+
+use std::time::{Duration, Instant};
+
+use allocation_counter::measure;
+use echoform_body::Tracking;
+use echoform_render::{Camera, DrawList, Fov, Gpu, GpuOptions, OffscreenTarget, Preset, Quality, Renderer, Stats};
+use echoform_sim::{Action, Command};
+use glam::Vec3;
+
+use super::Workload;
+use crate::builder::Builder;
+use crate::files::home::Shelf;
+use crate::files::settings::{Skeletons, Trail};
+use crate::fronts::screen::Screen;
+use crate::scene::{self, Shot};
+
+fn renderer(quality: impl Into<Quality>) -> Renderer {
+    Renderer::new(&Gpu::new(&GpuOptions::default()).unwrap(), quality).unwrap()
+}
+
+#[test]
+fn four_echoes_and_the_mirror_fit_a_quest_2_and_allocate_nothing() {
+    let mut renderer = renderer(Preset::Quest2);
+    let mut target = OffscreenTarget::stereo(&renderer, [32, 36]).unwrap();
+    let mut workload = Workload::new(renderer.uploader()).unwrap();
+    let (shot, mut list) = (workload.shot(Fov::symmetric(1.7, 0.9)), DrawList::default());
+    // The first frame uploads the models, and the third, which reuses its resources, frees their staging memory.
+    for frame in 0..9 {
+        let mut stats = Stats::default();
+        let allocations = measure(|| {
+            workload.frame(&shot, &mut renderer, &mut list);
+            stats = renderer.draw_offscreen(&mut target, &list).unwrap();
+        })
+        .count_total;
+        if frame == 0 {
+            assert!(allocations > 0, "the allocator is not counting");
+        } else if frame >= 3 {
+            assert_eq!(allocations, 0, "in frame {frame}");
+            assert!(stats.draws <= 60 && stats.triangles <= 400_000, "{stats:?}");
+            assert!(stats.mirror && (49_000..=50_000).contains(&stats.particles), "{stats:?}");
+        }
+    }
+    let echoes =
+        workload.session.game.state().enemies().iter().filter(|enemy| enemy.is_echo() && enemy.solidity() == 1.0);
+    assert_eq!(echoes.count(), 4);
+
+    // From far enough to see them all.
+    let camera = Camera::looking_at(Vec3::new(0.0, 60.0, 260.0), Vec3::ZERO, Fov::symmetric(1.7, 0.9));
+    workload.frame(&Shot::new(camera, false), &mut renderer, &mut list);
+    let stats = renderer.draw_offscreen(&mut target, &list).unwrap();
+    assert!(stats.largest_instancing >= 2500, "the cubes are one draw: {stats:?}");
+}
+
+#[test]
+fn fighting_flying_and_rewinding_allocate_nothing_on_the_way_to_the_list() {
+    let mut renderer = renderer(Preset::Quest2);
+    let mut workload = Workload::new(renderer.uploader()).unwrap();
+    let (shot, mut list) = (workload.shot(Fov::symmetric(1.7, 0.9)), DrawList::default());
+    (workload.session.settings.skeletons, workload.session.settings.trail_always) = (Skeletons::Beside, true);
+    // Long enough for the changed settings to have been written.
+    for _ in 0..60 {
+        workload.frame(&shot, &mut renderer, &mut list);
+    }
+    workload.session.finish_jobs(true);
+    for (action, frames) in
+        [(Action::Throw, 90), (Action::Teleport, 10), (Action::Thrust, 150), (Action::Rewind, 120), (Action::Jump, 30)]
+    {
+        let allocations = measure(|| {
+            workload.session.command(Command::Press(action));
+            (0..frames).for_each(|_| _ = workload.frame(&shot, &mut renderer, &mut list));
+            workload.session.command(Command::Release(action));
+        });
+        assert_eq!(allocations.count_total, 0, "during {action:?}");
+    }
+}
+
+#[test]
+fn a_rewound_tick_looks_the_same_whichever_way_it_was_reached() {
+    let mut renderer = renderer(Preset::Quest2);
+    let mut target = OffscreenTarget::new(&renderer, [128, 96]).unwrap();
+    let mut workload = Workload::new(renderer.uploader()).unwrap();
+    let (session, mut list) = (&mut workload.session, DrawList::default());
+    session.settings.trail = Trail::Off;
+    let mut screen = Screen::new(renderer.uploader(), session.view(), &Builder::new()).unwrap();
+    let shot = Shot::new(scene::portrait(session.view(), 4.0 / 3.0), false);
+    let mut picture_at = |ticks_back| {
+        session.command(Command::Scrub { ticks_back });
+        session.frame_of_one_step(&Tracking::standing(session.clock_s()));
+        screen.build(session, &shot, &mut renderer, &mut list).unwrap();
+        let (picture, stats) = renderer.capture(&mut target, &list).unwrap();
+        assert!(stats.particles > 1000);
+        picture.rgba
+    };
+    let [first, earlier, again] = [250, 330, 250].map(&mut picture_at);
+    // Emitters may be listed in another order, which rounds overlapping particles differently.
+    let differing = |a: &[u8], b: &[u8]| a.iter().zip(b).filter(|(a, b)| a.abs_diff(**b) > 12).count();
+    assert!(differing(&first, &earlier) > 300);
+    assert!(differing(&first, &again) < 10, "{} values differ", differing(&first, &again));
+}
+
+#[test]
+fn the_menus_benchmark_writes_a_report() {
+    let mut renderer = renderer(Preset::Quest2);
+    let mut target = OffscreenTarget::new(&renderer, [32, 32]).unwrap();
+    let mut workload = Workload::new(renderer.uploader()).unwrap();
+    let (shot, mut list) = (Shot::new(Camera::default(), true), DrawList::default());
+    let session = &mut workload.session;
+    let mut screen = Screen::new(renderer.uploader(), session.view(), &Builder::new()).unwrap();
+    session.front.benchmark = true;
+    let deadline = Instant::now() + Duration::from_secs(600);
+    let stats = renderer.draw_offscreen(&mut target, &list).unwrap();
+    while session.front.benchmark || screen.benchmark.is_some() {
+        assert!(Instant::now() < deadline, "the benchmark never ended");
+        screen.build(session, &shot, &mut renderer, &mut list).unwrap();
+        screen.drawn(session, &stats);
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    session.finish_jobs(true);
+    let report = std::fs::read_to_string(session.home.folder(Shelf::Exports).join("benchmark-001.txt")).unwrap();
+    assert!(
+        ["CPU, ms", "GPU, ms", "Draws", "Triangles", renderer.gpu().name()].iter().all(|part| report.contains(part)),
+        "{report}"
+    );
+}

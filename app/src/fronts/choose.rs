@@ -1,0 +1,48 @@
+//! Chooses where to play: in a headset, in a window or headless.
+
+use std::sync::atomic::Ordering;
+
+use super::{desktop, headless, headset, tour};
+use crate::builder::Builder;
+use crate::options::Options;
+use crate::session::{INTERRUPTED, Session};
+
+pub(crate) fn play(options: &Options, builder: &Builder) -> anyhow::Result<()> {
+    // The first Ctrl-C ends the run in order. The second is for when that hangs.
+    let handler = || {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(1);
+        }
+    };
+    ctrlc::set_handler(handler).unwrap_or_else(|error| tracing::warn!("Ctrl-C will not close a recording: {error}"));
+    if options.headless {
+        headless::play(Session::new(options, &builder.plugs)?, options, builder)?;
+    } else if options.sim {
+        play_without_headset(options, builder)?;
+    } else {
+        match headset::connect() {
+            Ok(runtime) => headset::play(runtime, options, builder)?,
+            Err(error) if options.xr || options.pose_stream.is_some() => return Err(error.into()),
+            Err(error) => {
+                tracing::info!("No headset, because {} (see `echoform doctor`): opening the simulator", error.cause());
+                play_without_headset(options, builder)?;
+            }
+        }
+    }
+    anyhow::ensure!(
+        !INTERRUPTED.load(Ordering::Relaxed),
+        "interrupted; any recording, save and trace were closed first"
+    );
+    Ok(())
+}
+
+fn play_without_headset(options: &Options, builder: &Builder) -> anyhow::Result<()> {
+    match desktop::Display::open() {
+        Ok(display) => desktop::play(display, Session::new(options, &builder.plugs)?, options, builder),
+        Err(error) if options.sim => anyhow::bail!("{error}; --headless needs no window"),
+        Err(error) => {
+            tracing::info!("No window either, because {error}: playing a short tour without one");
+            tour::play(options, builder)
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! What a front end shows: the game, or for a while the benchmark that the menu asked for.
+
+use echoform_render::{DrawList, Renderer, Stats, Uploader};
+
+use super::benchmark::Interlude;
+use crate::builder::Builder;
+use crate::scene::{self, LoadedArtwork, Painter, Shot};
+use crate::session::{Session, View};
+
+pub(super) struct Screen {
+    pub painter: Painter,
+    artwork: LoadedArtwork,
+    pub benchmark: Option<Interlude>,
+}
+
+impl Screen {
+    /// Blocks until what the session has now is ready to draw. Whatever it takes up later loads on other threads.
+    pub fn new(uploader: &Uploader, view: View<'_>, builder: &Builder) -> anyhow::Result<Screen> {
+        Ok(Screen { painter: Painter::new(uploader, view)?, artwork: builder.artwork.load(uploader)?, benchmark: None })
+    }
+
+    /// Replaces the list's world with this frame's. Add pointers to it afterwards.
+    pub fn build(
+        &mut self,
+        session: &mut Session,
+        shot: &Shot,
+        renderer: &mut Renderer,
+        list: &mut DrawList,
+    ) -> anyhow::Result<()> {
+        let preset = scene::preset(renderer.gpu(), &session.settings);
+        renderer.set_quality(preset)?;
+        if std::mem::take(&mut session.front.benchmark) && self.benchmark.is_none() {
+            self.benchmark = Some(Interlude::start(session, renderer, preset, shot)?);
+        }
+        match self.benchmark.as_mut().map(|benchmark| benchmark.build(session.view(), shot, renderer, list)) {
+            Some(Ok(true)) => return Ok(()),
+            Some(Err(error)) => {
+                self.benchmark = None;
+                session.notices.problem(format_args!("The benchmark could not run: {error:#}"));
+            }
+            Some(Ok(false)) | None => {}
+        }
+        if let Some(problem) = self.painter.follow(session.view(), renderer) {
+            session.notices.problem(problem);
+        }
+        self.painter.paint(session.view(), shot, list);
+        self.artwork.draw(session.view(), list);
+        Ok(())
+    }
+
+    /// Takes the figures of the frame that was just drawn.
+    pub fn drawn(&mut self, session: &mut Session, stats: &Stats) {
+        if self.benchmark.take_if(|benchmark| benchmark.drawn(session, stats)).is_some() {
+            self.painter.forget_list();
+        }
+    }
+}

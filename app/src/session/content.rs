@@ -1,0 +1,256 @@
+//! Levels, avatars and rules: read from files or built in, and changed while running.
+
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use echoform_anim::{Graph, GraphWatcher, Retarget};
+use echoform_assets::effect::Effects;
+use echoform_assets::{Avatar, Error, Model, Result, Take, builtin, limits, read_avatar, read_model, text};
+use echoform_body::{Pipeline, Registry};
+use echoform_sim::{AvatarId, Level, Presets, Routine, State, Weapon, World};
+
+use super::{Lane, Notices, Session};
+use crate::files::home::{self, Home};
+use crate::files::model_kind::{self, ModelKind};
+use crate::files::motion::load_motion;
+use crate::files::settings::Settings;
+use crate::options::Options;
+
+/// What the session has loaded.
+pub(super) struct Content {
+    pub place: Arc<Place>,
+    pub wardrobe: Wardrobe,
+    pub rules: Rules,
+    pub graph_watcher: Option<(PathBuf, GraphWatcher)>,
+}
+
+/// An avatar, ready to be posed.
+pub(crate) struct Costume {
+    /// `None` for the built-in doll.
+    pub path: Option<PathBuf>,
+    pub avatar: Arc<Avatar>,
+    pub retarget: Retarget,
+}
+
+impl Costume {
+    pub fn read(path: Option<&Path>) -> Result<Arc<Costume>> {
+        let avatar = path.map_or_else(|| Ok(builtin::doll()), read_avatar)?;
+        avatar.model.warnings.iter().for_each(|warning| tracing::warn!("{}: {warning}", avatar.name));
+        Ok(Arc::new(Costume { path: path.map(absolute), retarget: Retarget::new(&avatar), avatar: Arc::new(avatar) }))
+    }
+
+    /// The same for the same file, and never the default id, which means the player's own avatar.
+    fn id(&self) -> AvatarId {
+        let mut hasher = std::hash::DefaultHasher::new();
+        self.path.hash(&mut hasher);
+        AvatarId(hasher.finish() as u32 | 1)
+    }
+}
+
+/// A level as it is drawn and as it collides.
+pub(crate) struct Place {
+    /// `None` for the built-in level.
+    pub path: Option<PathBuf>,
+    pub model: Arc<Model>,
+    pub level: Arc<Level>,
+}
+
+impl Place {
+    pub fn read(path: Option<&Path>) -> Result<Arc<Place>> {
+        let model = path.map_or_else(|| Ok(builtin::level()), read_model)?;
+        let name = path.unwrap_or(Path::new("the built-in level"));
+        model.warnings.iter().for_each(|warning| tracing::warn!("{}: {warning}", name.display()));
+        let level = Level::new(&model).map_err(|error| error.in_file(name))?;
+        Ok(Arc::new(Place { path: path.map(absolute), model: Arc::new(model), level: Arc::new(level) }))
+    }
+}
+
+/// So that a save or a setting still finds the file from another working folder.
+fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// What the JSON files say, before the settings choose among it.
+pub(crate) struct Rules {
+    pub presets: Presets,
+    pipeline: Pipeline,
+    weapons: Arc<[Weapon]>,
+    /// What to draw for each weapon.
+    pub weapon_models: Vec<Arc<Model>>,
+    pub effects: Effects,
+}
+
+impl Rules {
+    /// Each file is the one on the command line, else the one in the data folder, else built in. A bad one on the
+    /// command line is an error, and a bad one in the data folder only a notice.
+    pub fn read(options: &Options, home: &Home, stages: &Registry, notices: &mut Notices) -> Result<Rules> {
+        let kept = |name| Some(home.root().join(name)).filter(|path| path.is_file());
+        let presets = |path: Option<&Path>| path.map_or(Ok(Presets::builtin()), Presets::read);
+        let effects = |path: Option<&Path>| path.map_or_else(|| Ok(Effects::builtin()), Effects::read);
+        let pipeline = |path: Option<&Path>| match path {
+            Some(path) => Pipeline::load(path, stages),
+            None => Pipeline::parse(Pipeline::DEFAULT_JSON, stages),
+        };
+        let (weapons, weapon_models) =
+            read_rule(options.weapons.as_deref(), kept("weapons.json"), read_weapons, notices)?;
+        Ok(Rules {
+            presets: read_rule(options.movement.as_deref(), kept("movement.json"), presets, notices)?,
+            pipeline: read_rule(options.stages.as_deref(), kept("stages.json"), pipeline, notices)?,
+            weapons: weapons.into(),
+            weapon_models,
+            effects: read_rule(options.effects.as_deref(), kept("effects.json"), effects, notices)?,
+        })
+    }
+
+    /// Puts the rules that the settings choose into a world. An unknown name is an error, and the rest still applies.
+    pub fn apply(&self, settings: &Settings, world: &mut World) -> Result<()> {
+        (world.pipeline, world.weapons) = (self.pipeline.clone(), self.weapons.clone());
+        let mut switched = Ok(());
+        for (stage, &enabled) in &settings.stages {
+            if !world.pipeline.set_enabled(stage, enabled) {
+                switched = Err(Error::new(format!("there is no stage called `{stage}`")).at("the `stages` setting"));
+            }
+        }
+        world.tuning = self.presets.get(&settings.movement).map_err(|error| error.at("the `movement` setting"))?;
+        switched
+    }
+}
+
+/// `read` gives the built-in rules for no path.
+fn read_rule<T>(
+    given: Option<&Path>,
+    kept: Option<PathBuf>,
+    read: impl Fn(Option<&Path>) -> Result<T>,
+    notices: &mut Notices,
+) -> Result<T> {
+    match read(given.or(kept.as_deref())) {
+        Err(error) if given.is_none() && kept.is_some() => {
+            notices.problem(format_args!("{error}. The built-in file is in use."));
+            read(None)
+        }
+        rules => rules,
+    }
+}
+
+/// The weapons, and the model of each.
+fn read_weapons(path: Option<&Path>) -> Result<(Vec<Weapon>, Vec<Arc<Model>>)> {
+    let weapons = match path {
+        Some(path) => Weapon::parse_list(&text::decode(&limits::read_file(path, limits::JSON_BYTES)?))
+            .map_err(|error| error.in_file(path))?,
+        None => Weapon::parse_list(Weapon::BUILT_IN_JSON)?,
+    };
+    let axe = Arc::new(builtin::axe());
+    let model = |weapon: &Weapon| match (&weapon.model, path) {
+        (Some(name), Some(path)) => read_model(&path.with_file_name("").join(name)).map(Arc::new),
+        _ => Ok(axe.clone()),
+    };
+    let models = weapons.iter().map(model).collect::<Result<_>>()?;
+    Ok((weapons, models))
+}
+
+/// The graph in a file, which the game has to be able to run.
+pub(super) fn playable(graph: Graph, path: &Path) -> Result<Arc<Graph>> {
+    let refusal = || Error::new("the game needs a graph on the humanoid skeleton").in_file(path);
+    graph.is_humanoid().then(|| Arc::new(graph)).ok_or_else(refusal)
+}
+
+/// The avatars that are in use.
+pub(crate) struct Wardrobe {
+    /// The player's.
+    pub worn: Arc<Costume>,
+    pub(super) echoes: BTreeMap<u32, Arc<Costume>>,
+}
+
+impl Wardrobe {
+    /// What an enemy wears.
+    pub fn get(&self, id: AvatarId) -> &Arc<Costume> {
+        self.echoes.get(&id.0).unwrap_or(&self.worn)
+    }
+}
+
+impl Session {
+    /// Changes avatar once it has loaded; `None` is the doll. A bad file is a notice, and the old avatar stays.
+    pub(super) fn wear(&mut self, path: Option<PathBuf>) {
+        self.jobs.push(Lane::Slow, move || Costume::read(path.as_deref()), Session::put_on);
+    }
+
+    fn put_on(&mut self, costume: Arc<Costume>) -> Result<()> {
+        self.notices.say(format_args!("Wearing {}", costume.avatar.name));
+        self.settings.avatar.clone_from(&costume.path);
+        self.content.wardrobe.worn = costume;
+        self.game.clear_history();
+        Ok(())
+    }
+
+    fn enter(&mut self, place: Arc<Place>) -> Result<()> {
+        let mut world = self.game.world().clone();
+        world.level = place.level.clone();
+        self.game.set_world(world)?;
+        self.content.place = place;
+        Ok(())
+    }
+
+    /// Turns a take, with its edit, into an enemy: on the player's avatar, or on another (`Some(None)` is the doll).
+    pub(super) fn summon(&mut self, take: Arc<Take>, avatar: Option<Option<PathBuf>>) {
+        let loaded =
+            self.content.wardrobe.echoes.values().find(|costume| Some(&costume.path) == avatar.as_ref()).cloned();
+        let prepare = move || {
+            let costume = avatar.map(|path| loaded.map_or_else(|| Costume::read(path.as_deref()), Ok)).transpose()?;
+            Ok((Routine::new(&take), costume))
+        };
+        self.jobs.push(Lane::Slow, prepare, |session, (routine, costume)| {
+            let enemies =
+                session.game.history().filter_map(|tick| session.game.state_at(tick)).flat_map(State::enemies);
+            let in_use: std::collections::BTreeSet<u32> = enemies.map(|enemy| enemy.avatar().0).collect();
+            // While time is stopped, echoes that were summoned earlier have not formed yet.
+            if session.game.playback() == echoform_sim::Playback::Playing && !session.jobs.is_busy() {
+                session.content.wardrobe.echoes.retain(|id, _| in_use.contains(id));
+            }
+            let id = costume.as_ref().map_or(AvatarId::default(), |costume| costume.id());
+            session.content.wardrobe.echoes.extend(costume.map(|costume| (id.0, costume)));
+            session.game.summon(Arc::new(routine), id);
+            Ok(())
+        });
+    }
+
+    /// Does the natural thing with a file that was dropped on the window.
+    pub(crate) fn open(&mut self, path: PathBuf) {
+        match home::extension(&path).as_str() {
+            "save" => self.load(path),
+            "vrm" => self.wear(Some(path)),
+            "glb" | "gltf" | "fbx" => self.open_model(path),
+            "take" | "bvh" | "vrma" | "jsonl" => self.jobs.push(
+                Lane::Slow,
+                move || load_motion(&path, None),
+                |session, take| {
+                    session.summon(Arc::new(take), None);
+                    Ok(())
+                },
+            ),
+            _ => self.notices.problem(Error::new("this is not an avatar, a level, a motion or a save").in_file(path)),
+        }
+    }
+
+    fn open_model(&mut self, path: PathBuf) {
+        let probe = move || model_kind::read(&path).map(|kind| (matches!(kind, ModelKind::Level(_)), path));
+        self.jobs.push(Lane::Slow, probe, |session, (is_level, path)| {
+            match is_level {
+                true => session.jobs.push(Lane::Slow, move || Place::read(Some(&path)), Session::enter),
+                false => session.wear(Some(path)),
+            }
+            Ok(())
+        });
+    }
+
+    /// Takes up an edit of the `--graph` file. A broken one is a notice, and the old graph stays.
+    pub(super) fn reload_graph(&mut self) -> Result<()> {
+        let Some((path, watcher)) = &mut self.content.graph_watcher else { return Ok(()) };
+        let Some(graph) = watcher.poll() else { return Ok(()) };
+        let mut world = self.game.world().clone();
+        world.graph = playable(graph?, path)?;
+        self.notices.say(format_args!("Reloaded {}", path.display()));
+        self.game.set_world(world)
+    }
+}

@@ -1,0 +1,228 @@
+use std::path::Path;
+use std::sync::Arc;
+
+use echoform_assets::{Rigid, Take, builtin, export};
+use echoform_sim::{Action, AxeMotion, Playback};
+use glam::{Quat, Vec3, vec2, vec3};
+
+use super::*;
+use crate::files::home::Shelf;
+use crate::fronts::screenshot::Photographer;
+use crate::options::Options;
+
+fn session_in(folder: &Path) -> Session {
+    Session::new(&Options { home: Some(folder.to_owned()), ..Options::default() }, &Plugs::default()).unwrap()
+}
+
+/// Nodding, and swinging the right hand at up to 1.3 m/s.
+fn dancing(time_s: f64) -> Tracking {
+    let wave = (4.0 * time_s).sin() as f32;
+    let head = Rigid::new(vec3(0.05 * wave, 1.62, 0.0), Quat::from_rotation_x(0.2 * wave));
+    let wrist = |x: f32| Rigid::new(vec3(x, 1.2 + 0.25 * wave, -0.3 - 0.2 * wave), Quat::from_rotation_x(wave / 2.0));
+    Tracking::three_point(time_s, head, [Some(wrist(-0.2)), Some(wrist(0.25))])
+}
+
+#[test]
+fn tracking_at_72_90_and_120_hz_gives_the_same_take_and_the_same_throw() {
+    let perform = |hz: u32| -> (Take, Vec3) {
+        let folder = tempfile::tempdir().unwrap();
+        let mut session = session_in(folder.path());
+        session.inputs.script =
+            Script::parse(r#"[{"at": 1, "press": "grip_right"}, {"at": 1.6, "release": "grip_right"}]"#).unwrap();
+        (0..=2 * hz).for_each(|frame| session.frame(&dancing(f64::from(frame) / f64::from(hz))));
+        let thrown = session.game.state_at(194).unwrap().axes()[0].motion;
+        let AxeMotion::Flying { velocity_mps, .. } = thrown else { panic!("{thrown:?}") };
+        (session.game.keep(10.0), velocity_mps)
+    };
+    let (expected, expected_mps) = perform(120);
+    for hz in [72, 90] {
+        let (take, velocity_mps) = perform(hz);
+        assert!(velocity_mps.distance(expected_mps) < 0.01 * expected_mps.length(), "{velocity_mps} {expected_mps}");
+        assert_eq!(take.frames.len(), expected.frames.len());
+        let joints = |take: &Take| -> Vec<Rigid> {
+            take.frames.iter().flat_map(|frame| frame.pose.joints(&take.proportions).0).collect()
+        };
+        let pairs = joints(&take).into_iter().zip(joints(&expected));
+        let errors_mm: Vec<f32> = pairs.map(|(a, b)| 1e3 * a.position.distance(b.position)).collect();
+        // Straight lines between samples cut a curve's corners, and the estimated elbows magnify that.
+        let mean_mm = errors_mm.iter().sum::<f32>() / errors_mm.len() as f32;
+        let worst_mm = errors_mm.into_iter().fold(0.0, f32::max);
+        assert!(mean_mm < 0.2 && worst_mm < 3.0, "{hz} Hz: {mean_mm} mm on average, {worst_mm} at worst");
+    }
+}
+
+#[test]
+fn displays_at_72_90_and_120_hz_give_the_same_path() {
+    let path = |hz: u32| -> Vec<Vec3> {
+        let folder = tempfile::tempdir().unwrap();
+        let mut session = session_in(folder.path());
+        let script = r#"[{"at": 0.2, "move": [0.3, 1]}, {"at": 0.7, "press": "jump"}, {"at": 0.8, "release": "jump"},
+            {"at": 1, "turn": 70}, {"at": 2, "move": [-1, 0]}, {"at": 2.5, "move": [0, 0]}]"#;
+        session.inputs.script = Script::parse(script).unwrap();
+        (0..=3 * hz + 3).for_each(|frame| session.frame(&dancing(f64::from(frame) / f64::from(hz))));
+        let feet =
+            |tick| session.game.state_at(tick).unwrap().player().walker().feet(&session.content.place.level.at(tick));
+        (1..=360).map(feet).collect()
+    };
+    let expected = path(120);
+    assert!(expected[0].distance(expected[359]) > 2.0 && expected.iter().any(|feet| feet.y > expected[0].y + 0.9));
+    for hz in [72, 90] {
+        let furthest_m = path(hz).iter().zip(&expected).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
+        assert!(furthest_m < 0.001, "{hz} Hz strays {furthest_m} m");
+    }
+}
+
+#[test]
+fn a_bad_avatar_is_a_notice_and_the_old_one_stays() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut session, path) = (session_in(folder.path()), folder.path().join("broken.vrm"));
+    std::fs::write(&path, "glTF").unwrap();
+    let worn = session.content.wardrobe.worn.clone();
+    session.open(path);
+    session.finish_jobs(true);
+    assert!(Arc::ptr_eq(&worn, &session.content.wardrobe.worn));
+    assert!(session.notices.shown()[0].is_problem && session.notices.shown()[0].text.contains("broken.vrm"));
+}
+
+#[test]
+fn a_dropped_take_becomes_an_echo_a_dropped_avatar_is_worn_and_a_dropped_save_is_loaded() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut session = session_in(folder.path());
+    let play = |session: &mut Session| {
+        session.finish_jobs(true);
+        (0..30).for_each(|_| session.frame_of_one_step(&dancing(session.clock_s())));
+    };
+    let echoes = |session: &Session| session.game.state().enemies().iter().filter(|enemy| enemy.is_echo()).count();
+    play(&mut session);
+    session.keep(1.0);
+    session.save("alone");
+    let avatar = folder.path().join("my dóll.GLB");
+    std::fs::write(&avatar, export::glb(&builtin::doll(), &Default::default()).unwrap()).unwrap();
+    play(&mut session);
+    for path in [session.home.list(Shelf::Takes).remove(0), avatar.clone()] {
+        session.open(path);
+        play(&mut session);
+    }
+    assert_eq!((echoes(&session), &session.content.wardrobe.worn.path), (1, &Some(avatar)));
+    session.open(session.home.list(Shelf::Saves).remove(0));
+    play(&mut session);
+    assert_eq!((echoes(&session), &session.content.wardrobe.worn.path, session.game.state().tick()), (0, &None, 60));
+}
+
+#[test]
+fn a_broken_rules_file_and_a_misspelt_stage_in_the_data_folder_are_notices() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("stages.json"), "{").unwrap();
+    std::fs::write(folder.path().join("settings.json"), r#"{"stages": {"seatd": true}}"#).unwrap();
+    let session = session_in(folder.path());
+    let [broken, misspelt] = session.notices.shown() else { panic!("{:?}", session.notices) };
+    assert!(broken.text.contains("stages.json") && misspelt.text.contains("`seatd`"));
+}
+
+#[test]
+fn an_edited_graph_reloads_and_a_broken_edit_keeps_the_old_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, json) = (folder.path().join("graph.json"), echoform_anim::builtin::CHARACTER_JSON);
+    std::fs::write(&path, json).unwrap();
+    let options = Options { home: Some(folder.path().to_owned()), graph: Some(path.clone()), ..Options::default() };
+    let mut session = Session::new(&options, &Plugs::default()).unwrap();
+    for (edit, is_broken) in [(json.replace('{', "["), true), (format!("{json}\n\n"), false)] {
+        let graph = session.game.world().graph.clone();
+        session.notices = Notices::default();
+        std::fs::write(&path, edit).unwrap();
+        for _ in 0..3000 {
+            if session.notices.shown().is_empty() {
+                std::thread::sleep(std::time::Duration::from_millis(20));
+                session.begin_frame(&Tracking::default());
+            }
+        }
+        assert_eq!(session.notices.shown()[0].is_problem, is_broken);
+        assert_eq!(Arc::ptr_eq(&graph, &session.game.world().graph), is_broken);
+    }
+}
+
+/// Plays at random, with rewinds, saves, loads, recordings and changes of avatar. `each_step` is called after each.
+pub(crate) fn soak(folder: &Path, minutes: u64, mut each_step: impl FnMut(&mut Session)) {
+    const ACTIONS: [Action; 10] = {
+        use Action::*;
+        [Jump, Thrust, Throw, Recall, GripLeft, GripRight, Teleport, Rewind, Forward, Echo]
+    };
+    let mut session = session_in(folder);
+    let (doll, other_avatar) = (builtin::doll(), folder.join("other.glb"));
+    let clip = session.content.wardrobe.worn.retarget.clip(&session.game.keep(0.0));
+    std::fs::write(&other_avatar, export::glb(&doll, &clip).unwrap()).unwrap();
+    let mut seed = 0x9E37_79B9_7F4A_7C15_u64;
+    let mut random = |below: usize| {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (seed >> 33) as usize % below
+    };
+    session.save(QUICK_SLOT);
+    for step in 0..minutes * 60 * u64::from(STEP_HZ) {
+        let mut signed = || random(201) as f32 / 100.0 - 1.0;
+        let (stick, aim) = (vec2(signed(), signed()), Quat::from_scaled_axis(vec3(signed(), 3.0 * signed(), 0.0)));
+        match random(3000) {
+            0..20 => session.command(Command::Move(stick)),
+            20..30 => session.command(Command::Turn { degrees: 90.0 * stick.x }),
+            30..40 => session.command(Command::Aim(Some(Rigid::new(Vec3::Y, aim)))),
+            40..80 => session.command(Command::Press(ACTIONS[random(ACTIONS.len())])),
+            80..300 => session.command(Command::Release(ACTIONS[random(ACTIONS.len())])),
+            300 => session.command(Command::Press(Action::Pause)),
+            301..320 if session.game.playback() == Playback::Paused => session.command(Command::Press(Action::Pause)),
+            320 => session.save(QUICK_SLOT),
+            321 => session.quick_load(),
+            322 => session.toggle_recording(),
+            323 => session.wear(Some(other_avatar.clone()).filter(|_| stick.x > 0.0)),
+            _ => {}
+        }
+        session.finish_jobs(true);
+        session.frame_of_one_step(&dancing(step as f64 / 60.0));
+        let (state, figure) = (session.game.state(), session.game.player_figure(1.0));
+        assert!(figure.world_joints().0.iter().all(|joint| joint.is_finite()), "step {step}");
+        assert!(state.axes().iter().all(|axe| axe.world_from_axe.is_finite()), "step {step}");
+        assert!(
+            state.enemies().iter().all(|enemy| enemy.walker().is_valid(&session.content.place.level)),
+            "step {step}"
+        );
+        assert!(session.notices.shown().iter().all(|notice| !notice.is_problem), "{:?}", session.notices);
+        each_step(&mut session);
+    }
+    session.finish().unwrap();
+    assert!(!session.home.list(Shelf::Saves).is_empty());
+}
+
+#[test]
+fn a_minute_of_random_play_stays_finite() {
+    soak(tempfile::tempdir().unwrap().path(), 1, |_| ());
+}
+
+#[test]
+#[ignore = "takes minutes: cargo test --release --lib an_hour -- --ignored --nocapture"]
+fn an_hour_of_random_play_does_not_grow() {
+    let mut resident_mb = Vec::new();
+    soak(tempfile::tempdir().unwrap().path(), 60, |session| {
+        if session.pace.steps.is_multiple_of(60 * u64::from(STEP_HZ)) {
+            let pages = std::fs::read_to_string("/proc/self/statm").unwrap();
+            resident_mb.push(pages.split(' ').nth(1).unwrap().parse::<u64>().unwrap() * 4096 / 1_000_000);
+        }
+    });
+    println!("MB resident at each minute: {resident_mb:?}");
+    let [early, late] = [10..30, 40..60].map(|minutes| resident_mb[minutes].iter().copied().max().unwrap());
+    assert!(late <= early + 8 && late < 150);
+}
+
+#[test]
+#[ignore = "takes minutes: ECHOFORM_VALIDATION=1 cargo test --release --lib rendered -- --ignored"]
+fn five_rendered_minutes_of_random_play_pass_validation() {
+    assert!(std::env::var_os("ECHOFORM_VALIDATION").is_some(), "set ECHOFORM_VALIDATION=1");
+    let options = Options { size: Some([64, 36]), view: Some(crate::options::Viewpoint::Third), ..Options::default() };
+    let mut photographer = None;
+    soak(tempfile::tempdir().unwrap().path(), 5, |session| {
+        // Two frames a second are all that a software driver has time for.
+        if session.pace.steps.is_multiple_of(60) {
+            let photographer = photographer
+                .get_or_insert_with(|| Photographer::new(session.view(), &options, &Default::default()).unwrap());
+            photographer.take(session).unwrap();
+        }
+    });
+    assert_eq!(photographer.unwrap().gpu().validation_log().messages(), Vec::<String>::new());
+}
