@@ -1,11 +1,11 @@
-//! Controllers, Vive trackers and haptics, through OpenXR's actions.
+//! Controllers, Vive trackers, the gaze and haptics, through OpenXR's actions.
 
 use openxr::{Action, ActionInput, ActionTy, Binding, Haptic, Path, Posef, Space, Vector2f, sys};
 
 use crate::bindings::{Control, HANDS, PROFILES, TRACKER_PROFILE, TRACKER_ROLES};
-use crate::raw::{blank, check};
+use crate::raw::{Complaint, blank, check};
 use crate::stage::Locator;
-use crate::{Controller, ControllerKind, Input, Side, TrackerRole};
+use crate::{Capabilities, Controller, ControllerKind, Input, Pose, Side, TrackerRole};
 
 type Session = openxr::Session<openxr::Vulkan>;
 
@@ -76,7 +76,15 @@ struct HandSlot {
     aim: Space,
 }
 
-/// The session's one action set, attached.
+/// The gaze has an action set of its own, so that the runtime is not asked for it until the user allows that.
+struct Gaze {
+    set: openxr::ActionSet,
+    _action: Action<Posef>,
+    space: Space,
+    complaint: Complaint,
+}
+
+/// The session's action sets, attached.
 pub(crate) struct Actions {
     session: Session,
     set: openxr::ActionSet,
@@ -85,10 +93,11 @@ pub(crate) struct Actions {
     profiles: Vec<(Path, ControllerKind)>,
     /// In the order of `TRACKER_ROLES`.
     trackers: Vec<Space>,
+    gaze: Option<Gaze>,
 }
 
 impl Actions {
-    pub fn new(session: &Session, with_trackers: bool) -> openxr::Result<Actions> {
+    pub fn new(session: &Session, offered: &Capabilities) -> openxr::Result<Actions> {
         let instance = session.instance();
         let set = instance.create_action_set("play", "Play", 0)?;
         let paths = [instance.string_to_path(HANDS[0])?, instance.string_to_path(HANDS[1])?];
@@ -104,8 +113,10 @@ impl Actions {
                 Err(code) => tracing::warn!("the runtime refused the bindings for {}: XR_{code:?}", profile.path),
             }
         }
-        let trackers = if with_trackers { bind_trackers(instance, &set)? } else { Vec::new() };
-        session.attach_action_sets(&[&set])?;
+        let trackers = if offered.trackers { bind_trackers(instance, &set)? } else { Vec::new() };
+        let no_gaze = |code: &sys::Result| tracing::warn!("Eye gaze is off: XR_{code:?}");
+        let gaze = offered.gaze.then(|| bind_gaze(instance).inspect_err(no_gaze).ok()).flatten();
+        session.attach_action_sets(&Vec::from_iter([&set].into_iter().chain(gaze.as_ref().map(|(set, _)| set))))?;
 
         let space = |action: &Action<Posef>, path| action.create_space(session, path, Posef::IDENTITY);
         let slot = |path| -> openxr::Result<_> {
@@ -119,6 +130,10 @@ impl Actions {
             trackers: trackers
                 .inspect_err(|code| tracing::warn!("Vive trackers are off: XR_{code:?}"))
                 .unwrap_or_default(),
+            gaze: gaze.and_then(|(set, action)| {
+                let space = space(&action, Path::NULL).inspect_err(no_gaze).ok()?;
+                Some(Gaze { set, _action: action, space, complaint: Complaint::default() })
+            }),
             set,
             controls,
             profiles,
@@ -126,14 +141,16 @@ impl Actions {
     }
 
     /// Takes this frame's snapshot of the inputs. False means no focus, which can be news before the event is.
-    pub fn sync(&self) -> openxr::Result<bool> {
-        let active = sys::ActiveActionSet { action_set: self.set.as_raw(), subaction_path: Path::NULL };
+    pub fn sync(&self, with_gaze: bool) -> openxr::Result<bool> {
+        let gaze = self.gaze.as_ref().filter(|_| with_gaze).map(|gaze| &gaze.set);
+        let active = [&self.set, gaze.unwrap_or(&self.set)]
+            .map(|set| sys::ActiveActionSet { action_set: set.as_raw(), subaction_path: Path::NULL });
         let info = sys::ActionsSyncInfo {
-            count_active_action_sets: 1,
-            active_action_sets: &active,
+            count_active_action_sets: 1 + u32::from(gaze.is_some()),
+            active_action_sets: active.as_ptr(),
             ..blank!(sys::ActionsSyncInfo)
         };
-        // SAFETY: the session and the set are alive, and `active` outlives the call.
+        // SAFETY: the session and the sets are alive, and `active` outlives the call.
         let code = check(unsafe { (self.session.instance().fp().sync_actions)(self.session.as_raw(), &info) })?;
         Ok(code == sys::Result::SUCCESS)
     }
@@ -150,6 +167,12 @@ impl Actions {
             }
         }
         Ok(())
+    }
+
+    /// Without the permission the action is merely inactive, and its space cannot be located.
+    pub fn gaze(&mut self, locator: &Locator) -> Option<Pose> {
+        let gaze = self.gaze.as_mut()?;
+        gaze.complaint.log("locating the gaze", locator.locate(&gaze.space)).ok()?
     }
 
     fn controller(&self, slot: &HandSlot, locator: &Locator) -> openxr::Result<Option<Controller>> {
@@ -193,6 +216,15 @@ impl Actions {
             .duration(openxr::Duration::from_nanos((duration_s * 1e9) as i64));
         self.controls.haptic.apply_feedback(&self.session, self.hands[side as usize].path, &vibration)
     }
+}
+
+fn bind_gaze(instance: &openxr::Instance) -> openxr::Result<(openxr::ActionSet, Action<Posef>)> {
+    let set = instance.create_action_set("eyes", "Eyes", 0)?;
+    let action = set.create_action("gaze", "Gaze", &[])?;
+    let profile = instance.string_to_path("/interaction_profiles/ext/eye_gaze_interaction")?;
+    let input = instance.string_to_path("/user/eyes_ext/input/gaze_ext/pose")?;
+    instance.suggest_interaction_profile_bindings(profile, &[Binding::new(&action, input)])?;
+    Ok((set, action))
 }
 
 /// One action a role, since a runtime may refuse a role as a subaction path while no tracker has it.

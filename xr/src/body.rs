@@ -4,7 +4,7 @@ use std::ptr;
 
 use openxr::sys::{self, Handle};
 
-use crate::raw::{blank, check, link};
+use crate::raw::{Complaint, blank, check, link};
 use crate::stage::Locator;
 use crate::{Body, BodyStatus, Capabilities, pose};
 
@@ -20,6 +20,7 @@ pub(crate) struct BodyTracker {
     has_height: bool,
     /// The runtime's `skeletonChangedCount` when the skeleton was last fetched.
     fetched: Option<u32>,
+    complaints: [Complaint; 2],
 }
 
 impl BodyTracker {
@@ -40,7 +41,7 @@ impl BodyTracker {
         let full = offered.full_body.then(|| create(sys::BodyJointSetFB::FULL_BODY_M, Body::MAX_JOINTS).ok());
         let created = full.flatten().map_or_else(|| create(sys::BodyJointSetFB::DEFAULT, UPPER_BODY_JOINTS), Ok);
         let (handle, count) = created.map_err(|code| {
-            tracing::debug!("xrCreateBodyTrackerFB failed with XR_{code:?}");
+            tracing::warn!("xrCreateBodyTrackerFB failed with XR_{code:?}");
             if code == sys::Result::ERROR_PERMISSION_INSUFFICIENT {
                 BodyStatus::Refused
             } else {
@@ -52,7 +53,8 @@ impl BodyTracker {
             unsafe { (fidelity.request_body_tracking_fidelity)(handle, sys::BodyTrackingFidelityMETA::HIGH) };
         }
         let (has_fidelity, has_height) = (offered.body_fidelity, offered.body_height);
-        Ok(BodyTracker { session: session.clone(), functions, handle, count, has_fidelity, has_height, fetched: None })
+        let (session, complaints) = (session.clone(), Default::default());
+        Ok(BodyTracker { session, functions, handle, count, has_fidelity, has_height, fetched: None, complaints })
     }
 
     /// Tells the runtime the user's height, or to measure it again. Returns whether it agreed.
@@ -99,7 +101,7 @@ impl BodyTracker {
         };
         // SAFETY: the tracker and the space are alive, `joints` has room for `count`, and the chain is of locals.
         let located = check(unsafe { (self.functions.locate_body_joints)(self.handle, &info, &mut found) });
-        body.status = match located {
+        body.status = match self.complaints[0].log("xrLocateBodyJointsFB", located) {
             // The specification leaves the joints undefined then, even those of an active body.
             Ok(_) if calibration.status == sys::BodyTrackingCalibrationStateMETA::INVALID => BodyStatus::Inactive,
             Ok(_) if found.is_active.into() => BodyStatus::Active,
@@ -123,7 +125,7 @@ impl BodyTracker {
         }
     }
 
-    fn fetch_skeleton(&self, body: &mut Body) -> openxr::Result<()> {
+    fn fetch_skeleton(&mut self, body: &mut Body) -> openxr::Result<()> {
         let unknown = sys::BodySkeletonJointFB { joint: 0, parent_joint: -1, pose: Default::default() };
         let mut joints = [unknown; Body::MAX_JOINTS];
         let mut skeleton = sys::BodySkeletonFB {
@@ -132,7 +134,8 @@ impl BodyTracker {
             ..blank!(sys::BodySkeletonFB)
         };
         // SAFETY: the tracker is alive, and `joints` has room for `count`.
-        check(unsafe { (self.functions.get_body_skeleton)(self.handle, &mut skeleton) })?;
+        let fetched = check(unsafe { (self.functions.get_body_skeleton)(self.handle, &mut skeleton) });
+        self.complaints[1].log("xrGetBodySkeletonFB", fetched)?;
         body.skeleton = joints.map(|joint| pose::from_xr(joint.pose));
         body.skeleton_version = body.skeleton_version.wrapping_add(1).max(1);
         Ok(())

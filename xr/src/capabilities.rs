@@ -6,6 +6,7 @@ use openxr::{ExtensionSet, sys};
 
 use crate::Result;
 use crate::error::During;
+use crate::face::{VISEMES_EXTENSION, VisemeProperties};
 use crate::raw::{blank, check, link};
 
 /// What a runtime and its headset offer. A flag is set only if both the extension and the system support it.
@@ -20,6 +21,8 @@ pub struct Capabilities {
     pub eye_size: [u32; 2],
     /// The extensions that were enabled.
     pub extensions: Vec<String>,
+    /// Every extension that the runtime has.
+    pub offered_extensions: Vec<String>,
     /// `XR_FB_body_tracking`: 70 joints.
     pub body: bool,
     /// `XR_META_body_tracking_full_body`: 84 joints.
@@ -38,6 +41,16 @@ pub struct Capabilities {
     pub foveation: bool,
     /// `XR_EXT_user_presence`.
     pub presence: bool,
+    /// `XR_FB_face_tracking2` from cameras.
+    pub face_camera: bool,
+    /// `XR_FB_face_tracking2` from the microphone.
+    pub face_microphone: bool,
+    /// `XR_META_face_tracking_visemes`.
+    pub visemes: bool,
+    /// `XR_EXT_eye_gaze_interaction`.
+    pub gaze: bool,
+    /// The `ALPHA_BLEND` blend mode, or `XR_FB_passthrough`.
+    pub passthrough: bool,
 }
 
 /// Every offered extension that this crate uses, provided that what it builds on is offered too.
@@ -47,7 +60,10 @@ pub(crate) fn choose_extensions(offered: &ExtensionSet) -> ExtensionSet {
         ($condition:expr => $($name:ident),+) => { $(chosen.$name = $condition && offered.$name;)+ };
     }
     take!(true => khr_vulkan_enable2, ext_local_floor, ext_user_presence, ext_performance_settings);
-    take!(true => fb_display_refresh_rate, fb_color_space);
+    take!(true => fb_display_refresh_rate, fb_color_space, fb_passthrough);
+    take!(true => fb_face_tracking2, ext_eye_gaze_interaction);
+    let is_visemes = |name: &&Vec<u8>| offered.fb_face_tracking2 && text(name) == VISEMES_EXTENSION;
+    chosen.other.extend(offered.other.iter().find(is_visemes).cloned());
     take!(true => fb_body_tracking, ext_hand_tracking, htcx_vive_tracker_interaction);
     take!(offered.fb_body_tracking =>
         meta_body_tracking_full_body, meta_body_tracking_fidelity, meta_body_tracking_calibration);
@@ -58,8 +74,16 @@ pub(crate) fn choose_extensions(offered: &ExtensionSet) -> ExtensionSet {
         && offered.fb_swapchain_update_state;
     take!(foveation => fb_foveation, fb_foveation_configuration, fb_foveation_vulkan, fb_swapchain_update_state);
     #[cfg(target_os = "android")]
-    take!(true => khr_android_create_instance);
+    take!(true => khr_android_create_instance, khr_android_thread_settings);
     chosen
+}
+
+fn text(name: &[u8]) -> String {
+    String::from_utf8_lossy(name).trim_end_matches('\0').to_owned()
+}
+
+pub(crate) fn names(extensions: &ExtensionSet) -> Vec<String> {
+    extensions.names().into_iter().map(text).collect()
 }
 
 /// Asks the system about each enabled extension.
@@ -70,7 +94,18 @@ pub(crate) fn query(instance: &openxr::Instance, system: openxr::SystemId, on: &
     let mut calibration = blank!(sys::SystemPropertiesBodyTrackingCalibrationMETA);
     let mut hands = blank!(sys::SystemHandTrackingPropertiesEXT);
     let mut presence = blank!(sys::SystemUserPresencePropertiesEXT);
-    let mut chain = ptr::null_mut();
+    let mut face = blank!(sys::SystemFaceTrackingProperties2FB);
+    let mut gaze = blank!(sys::SystemEyeGazeInteractionPropertiesEXT);
+    let mut visemes = blank!(VisemeProperties);
+    let mut passthrough = blank!(sys::SystemPassthroughPropertiesFB);
+    let (mut chain, extensions) = (ptr::null_mut(), names(on));
+    if on.fb_passthrough {
+        // The registry gives this one a constant `next`, so it ends the chain.
+        chain = ptr::from_mut(&mut passthrough).cast();
+    }
+    if extensions.iter().any(|name| name == VISEMES_EXTENSION) {
+        link(&mut chain, &mut visemes, |answer| &mut answer.next);
+    }
     macro_rules! ask {
         ($($extension:ident: $answer:ident),+) => {
             $(if on.$extension { link(&mut chain, &mut $answer, |answer| &mut answer.next); })+
@@ -78,6 +113,7 @@ pub(crate) fn query(instance: &openxr::Instance, system: openxr::SystemId, on: &
     }
     ask!(fb_body_tracking: body, meta_body_tracking_full_body: full_body, meta_body_tracking_fidelity: fidelity);
     ask!(meta_body_tracking_calibration: calibration, ext_hand_tracking: hands, ext_user_presence: presence);
+    ask!(fb_face_tracking2: face, ext_eye_gaze_interaction: gaze);
     let mut properties = sys::SystemProperties { next: chain, ..blank!(sys::SystemProperties) };
     // SAFETY: every structure in the chain is tagged, and lives to the end of this function.
     check(unsafe { (instance.fp().get_system_properties)(instance.as_raw(), system, &mut properties) })
@@ -85,12 +121,11 @@ pub(crate) fn query(instance: &openxr::Instance, system: openxr::SystemId, on: &
 
     let runtime = instance.properties().during("xrGetInstanceProperties")?;
     let name: Vec<u8> = properties.system_name.iter().map(|c| c.to_ne_bytes()[0]).take_while(|&c| c != 0).collect();
-    let text = |name: &[u8]| String::from_utf8_lossy(name).trim_end_matches('\0').to_owned();
     let has_body = bool::from(body.supports_body_tracking);
     Ok(Capabilities {
         runtime: format!("{} {}", runtime.runtime_name, runtime.runtime_version),
         headset: text(&name),
-        extensions: on.names().into_iter().map(text).collect(),
+        extensions,
         body: has_body,
         full_body: has_body && full_body.supports_full_body_tracking.into(),
         body_fidelity: has_body && fidelity.supports_body_tracking_fidelity.into(),
@@ -100,6 +135,11 @@ pub(crate) fn query(instance: &openxr::Instance, system: openxr::SystemId, on: &
         refresh_rates: on.fb_display_refresh_rate,
         foveation: on.fb_foveation,
         presence: presence.supports_user_presence.into(),
+        face_camera: face.supports_visual_face_tracking.into(),
+        face_microphone: face.supports_audio_face_tracking.into(),
+        visemes: visemes.supported.into(),
+        gaze: gaze.supports_eye_gaze_interaction.into(),
+        passthrough: passthrough.supports_passthrough.into(),
         ..Capabilities::default()
     })
 }
@@ -114,7 +154,8 @@ mod tests {
         offered.meta_body_tracking_full_body = true;
         offered.fb_hand_tracking_aim = true;
         offered.fb_foveation = true;
-        offered.fb_passthrough = true;
+        offered.htc_passthrough = true;
+        offered.other.push(format!("{VISEMES_EXTENSION}\0").into_bytes());
         assert_eq!(choose_extensions(&offered), ExtensionSet::default());
         offered.fb_body_tracking = true;
         assert_eq!(choose_extensions(&offered).names().len(), 2);

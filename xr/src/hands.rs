@@ -1,11 +1,11 @@
-//! `XR_EXT_hand_tracking`, and the pointing and pinching of a bare hand.
+//! `XR_EXT_hand_tracking`, and the pointing, pinching and grasping of a bare hand.
 
 use std::ptr;
 
 use glam::{Quat, Vec3};
 use openxr::sys::{self, HandTrackingAimFlagsFB as AimFlags, Handle};
 
-use crate::raw::{blank, check, link};
+use crate::raw::{Complaint, blank, check, link};
 use crate::stage::Locator;
 use crate::{Controller, ControllerKind, Hand, Pose, Side, pose};
 
@@ -16,11 +16,15 @@ const INDEX_TIP: usize = 10;
 /// The tip joints lie inside the fingers, so they stay this far apart in a firm pinch.
 const PINCHED_M: f32 = 0.015;
 const OPEN_M: f32 = 0.06;
+/// The three joints of a finger bend this much in all when it hangs relaxed, and when it is closed round a handle.
+const RELAXED_DEGREES: f32 = 60.0;
+const CLOSED_DEGREES: f32 = 210.0;
 
 pub(crate) struct HandTracker {
     instance: openxr::Instance,
     tracker: openxr::HandTracker,
     side: Side,
+    complaint: Complaint,
 }
 
 impl HandTracker {
@@ -43,14 +47,14 @@ impl HandTracker {
         let (create, mut handle) = (extensions.ext_hand_tracking?.create_hand_tracker, sys::HandTrackerEXT::NULL);
         // SAFETY: the session is alive, and every pointer is to a local.
         let created = check(unsafe { create(session.as_raw(), &info, &mut handle) });
-        created.inspect_err(|code| tracing::debug!("xrCreateHandTrackerEXT failed with XR_{code:?}")).ok()?;
+        created.inspect_err(|code| tracing::warn!("xrCreateHandTrackerEXT failed with XR_{code:?}")).ok()?;
         // SAFETY: the handle is a new one of this session, which nothing else owns.
         let tracker = unsafe { openxr::HandTracker::from_raw(session, handle) };
-        Some(HandTracker { instance: session.instance().clone(), tracker, side })
+        Some(HandTracker { instance: session.instance().clone(), tracker, side, complaint: Complaint::default() })
     }
 
     /// A failure only means no hand: the frame calls report a lost session.
-    pub fn locate(&self, locator: &Locator, head: Option<Pose>, controller: Option<&Controller>) -> Option<Hand> {
+    pub fn locate(&mut self, locator: &Locator, head: Option<Pose>, controller: Option<&Controller>) -> Option<Hand> {
         let extensions = self.instance.exts();
         let mut source = blank!(sys::HandTrackingDataSourceStateEXT);
         let mut gestures = blank!(sys::HandTrackingAimStateFB);
@@ -75,7 +79,8 @@ impl HandTracker {
         };
         let locate = extensions.ext_hand_tracking?.locate_hand_joints;
         // SAFETY: the tracker and the space are alive, `joints` is as long as stated, and the chain is of locals.
-        check(unsafe { locate(self.tracker.as_raw(), &info, &mut found) }).ok()?;
+        let located = check(unsafe { locate(self.tracker.as_raw(), &info, &mut found) });
+        self.complaint.log("xrLocateHandJointsEXT", located).ok()?;
         if !bool::from(found.is_active) {
             return None;
         }
@@ -84,6 +89,7 @@ impl HandTracker {
         for (joint, located) in hand.joints.iter_mut().zip(joints) {
             *joint = locator.to_stage(pose::sound(located.pose).filter(|_| pose::is_valid(located.location_flags))?);
         }
+        hand.grasp = grasp(&hand.joints);
         hand.from_controller = if source.is_active.into() {
             source.data_source == sys::HandTrackingDataSourceEXT::CONTROLLER
         } else {
@@ -102,6 +108,18 @@ impl HandTracker {
         }
         Some(hand)
     }
+}
+
+/// How nearly the hand is a fist. Pointing and pinching often curl three fingers, so the index must close as well.
+fn grasp(joints: &[Pose; 26]) -> f32 {
+    let [index, middle, ring, little] = [0, 1, 2, 3].map(|finger| {
+        let at = |joint: usize| pose::position(joints[INDEX_KNUCKLE - 1 + 5 * finger + joint]);
+        let bones = [0, 1, 2, 3].map(|bone| (at(bone + 1) - at(bone)).try_normalize());
+        let bends = bones.windows(2).filter_map(|pair| Some(pair[0]?.angle_between(pair[1]?)));
+        bends.sum::<f32>().to_degrees()
+    });
+    let bend_degrees = index.min((middle + ring + little) / 3.0);
+    ((bend_degrees - RELAXED_DEGREES) / (CLOSED_DEGREES - RELAXED_DEGREES)).clamp(0.0, 1.0)
 }
 
 /// Finds from the joints what `XR_FB_hand_tracking_aim` would have said.
@@ -130,6 +148,27 @@ mod tests {
         hand.joints[THUMB_TIP][1] -= gap_m;
         read_gestures(&mut hand, side, pose::new(Vec3::Y * 1.6, Quat::IDENTITY));
         hand
+    }
+
+    /// A hand whose four fingers each bend by so many degrees at every joint.
+    fn grasp_of(degrees: [f32; 4]) -> f32 {
+        let mut joints = [pose::new(Vec3::ZERO, Quat::IDENTITY); 26];
+        for (finger, degrees) in joints[INDEX_KNUCKLE - 1..].chunks_mut(5).zip(degrees) {
+            for bone in 0..4 {
+                let along_m = Quat::from_rotation_x(-degrees.to_radians() * bone as f32) * Vec3::NEG_Z * 0.03;
+                finger[bone + 1] = pose::new(pose::position(finger[bone]) + along_m, Quat::IDENTITY);
+            }
+        }
+        grasp(&joints)
+    }
+
+    #[test]
+    fn a_fist_grasps_and_a_relaxed_pointing_or_pinching_hand_does_not() {
+        assert_eq!(grasp_of([80.0; 4]), 1.0);
+        assert_eq!(grasp_of([15.0; 4]), 0.0);
+        assert_eq!(grasp_of([0.0, 80.0, 80.0, 80.0]), 0.0);
+        assert!(grasp_of([40.0, 80.0, 80.0, 80.0]) < 0.5);
+        assert_eq!(grasp(&[pose::UNKNOWN; 26]), 0.0);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Everything that a headset senses in one frame, as plain data.
 
-use crate::{Pose, pose};
+use crate::{Face, FaceStatus, Pose, pose};
 
 /// One frame's tracking and buttons. Without focus, only the head is filled in. Pairs are left, then right.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +16,12 @@ pub struct Input {
     pub trackers: [Option<Pose>; 8],
     /// The runtime's own body tracking.
     pub body: Body,
+    /// The face, while [`FaceSensors`](crate::FaceSensors) allow it and the runtime has it.
+    pub face: Option<Face>,
+    /// Whether there is a face, and why not.
+    pub face_status: FaceStatus,
+    /// Where both eyes look, along -Z, while [`FaceSensors`](crate::FaceSensors) allow it and the runtime has it.
+    pub gaze: Option<Pose>,
 }
 
 /// A hand. As a number it indexes the pairs in [`Input`].
@@ -86,6 +92,8 @@ pub struct Hand {
     pub aim: Option<Pose>,
     /// How nearly the thumb and index finger touch, from 0 to 1.
     pub pinch: f32,
+    /// How nearly the hand is a fist, from 0 to 1.
+    pub grasp: f32,
     /// The palm is turned to the face. A pinch then means "menu", to us or to the system, and not "select".
     pub palm_to_face: bool,
     /// The gesture for the application's menu is being made.

@@ -14,7 +14,7 @@ const FILE_NAMES: &[&str] = if cfg!(windows) {
 };
 
 const INSTALL_A_LOADER: &str = if cfg!(windows) {
-    "install SteamVR, or put Khronos's openxr_loader.dll beside the program"
+    "build with the feature built-in-loader, or put Khronos's openxr_loader.dll beside the program"
 } else if cfg!(target_os = "android") {
     "build the APK again, with libopenxr_loader.so in it"
 } else {
@@ -59,27 +59,42 @@ impl Host {
     pub(crate) fn platform(&self) -> impl openxr::PlatformInfo {}
 }
 
-/// Opens the first loader that works: the one beside the program, the system's, then SteamVR's.
+/// Opens the first loader that works: the one beside the program, the system's, SteamVR's, then any that is built in.
 pub(crate) fn open(host: &Host) -> Result<(openxr::Entry, PathBuf)> {
     let program = env::current_exe().ok();
     let beside = program.as_deref().and_then(Path::parent).filter(|_| cfg!(not(target_os = "android")));
-    let mut cause = "no OpenXR loader is installed".to_owned();
+    let not_started = |code| {
+        let cause = format!("the OpenXR loader did not initialise (XR_{code:?})");
+        Error::new(ErrorKind::NoRuntime, cause).with_fix(START_A_RUNTIME)
+    };
+    let mut cause = None;
     for path in candidates(beside, &steamvr_folders()) {
         // SAFETY: a library of this name is an OpenXR loader, whose exports have the specified signatures.
         match unsafe { openxr::Entry::load_from(&path, &host.platform()) } {
             Ok(entry) => return Ok((entry, path)),
-            Err(openxr::EntryError::Xr(code)) => {
-                let cause = format!("the OpenXR loader did not initialise (XR_{code:?})");
-                return Err(Error::new(ErrorKind::NoRuntime, cause).with_fix(START_A_RUNTIME));
-            }
-            Err(openxr::EntryError::Load(error)) if path.is_absolute() && path.exists() => {
-                let detail = std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);
-                cause = format!("the OpenXR loader {} cannot be opened ({detail})", path.display());
-            }
-            Err(_) => {}
+            Err(openxr::EntryError::Xr(code)) => return Err(not_started(code)),
+            Err(openxr::EntryError::Load(error)) => cause = cause.or_else(|| explain(&path, &error)),
         }
     }
+    #[cfg(all(windows, feature = "built-in-loader"))]
+    if let Some(program) = program {
+        // The loader is C++. Microsoft's linker adds that library by itself, and GNU's does not.
+        #[cfg_attr(target_env = "gnu", link(name = "stdc++", kind = "static", modifiers = "-bundle"))]
+        unsafe extern "C" {}
+        // SAFETY: this is the `xrGetInstanceProcAddr` of Khronos's loader.
+        let entry = unsafe { openxr::Entry::from_get_instance_proc_addr(openxr_sys::get_instance_proc_addr, &()) };
+        return Ok((entry.map_err(not_started)?, program));
+    }
+    let cause = cause.unwrap_or_else(|| "no OpenXR loader is installed".to_owned());
     Err(Error::new(ErrorKind::NoLoader, cause).with_fix(INSTALL_A_LOADER))
+}
+
+/// The system's reason for not opening a loader that should be there. An APK always holds one, under its bare name.
+fn explain(path: &Path, error: &dyn std::error::Error) -> Option<String> {
+    let is_there = cfg!(target_os = "android") || (path.is_absolute() && path.exists());
+    let causes = std::iter::successors(Some(error), |error| error.source());
+    let detail = causes.last().filter(|_| is_there)?;
+    Some(format!("the OpenXR loader {} cannot be opened ({detail})", path.display()))
 }
 
 fn candidates(beside_program: Option<&Path>, steamvr: &[PathBuf]) -> Vec<PathBuf> {

@@ -9,6 +9,21 @@ pub(crate) fn check(code: sys::Result) -> openxr::Result<sys::Result> {
     if code.into_raw() < 0 { Err(code) } else { Ok(code) }
 }
 
+/// The last failure of a call that is made in every frame, so that the log has it once and not ninety times a second.
+#[derive(Default)]
+pub(crate) struct Complaint(Option<sys::Result>);
+
+impl Complaint {
+    /// Logs a failure that differs from the last, and passes the result on.
+    pub fn log<T>(&mut self, call: &str, result: openxr::Result<T>) -> openxr::Result<T> {
+        result.inspect_err(|&code| {
+            if self.0.replace(code) != Some(code) {
+                tracing::warn!("{call} failed with XR_{code:?}");
+            }
+        })
+    }
+}
+
 /// Puts a structure at the front of a `next` chain. It must not move until the call that reads the chain returns.
 pub(crate) fn link<T>(chain: &mut *mut c_void, structure: &mut T, next: impl FnOnce(&mut T) -> &mut *mut c_void) {
     *next(structure) = *chain;

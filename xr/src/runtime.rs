@@ -16,6 +16,7 @@ pub struct Runtime {
     pub(crate) instance: openxr::Instance,
     pub(crate) system: openxr::SystemId,
     pub(crate) largest_eye_size: [u32; 2],
+    pub(crate) blend_modes: Vec<openxr::EnvironmentBlendMode>,
     capabilities: Capabilities,
 }
 
@@ -34,7 +35,8 @@ pub struct Graphics {
 }
 
 impl Runtime {
-    /// The loader library that [`Runtime::connect`] would use. A bare file name is the system's.
+    /// The loader library that [`Runtime::connect`] would use. A bare file name is the system's, and the
+    /// program's own path means that it is built in.
     pub fn find_loader(host: &Host) -> Result<PathBuf> {
         Ok(loader::open(host)?.1)
     }
@@ -47,7 +49,8 @@ impl Runtime {
             return Err(no_runtime("no OpenXR runtime is set as the active one".into()));
         }
         let silent = |code| no_runtime(format!("no OpenXR runtime answered (XR_{code:?})"));
-        let extensions = capabilities::choose_extensions(&entry.enumerate_extensions().map_err(silent)?);
+        let offered = entry.enumerate_extensions().map_err(silent)?;
+        let extensions = capabilities::choose_extensions(&offered);
         if !extensions.khr_vulkan_enable2 {
             return Err(Error::new(ErrorKind::Unsupported, "the OpenXR runtime lacks XR_KHR_vulkan_enable2")
                 .with_fix("use a runtime that supports Vulkan, such as SteamVR"));
@@ -84,8 +87,12 @@ impl Runtime {
         let vulkan = vulkan.during("xrGetVulkanGraphicsRequirements2KHR")?;
         tracing::debug!("the runtime wants Vulkan {} or later", vulkan.min_api_version_supported);
 
-        let capabilities = Capabilities { eye_size, ..capabilities::query(&instance, system, &extensions)? };
-        Ok(Runtime { instance, system, largest_eye_size, capabilities })
+        let blend_modes = instance.enumerate_environment_blend_modes(system, STEREO);
+        let blend_modes = blend_modes.during("xrEnumerateEnvironmentBlendModes")?;
+        let mut capabilities = capabilities::query(&instance, system, &extensions)?;
+        (capabilities.eye_size, capabilities.offered_extensions) = (eye_size, capabilities::names(&offered));
+        capabilities.passthrough |= blend_modes.contains(&openxr::EnvironmentBlendMode::ALPHA_BLEND);
+        Ok(Runtime { instance, system, largest_eye_size, blend_modes, capabilities })
     }
 
     /// What this runtime and headset offer.

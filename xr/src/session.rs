@@ -1,19 +1,18 @@
 //! A session: its states, its frames and its settings.
 
-use ash::vk::{self, Handle};
+use ash::vk::Handle;
 use openxr::{Event, SessionState, Time, sys};
 
-use crate::actions::Actions;
-use crate::body::BodyTracker;
 use crate::error::During;
-use crate::hands::HandTracker;
+use crate::layers::Layers;
 use crate::raw::{blank, check};
 use crate::runtime::STEREO;
+use crate::sensors::Sensors;
 use crate::stage::{self, Stage};
 use crate::swapchain::{Plan, Swapchain};
 use crate::{
-    BodyStatus, Capabilities, ControllerKind, Error, ErrorKind, Foveation, Graphics, Images, Input, Pose, Result,
-    Runtime, Side, StageKind, pose,
+    Error, ErrorKind, FaceSensors, Foveation, Graphics, Images, Input, Pose, Result, Runtime, Side, StageKind,
+    performance, pose,
 };
 
 /// How a session starts.
@@ -65,6 +64,8 @@ pub struct Frame {
     pub time_s: f64,
     /// The expected time between frames.
     pub period_s: f64,
+    /// The time between the display's refreshes. A runtime that halves a slow program's rate doubles only `period_s`.
+    pub refresh_period_s: f64,
     /// Left and right; or nothing if this frame should not be drawn.
     pub eyes: Option<[Eye; 2]>,
     /// The user is wearing the headset and no system menu is in the way.
@@ -85,23 +86,18 @@ struct OpenFrame {
 pub struct Session {
     session: openxr::Session<openxr::Vulkan>,
     waiter: openxr::FrameWaiter,
-    stream: openxr::FrameStream<openxr::Vulkan>,
+    layers: Layers,
     events: Box<openxr::EventDataBuffer>,
-    capabilities: Capabilities,
-    blend_mode: openxr::EnvironmentBlendMode,
     swapchain: Swapchain,
     stage: Stage,
-    actions: Actions,
-    hands: [Option<HandTracker>; 2],
-    body: Option<BodyTracker>,
-    body_height_m: Option<f32>,
-    input: Input,
+    sensors: Sensors,
+    /// The display's rate, where the runtime says it.
+    refresh_rate_hz: Option<f32>,
+    shortest_period_s: f64,
     state: SessionState,
     phase: Phase,
     /// What the presence sensor says, once it has seen anybody. Some drivers' never does.
     worn: Option<bool>,
-    /// Whether each side's simple controller is really a bare hand.
-    bare: [bool; 2],
     open: Option<OpenFrame>,
 }
 
@@ -123,39 +119,32 @@ impl Session {
         let created = unsafe { runtime.instance.create_session::<openxr::Vulkan>(runtime.system, &info) };
         let (session, waiter, stream) = created.during("xrCreateSession")?;
 
-        let capabilities = runtime.capabilities().clone();
+        let capabilities = runtime.capabilities();
         let plan = Plan {
             recommended: capabilities.eye_size,
             largest: runtime.largest_eye_size,
             copy_source: config.copy_source,
             foveated: config.density_maps && capabilities.foveation,
         };
-        let modes = runtime.instance.enumerate_environment_blend_modes(runtime.system, STEREO);
-        let modes = modes.during("xrEnumerateEnvironmentBlendModes")?;
-        let opaque = openxr::EnvironmentBlendMode::OPAQUE;
-        ask_for_colour_and_clocks(&session);
-        let mut new = Session {
+        // Quest would otherwise stretch sRGB colours to a wider gamut. A refusal does no harm.
+        if session.instance().exts().fb_color_space.is_some() {
+            let _ = session.set_color_space(sys::ColorSpaceFB::REC709);
+        }
+        Ok(Session {
             swapchain: Swapchain::new(&session, plan, config.render_scale)?,
             stage: Stage::new(&session, config.last_head).during("creating the reference spaces")?,
-            actions: Actions::new(&session, capabilities.trackers).during("creating the actions")?,
-            blend_mode: modes.first().copied().filter(|_| !modes.contains(&opaque)).unwrap_or(opaque),
+            sensors: Sensors::new(&session, capabilities)?,
+            layers: Layers::new(stream, &runtime.blend_modes),
+            refresh_rate_hz: capabilities.refresh_rates.then(|| session.get_display_refresh_rate().ok()).flatten(),
+            shortest_period_s: f64::INFINITY,
             session,
             waiter,
-            stream,
             events: Box::default(),
-            capabilities,
-            hands: [None, None],
-            body: None,
-            body_height_m: None,
-            input: Input::default(),
             state: SessionState::IDLE,
             phase: Phase::Idle,
             worn: None,
-            bare: [false; 2],
             open: None,
-        };
-        new.create_missing_trackers();
-        Ok(new)
+        })
     }
 
     /// Handles the runtime's events. Call it before every frame, and regularly while idle.
@@ -179,6 +168,14 @@ impl Session {
                     tracing::info!("The headset is {}", if change.is_user_present() { "on" } else { "off" });
                     self.worn = Some(change.is_user_present());
                 }
+                Event::DisplayRefreshRateChangedFB(change) => {
+                    tracing::info!("The display runs at {:.0} Hz", change.to_display_refresh_rate());
+                    self.refresh_rate_hz = Some(change.to_display_refresh_rate());
+                }
+                Event::PerfSettingsEXT(news) => {
+                    let (chip, what, level) = (news.domain(), news.sub_domain(), news.to_level());
+                    tracing::warn!("The runtime rates the {chip:?}'s {what:?} state as {level:?}");
+                }
                 Event::InstanceLossPending(_) => {
                     return Err(Error::new(ErrorKind::NoRuntime, "the OpenXR runtime is shutting down"));
                 }
@@ -190,11 +187,12 @@ impl Session {
     }
 
     fn enter(&mut self, state: SessionState) -> Result<()> {
-        tracing::debug!("the session is {state:?}");
+        tracing::info!("The session is {state:?}");
         self.state = state;
         match state {
             SessionState::READY => {
                 self.session.begin(STEREO).during("xrBeginSession")?;
+                performance::ask_for_speed(&self.session);
                 self.phase = Phase::Running;
             }
             SessionState::STOPPING => {
@@ -202,7 +200,7 @@ impl Session {
                 self.session.end().during("xrEndSession")?;
             }
             // A permission dialog takes the focus, so its answer is known when the focus returns.
-            SessionState::FOCUSED => self.create_missing_trackers(),
+            SessionState::FOCUSED => self.sensors.create_missing_trackers(),
             SessionState::EXITING => self.phase = Phase::Exit,
             SessionState::LOSS_PENDING => return Err(Error::new(ErrorKind::Lost, "the headset was disconnected")),
             _ => {}
@@ -210,35 +208,18 @@ impl Session {
         Ok(())
     }
 
-    fn create_missing_trackers(&mut self) {
-        for side in [Side::Left, Side::Right] {
-            if self.capabilities.hands && self.hands[side as usize].is_none() {
-                self.hands[side as usize] = HandTracker::new(&self.session, side);
-            }
-        }
-        if self.body.is_none() {
-            let created = BodyTracker::new(&self.session, &self.capabilities);
-            self.input.body.status = created.as_ref().err().copied().unwrap_or(BodyStatus::Inactive);
-            self.body = created.ok();
-            if self.body_height_m.is_some() {
-                self.set_body_height(self.body_height_m);
-            }
-        }
-    }
-
     /// Waits for the runtime's pace and reads [`Session::input`]. Follow it with [`Session::end_frame`], drawn or not.
     pub fn begin_frame(&mut self) -> Result<Frame> {
         self.end_frame()?;
         let timing = self.waiter.wait().during("xrWaitFrame")?;
-        self.stream.begin().during("xrBeginFrame")?;
+        self.layers.stream.begin().during("xrBeginFrame")?;
         let time = timing.predicted_display_time;
         self.open = Some(OpenFrame { time, views: None, acquired: false });
 
         let (head, recentred) = self.stage.update(time).during("xrLocateSpace")?;
-        self.input.head = head;
-        let has_input = self.actions.sync().during("xrSyncActions")?;
-        let focused = has_input && self.state == SessionState::FOCUSED && self.worn != Some(false);
-        self.read_input(time, focused)?;
+        self.sensors.input.head = head;
+        let focused = self.state == SessionState::FOCUSED && self.worn != Some(false);
+        let focused = self.sensors.read(&self.stage.at(time), focused)?;
 
         let views = if timing.should_render && head.is_some() { self.locate_views(time)? } else { None };
         self.open = Some(OpenFrame { time, views, acquired: false });
@@ -248,32 +229,13 @@ impl Session {
             fov_rad: [fov.angle_left, fov.angle_right, fov.angle_up, fov.angle_down],
         };
         let period_s = timing.predicted_display_period.as_nanos() as f64 * 1e-9;
-        Ok(Frame { time_s: stage::seconds(time), period_s, eyes: views.map(|it| it.map(eye)), focused, recentred })
-    }
-
-    fn read_input(&mut self, time: Time, focused: bool) -> Result<()> {
-        let (input, locator) = (&mut self.input, self.stage.at(time));
-        if !focused {
-            (input.controllers, input.hands, input.trackers) = Default::default();
-            if input.body.status == BodyStatus::Active {
-                input.body.status = BodyStatus::Inactive;
-            }
-            return Ok(());
+        if period_s > 0.0 {
+            self.shortest_period_s = self.shortest_period_s.min(period_s);
         }
-        self.actions.read(&locator, input).during("reading the controllers")?;
-        for (side, tracker) in self.hands.iter().enumerate() {
-            let controller = input.controllers[side].as_ref();
-            input.hands[side] = tracker.as_ref().and_then(|tracker| tracker.locate(&locator, input.head, controller));
-            // A Quest offers a bare hand as a simple controller too, and puts that at the head when it loses the hand.
-            let is_seen = input.hands[side].is_some_and(|hand| !hand.from_controller);
-            self.bare[side] = controller.is_some_and(|controller| controller.kind == ControllerKind::Simple)
-                && (self.bare[side] || is_seen || cfg!(target_os = "android"));
-            input.controllers[side].take_if(|_| self.bare[side]);
-        }
-        if let Some(tracker) = &mut self.body {
-            tracker.locate(&locator, &mut input.body);
-        }
-        Ok(())
+        let refresh_rate_hz = self.refresh_rate_hz.filter(|&rate_hz| rate_hz > 0.0);
+        let refresh_period_s = refresh_rate_hz.map_or(self.shortest_period_s, |rate_hz| 1.0 / f64::from(rate_hz));
+        let (time_s, eyes) = (stage::seconds(time), views.map(|it| it.map(eye)));
+        Ok(Frame { time_s, period_s, refresh_period_s, eyes, focused, recentred })
     }
 
     fn locate_views(&self, time: Time) -> Result<Option<[sys::View; 2]>> {
@@ -294,7 +256,7 @@ impl Session {
 
     /// What was sensed for the newest frame.
     pub fn input(&self) -> &Input {
-        &self.input
+        &self.sensors.input
     }
 
     /// The images that [`Session::acquire_image`] chooses from.
@@ -323,21 +285,27 @@ impl Session {
     /// Shows the acquired image, whose drawing must have been submitted; or nothing, if none was acquired.
     pub fn end_frame(&mut self) -> Result<()> {
         let Some(frame) = self.open.take() else { return Ok(()) };
-        let Some(views) = frame.views.filter(|_| frame.acquired) else {
-            return self.stream.end(frame.time, self.blend_mode, &[]).during("xrEndFrame");
-        };
-        self.swapchain.chain.release_image().during("xrReleaseSwapchainImage")?;
-        let vk::Extent2D { width, height } = self.swapchain.images.extent;
-        let extent = openxr::Extent2Di { width: width as i32, height: height as i32 };
-        let views = [0, 1].map(|eye| {
-            let image = openxr::SwapchainSubImage::new()
-                .swapchain(&self.swapchain.chain)
-                .image_array_index(eye as u32)
-                .image_rect(openxr::Rect2Di { offset: Default::default(), extent });
-            openxr::CompositionLayerProjectionView::new().pose(views[eye].pose).fov(views[eye].fov).sub_image(image)
-        });
-        let layer = openxr::CompositionLayerProjection::new().space(self.stage.at(frame.time).space).views(&views);
-        self.stream.end(frame.time, self.blend_mode, &[&layer]).during("xrEndFrame")
+        let views = frame.views.filter(|_| frame.acquired);
+        if views.is_some() {
+            self.swapchain.chain.release_image().during("xrReleaseSwapchainImage")?;
+        }
+        let picture = views.map(|views| (&self.swapchain, views));
+        self.layers.submit(&self.stage.at(frame.time), picture).during("xrEndFrame")
+    }
+
+    /// Says that from now on the picture fills only this much of each eye's image, from its top left corner.
+    pub fn set_drawn_size(&mut self, size_px: [u32; 2]) {
+        self.layers.drawn_px = size_px;
+    }
+
+    /// Shows the real room wherever the picture's alpha, which is premultiplied, lets it through.
+    pub fn set_passthrough(&mut self, shown: bool) -> Result<()> {
+        self.layers.show_room(&self.session, shown)
+    }
+
+    /// Starts or stops reading the face and the eyes. None of it is read until this allows it.
+    pub fn set_face_sensors(&mut self, allowed: FaceSensors) {
+        self.sensors.allow(allowed);
     }
 
     /// Starts an orderly exit: keep polling and running frames until [`Phase::Exit`].
@@ -356,8 +324,8 @@ impl Session {
 
     /// Shakes a controller with a strength from 0 to 1, in place of any earlier shake.
     pub fn vibrate(&self, side: Side, strength: f32, duration_s: f32) {
-        if self.input.controllers[side as usize].is_some()
-            && let Err(code) = self.actions.vibrate(side, strength, duration_s)
+        if self.input().controllers[side as usize].is_some()
+            && let Err(code) = self.sensors.actions.vibrate(side, strength, duration_s)
         {
             tracing::debug!("xrApplyHapticFeedback failed with XR_{code:?}");
         }
@@ -365,8 +333,8 @@ impl Session {
 
     /// The display's refresh rates; none if the runtime offers no choice.
     pub fn refresh_rates_hz(&self) -> Vec<f32> {
-        let rates = self.capabilities.refresh_rates.then(|| self.session.enumerate_display_refresh_rates());
-        rates.and_then(|rates| rates.ok()).unwrap_or_default()
+        let offered = self.session.instance().exts().fb_display_refresh_rate;
+        offered.and_then(|_| self.session.enumerate_display_refresh_rates().ok()).unwrap_or_default()
     }
 
     /// Asks for the offered rate nearest to `wanted_hz`, and returns it. Zero leaves the choice to the runtime.
@@ -384,23 +352,6 @@ impl Session {
 
     /// Tells body tracking the user's full height, or with `None` to measure it. Returns whether the runtime agreed.
     pub fn set_body_height(&mut self, height_m: Option<f32>) -> bool {
-        self.body_height_m = height_m;
-        self.body.as_ref().is_some_and(|body| body.set_height(height_m))
-    }
-}
-
-/// Both are wishes, which a runtime may refuse with no harm done.
-fn ask_for_colour_and_clocks(session: &openxr::Session<openxr::Vulkan>) {
-    let extensions = session.instance().exts();
-    // Quest would otherwise stretch sRGB colours to a wider gamut.
-    if extensions.fb_color_space.is_some() {
-        let _ = session.set_color_space(sys::ColorSpaceFB::REC709);
-    }
-    if let Some(performance) = extensions.ext_performance_settings {
-        for domain in [sys::PerfSettingsDomainEXT::CPU, sys::PerfSettingsDomainEXT::GPU] {
-            let level = sys::PerfSettingsLevelEXT::SUSTAINED_HIGH;
-            // SAFETY: the session is alive, and the other arguments are plain values.
-            unsafe { (performance.perf_settings_set_performance_level)(session.as_raw(), domain, level) };
-        }
+        self.sensors.set_body_height(height_m)
     }
 }

@@ -85,7 +85,7 @@ impl Stage {
         for (index, (kind, space)) in self.spaces.iter().enumerate() {
             let Some(head) = locate(&self.view, space, time)? else { continue };
             if self.current.replace(index) != Some(index) {
-                tracing::debug!("the stage is the {:?} space", kind.space_type());
+                tracing::info!("The stage is the {:?} space", kind.space_type());
                 let raise = Vec3::Y * (ASSUMED_EYE_HEIGHT_M - head[1]);
                 let first = Shift { offset_m: raise, ..Shift::default() };
                 let shift = self.last_head.map_or(first, |last| Shift::between(head, last));
