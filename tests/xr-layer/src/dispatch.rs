@@ -7,7 +7,8 @@ use std::sync::Mutex;
 
 use openxr::sys::{self, pfn};
 
-use crate::{BODY, META, PRESENCE, TRACKERS, lifecycle, state, tracking};
+use crate::{BODY, FACE, META, PASSTHROUGH, PERFORMANCE, PRESENCE, TRACKERS};
+use crate::{compositor, lifecycle, photograph, state, tracking};
 
 static NEXT: Mutex<Option<(pfn::GetInstanceProcAddr, sys::Instance)>> = Mutex::new(None);
 
@@ -61,7 +62,9 @@ unsafe extern "system" fn create_instance(
         chain.next_info = link.next;
         let text = |name: *const c_char| CStr::from_ptr(name).to_string_lossy().into_owned();
         let names = (0..info.enabled_extension_count as usize).map(|index| *info.enabled_extension_names.add(index));
-        let is_own = |name: &str| [BODY, TRACKERS, PRESENCE].contains(&name) || META.contains(&name);
+        let is_own = |name: &str| {
+            [&[BODY, TRACKERS, PRESENCE, PASSTHROUGH, PERFORMANCE][..], &META, &FACE].concat().contains(&name)
+        };
         let (own, passed): (Vec<_>, Vec<_>) = names.partition(|&name| is_own(&text(name)));
         (info.enabled_extension_count, info.enabled_extension_names) = (passed.len() as u32, passed.as_ptr());
         let result = link.next_create_api_layer_instance.expect("a next layer")(&info, &chain, instance);
@@ -69,6 +72,21 @@ unsafe extern "system" fn create_instance(
         state::start(own.into_iter().map(text).collect());
         result
     }
+}
+
+/// Functions of the layer's extensions that a program must be able to look up, but that Echoform has no use for.
+const NOT_SERVED: [&str; 7] = [
+    "PassthroughStartFB",
+    "PassthroughLayerPauseFB",
+    "PassthroughLayerResumeFB",
+    "PassthroughLayerSetStyleFB",
+    "CreateGeometryInstanceFB",
+    "DestroyGeometryInstanceFB",
+    "GeometryInstanceSetTransformFB",
+];
+
+extern "system" fn not_served() -> sys::Result {
+    sys::Result::ERROR_FEATURE_UNSUPPORTED
 }
 
 unsafe extern "system" fn get_instance_proc_addr(
@@ -83,6 +101,9 @@ unsafe extern "system" fn get_instance_proc_addr(
             ($($name:ident => $hook:path,)*) => {
                 match name.to_str().unwrap_or_default().strip_prefix("xr") {
                     $(Some(stringify!($name)) => Some(std::mem::transmute::<pfn::$name, pfn::VoidFunction>($hook)),)*
+                    Some(name) if NOT_SERVED.contains(&name) => {
+                        Some(std::mem::transmute::<extern "system" fn() -> sys::Result, pfn::VoidFunction>(not_served))
+                    }
                     _ => next_function(name),
                 }
             };
@@ -96,10 +117,23 @@ unsafe extern "system" fn get_instance_proc_addr(
             BeginSession => lifecycle::begin_session,
             EndSession => lifecycle::end_session,
             WaitFrame => lifecycle::wait_frame,
-            EndFrame => lifecycle::end_frame,
+            PerfSettingsSetPerformanceLevelEXT => lifecycle::set_performance_level,
+            EndFrame => compositor::end_frame,
+            EnumerateEnvironmentBlendModes => compositor::enumerate_blend_modes,
+            CreatePassthroughFB => compositor::create_passthrough,
+            PassthroughPauseFB => compositor::pause_passthrough,
+            DestroyPassthroughFB => compositor::destroy_passthrough,
+            CreatePassthroughLayerFB => compositor::create_passthrough_layer,
+            DestroyPassthroughLayerFB => compositor::destroy_passthrough_layer,
+            CreateSwapchain => photograph::create_swapchain,
+            AcquireSwapchainImage => photograph::acquire_image,
+            ReleaseSwapchainImage => photograph::release_image,
             SyncActions => lifecycle::sync_actions,
             ApplyHapticFeedback => lifecycle::apply_haptic_feedback,
-            GetSystemProperties => tracking::body::get_system_properties,
+            GetSystemProperties => tracking::system::get_system_properties,
+            CreateFaceTracker2FB => tracking::face::create_tracker,
+            DestroyFaceTracker2FB => tracking::face::destroy_tracker,
+            GetFaceExpressionWeights2FB => tracking::face::get_weights,
             CreateBodyTrackerFB => tracking::body::create_tracker,
             DestroyBodyTrackerFB => tracking::body::destroy_tracker,
             LocateBodyJointsFB => tracking::body::locate_joints,

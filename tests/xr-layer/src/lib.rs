@@ -1,13 +1,15 @@
-//! An OpenXR API layer that serves body tracking and faults to Echoform's tests.
+//! An OpenXR API layer that serves tracking, passthrough and faults to Echoform's tests.
 //!
 //! It stands between the program and Monado, which tracks no body and never misbehaves. A test names a folder in
 //! [`FOLDER_VARIABLE`], and keeps a [`Situation`] there that the layer reads at every `xrPollEvent`. The layer
 //! appends the calls that matter to [`CALLS_FILE`], and a line starting with [`MISUSE`] for each broken rule.
 #![allow(unsafe_code, reason = "an API layer is all OpenXR edge")]
 
+mod compositor;
 mod dispatch;
 mod lifecycle;
 mod performer;
+mod photograph;
 mod situation;
 mod state;
 mod tracking;
@@ -22,6 +24,8 @@ pub const FOLDER_VARIABLE: &str = "ECHOFORM_XR_LAYER";
 pub const SITUATION_FILE: &str = "situation.json";
 /// The log of calls, one a line.
 pub const CALLS_FILE: &str = "calls.log";
+/// The left eye's newest picture while [`Situation::photographs`] is set: sRGB bytes with alpha last, row by row.
+pub const PICTURE_FILE: &str = "left-eye.rgba";
 /// Starts a line of the log that reports a broken rule of the specification.
 pub const MISUSE: &str = "MISUSE";
 
@@ -34,6 +38,13 @@ pub const BODY: &str = "XR_FB_body_tracking";
 pub const TRACKERS: &str = "XR_HTCX_vive_tracker_interaction";
 /// Whether the headset is being worn.
 pub const PRESENCE: &str = "XR_EXT_user_presence";
+
+/// Face weights, visemes and eye gaze.
+pub const FACE: [&str; 3] = ["XR_FB_face_tracking2", "XR_META_face_tracking_visemes", "XR_EXT_eye_gaze_interaction"];
+/// The room as a layer of its own.
+pub const PASSTHROUGH: &str = "XR_FB_passthrough";
+/// The levels of the CPU and the GPU.
+pub const PERFORMANCE: &str = "XR_EXT_performance_settings";
 
 /// The manifest that makes the loader offer `extensions` from the layer built at `library`.
 pub fn manifest(library: &std::path::Path, extensions: &[&str]) -> String {

@@ -14,6 +14,7 @@ pub enum Event {
     State(State),
     Recentre(Space, Recentre),
     Presence(bool),
+    RefreshRate { hz: f32 },
 }
 
 impl Layer {
@@ -50,6 +51,9 @@ impl Layer {
         if old.taken_off != self.situation.taken_off && self.has(PRESENCE) {
             self.events.push_back(Event::Presence(!self.situation.taken_off));
         }
+        if let Some(hz) = self.situation.refresh_rate_hz.filter(|&hz| old.refresh_rate_hz != Some(hz)) {
+            self.events.push_back(Event::RefreshRate { hz });
+        }
         while let Some(state) = self.next_state() {
             self.shown_state = state;
             self.events.push_back(Event::State(state));
@@ -70,6 +74,15 @@ impl Layer {
                 Event::Presence(worn) => {
                     let (ty, is_user_present) = (sys::EventDataUserPresenceChangedEXT::TYPE, worn.into());
                     let event = sys::EventDataUserPresenceChangedEXT { ty, next, session, is_user_present };
+                    ptr::write(buffer.cast(), event);
+                }
+                Event::RefreshRate { hz } => {
+                    let event = sys::EventDataDisplayRefreshRateChangedFB {
+                        ty: sys::EventDataDisplayRefreshRateChangedFB::TYPE,
+                        next,
+                        from_display_refresh_rate: 0.0,
+                        to_display_refresh_rate: hz,
+                    };
                     ptr::write(buffer.cast(), event);
                 }
                 Event::Recentre(reference_space_type, recentre) => {
@@ -135,6 +148,8 @@ pub unsafe extern "system" fn create_session(
     let (code, session) = unsafe { (next!(CreateSession(instance, info, session)), *session) };
     with(|layer| {
         layer.session = session;
+        // SAFETY: the program's only link in this chain is its Vulkan binding.
+        layer.camera.binding = Some(unsafe { crate::photograph::Binding::new(&*(*info).next.cast()) });
         layer.log("create session");
     });
     code
@@ -208,20 +223,13 @@ pub unsafe extern "system" fn wait_frame(
     })
 }
 
-pub unsafe extern "system" fn end_frame(session: sys::Session, info: *const sys::FrameEndInfo) -> Code {
-    if with(|layer| layer.situation.link == Link::ClockBroken) {
-        return Code::ERROR_TIME_INVALID;
-    }
-    // SAFETY: the caller's arguments are passed on.
-    let (code, layers) = unsafe {
-        let display_time = sys::Time::from_nanos((*info).display_time.as_nanos() + with(|layer| layer.lag_ns));
-        (next!(EndFrame(session, &sys::FrameEndInfo { display_time, ..*info })), (*info).layer_count)
-    };
-    with(|layer| {
-        let stamp = layer.situation.stamp;
-        layer.log(format_args!("frame {stamp} with {layers} layers"));
-    });
-    code
+pub unsafe extern "system" fn set_performance_level(
+    _: sys::Session,
+    domain: sys::PerfSettingsDomainEXT,
+    level: sys::PerfSettingsLevelEXT,
+) -> Code {
+    with(|layer| layer.log(format_args!("set level {domain:?} {level:?}")));
+    Code::SUCCESS
 }
 
 pub unsafe extern "system" fn sync_actions(session: sys::Session, info: *const sys::ActionsSyncInfo) -> Code {

@@ -2,7 +2,7 @@
 //!
 //! Nothing here is shared with the product's own conversion, so that one mistake cannot cancel itself.
 
-use echoform_assets::{Bone, Joints, Proportions, Rigid, Side};
+use echoform_assets::{BodyPose, Bone, Joints, Proportions, Rigid, Side};
 use glam::{Mat3, Quat, Vec3};
 
 const RIGHT: Vec3 = Vec3::X;
@@ -23,15 +23,40 @@ const META_FOOT: [Axes; 2] = [[FORWARD, UP, RIGHT], [BACK, DOWN, RIGHT]];
 const EXT_HAND: [Axes; 2] = [[FORWARD, UP, RIGHT], [BACK, UP, LEFT]];
 /// -Z from the little finger to the thumb; +X out of the left palm and into the right.
 const GRIP: [Axes; 2] = [[DOWN, RIGHT, BACK], [UP, LEFT, BACK]];
-/// Meta's own rest pose strays this far from the table, which only its skeleton reveals.
-const META_ARM_ROLL_DEGREES: f32 = 30.0;
-const META_ANKLE_PITCH_DEGREES: f32 = 20.0;
+/// How the right side's joints stray from those axes on a real headset, as turns in the body's axes, in degrees.
+const META_SHOULDER_TURN: Vec3 = Vec3::new(0.0, -28.0, 0.0);
+const META_ARM_TURN: Vec3 = Vec3::new(31.0, 0.0, 0.0);
+const META_WRIST_TURN: Vec3 = Vec3::new(-7.4, 4.6, 4.5);
+const META_ANKLE_TURN: Vec3 = Vec3::new(0.0, -7.0, -20.0);
+const META_BALL_TURN: Vec3 = Vec3::new(0.0, -14.0, -10.0);
+/// The roll of each of a finger's three bones about its length, from the thumb on.
+const META_FINGER_ROLLS: [[f32; 3]; 5] = [[-83.0, -73.0, -82.0], [-9.0; 3], [-5.0; 3], [2.0; 3], [10.0; 3]];
+/// In a real frame, though not in the skeleton, the forearm's axis misses the wrist by this turn.
+const META_FOREARM_MISS: Vec3 = Vec3::new(0.0, 8.5, -8.5);
 
 pub const THUMB_TIP: usize = 5;
 pub const INDEX_TIP: usize = 10;
 
 fn basis([x, y, z]: Axes) -> Quat {
     Quat::from_mat3(&Mat3::from_cols(x, y, z))
+}
+
+/// A turn that is given in degrees for the right side.
+fn turn(degrees: Vec3, side: Side) -> Quat {
+    Quat::from_scaled_axis(degrees * Vec3::new(1.0, side.sign(), side.sign()) * 1_f32.to_radians())
+}
+
+/// Meta's T-pose is not flat: the arms droop, and the hands are bent down and rolled thumb up.
+pub fn meta_rest_pose(proportions: &Proportions) -> BodyPose {
+    let mut pose = BodyPose::rest(proportions);
+    for side in Side::BOTH {
+        pose.local[Bone::LeftUpperArm.on(side)] = turn(Vec3::new(0.0, 0.0, -4.0), side);
+        pose.local[Bone::LeftHand.on(side)] = turn(Vec3::new(12.0, 0.0, -8.0), side);
+        let [thumb, fingers @ ..] = Bone::fingers(side);
+        pose.local[thumb[0]] = turn(Vec3::new(-14.0, 7.0, -3.0), side);
+        fingers.iter().for_each(|finger| pose.local[finger[0]] = turn(Vec3::new(0.0, 0.0, -3.0), side));
+    }
+    pose
 }
 
 /// One instant of a performance, in the room.
@@ -75,52 +100,63 @@ impl Performer {
     }
 
     pub fn ext_hand(&self, side: Side) -> Vec<Rigid> {
-        self.hand(side, basis(EXT_HAND[side as usize]))
+        self.hand(side, basis(EXT_HAND[side as usize]), Quat::IDENTITY, [[0.0; 3]; 5])
     }
 
     /// Palm, wrist, then each finger from its metacarpal to its tip.
-    fn hand(&self, side: Side, rest: Quat) -> Vec<Rigid> {
+    fn hand(&self, side: Side, axes: Quat, wrist_turn: Quat, roll_degrees: [[f32; 3]; 5]) -> Vec<Rigid> {
         let offsets_m = &self.proportions.offsets_m;
-        let palm = self.toward(Bone::LeftMiddleProximal.on(side), 0.55, rest);
-        let mut hand = vec![palm, self.on(Bone::LeftHand.on(side), Vec3::ZERO, rest)];
+        let palm = self.toward(Bone::LeftMiddleProximal.on(side), 0.55, axes);
+        let mut hand = vec![palm, self.on(Bone::LeftHand.on(side), Vec3::ZERO, wrist_turn * axes)];
         for (finger, bones) in Bone::fingers(side).into_iter().enumerate() {
             // The thumb does not lie along the hand, and its axes follow it.
             let along = offsets_m[bones[1]].normalize_or(RIGHT * side.sign());
-            let rest = Quat::from_rotation_arc(RIGHT * side.sign(), along) * rest;
+            let along = Quat::from_rotation_arc(RIGHT * side.sign(), along);
+            let rest = roll_degrees[finger].map(|degrees| along * turn(Vec3::X * degrees, side) * axes);
             if finger > 0 {
-                hand.push(self.toward(bones[0], 0.3, rest));
+                hand.push(self.toward(bones[0], 0.3, rest[0]));
             }
-            hand.extend(bones.map(|bone| self.on(bone, Vec3::ZERO, rest)));
-            hand.push(self.on(bones[2], offsets_m[bones[2]] * 0.9, rest));
+            hand.extend([0, 1, 2].map(|bone| self.on(bones[bone], Vec3::ZERO, rest[bone])));
+            hand.push(self.on(bones[2], offsets_m[bones[2]] * 0.9, rest[2]));
         }
         hand
     }
 
-    /// All 84 joints, in Meta's order.
+    /// All 84 joints as a frame has them, in Meta's order.
     pub fn meta_body(&self) -> Vec<Rigid> {
+        self.meta_joints(META_FOREARM_MISS)
+    }
+
+    /// The same as the skeleton has them.
+    pub fn meta_skeleton(&self) -> Vec<Rigid> {
+        self.meta_joints(Vec3::ZERO)
+    }
+
+    fn meta_joints(&self, forearm_miss: Vec3) -> Vec<Rigid> {
         let at = |bone: Bone, rest: Quat| self.on(bone, Vec3::ZERO, rest);
-        let spine = basis(META_SPINE);
+        let [hips, spine, neck] = [0.0, 2.0, -17.0].map(|pitch| turn(Vec3::X * pitch, Side::Right) * basis(META_SPINE));
         let root = Rigid::new(self.joints[Bone::Hips].position.with_y(0.0), Quat::IDENTITY);
-        let mut body = vec![root, at(Bone::Hips, spine), at(Bone::Spine, spine), self.toward(Bone::Chest, 0.5, spine)];
-        body.extend([Bone::Chest, Bone::UpperChest, Bone::Neck, Bone::Head].map(|bone| at(bone, spine)));
+        let mut body = vec![root, at(Bone::Hips, hips), at(Bone::Spine, spine), self.toward(Bone::Chest, 0.5, spine)];
+        body.extend([at(Bone::Chest, spine), at(Bone::UpperChest, spine), at(Bone::Neck, neck), at(Bone::Head, hips)]);
         for side in Side::BOTH {
-            let shoulder = basis(META_ARM[side as usize]);
-            let arm = shoulder * Quat::from_rotation_x(META_ARM_ROLL_DEGREES.to_radians());
+            let [shoulder, arm] =
+                [META_SHOULDER_TURN, META_ARM_TURN].map(|it| turn(it, side) * basis(META_ARM[side as usize]));
             let upper_arm = Bone::LeftUpperArm.on(side);
             body.extend([at(Bone::LeftShoulder.on(side), shoulder), self.toward(upper_arm, 0.9, shoulder)]);
-            body.extend([at(upper_arm, arm), at(Bone::LeftLowerArm.on(side), arm)]);
+            body.extend([at(upper_arm, arm), at(Bone::LeftLowerArm.on(side), turn(forearm_miss, side) * arm)]);
             body.push(self.toward(Bone::LeftHand.on(side), 1.0, arm));
         }
         for side in Side::BOTH {
-            body.extend(self.hand(side, basis(META_HAND[side as usize])));
+            let axes = basis(META_HAND[side as usize]);
+            body.extend(self.hand(side, axes, turn(META_WRIST_TURN, side), META_FINGER_ROLLS));
         }
         for side in Side::BOTH {
             let (leg, foot) = (basis(META_LEG[side as usize]), basis(META_FOOT[side as usize]));
-            let ankle = Quat::from_rotation_x(-META_ANKLE_PITCH_DEGREES.to_radians()) * foot;
+            let [ankle, ball] = [META_ANKLE_TURN, META_BALL_TURN].map(|it| turn(it, side) * foot);
             let toes = Bone::LeftToes.on(side);
             body.extend([at(Bone::LeftUpperLeg.on(side), leg), at(Bone::LeftLowerLeg.on(side), leg)]);
             body.extend([self.toward(Bone::LeftFoot.on(side), 1.0, leg), at(Bone::LeftFoot.on(side), ankle)]);
-            body.extend([self.toward(toes, 0.25, foot), self.toward(toes, 0.6, foot), at(toes, foot)]);
+            body.extend([self.toward(toes, 0.25, foot), self.toward(toes, 0.6, foot), at(toes, ball)]);
         }
         body
     }
@@ -142,8 +178,6 @@ pub fn meta_parent(joint: usize) -> Option<usize> {
 
 #[cfg(test)]
 mod tests {
-    use echoform_assets::BodyPose;
-
     use super::*;
 
     #[test]

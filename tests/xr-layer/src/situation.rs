@@ -27,6 +27,22 @@ pub struct Situation {
     pub hands_lost: bool,
     /// The left and right thumb tips touch their index fingers.
     pub pinching: [bool; 2],
+    /// The face's weights that are not zero, by their index among the 70.
+    pub face_weights: Vec<(usize, f32)>,
+    /// The sound that the mouth is making, by its index among the 15 visemes.
+    pub viseme: usize,
+    /// How far to the left of straight ahead the performer looks.
+    pub gaze_left_rad: f32,
+    /// The permissions for the face and the eyes are not granted.
+    pub face_refused: bool,
+    /// As on a Quest 3, the face is known only from the microphone.
+    pub no_face_camera: bool,
+    /// The blend mode `ALPHA_BLEND` is offered.
+    pub alpha_blend: bool,
+    /// The display's rate, as the program is told it. A high one makes any GPU too slow, and a low one quick enough.
+    pub refresh_rate_hz: Option<f32>,
+    /// Each picture that the program draws is copied to [`PICTURE_FILE`](crate::PICTURE_FILE).
+    pub photographs: bool,
     /// Only this interaction profile's bindings reach Monado, so its controllers pose as that kind.
     pub only_profile: Option<String>,
     /// The reference spaces `STAGE` and `LOCAL_FLOOR` cannot be located.
@@ -75,6 +91,8 @@ pub enum SkeletonForm {
     Relative,
     /// Absolute positions, with all-zero quaternions.
     ZeroQuaternions,
+    /// The call fails.
+    Missing,
 }
 
 /// A move of the origin of every reference space.

@@ -6,11 +6,12 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use echoform_assets::{BodyPose, Rigid, Side, Take, read_motion, text};
+use echoform_assets::{Rigid, Side, Take, read_motion, text};
 use openxr::sys::{self, Handle};
 
 use crate::lifecycle::Event;
-use crate::performer::Performer;
+use crate::performer::{Performer, meta_rest_pose};
+use crate::photograph::Camera;
 use crate::{CALLS_FILE, FOLDER_VARIABLE, MISUSE, SITUATION_FILE, Situation};
 
 /// What a space stands for.
@@ -19,10 +20,11 @@ pub enum Spot {
     Reference(sys::ReferenceSpaceType),
     Grip(Side),
     Tracker(String),
+    Gaze,
 }
 
 pub struct Layer {
-    folder: PathBuf,
+    pub folder: PathBuf,
     log: File,
     motion: Option<Take>,
     pub situation: Situation,
@@ -45,6 +47,11 @@ pub struct Layer {
     pub pose_inputs: HashMap<u64, String>,
     pub spots: HashMap<u64, Spot>,
     pub hand_sides: HashMap<u64, Side>,
+    /// What the face tracker listens to, while there is one.
+    pub face_source: Option<sys::FaceTrackingDataSource2FB>,
+    /// Whether the passthrough feature and its layer exist and run.
+    pub passthrough_runs: [bool; 2],
+    pub camera: Camera,
 }
 
 static LAYER: Mutex<Option<Layer>> = Mutex::new(None);
@@ -75,6 +82,9 @@ pub fn start(extensions: Vec<String>) {
         pose_inputs: HashMap::new(),
         spots: HashMap::new(),
         hand_sides: HashMap::new(),
+        face_source: None,
+        passthrough_runs: [false; 2],
+        camera: Camera::default(),
     };
     layer.refresh();
     *LAYER.lock().expect("no hook has panicked") = Some(layer);
@@ -130,6 +140,6 @@ impl Layer {
 
     pub fn t_pose(&self) -> Option<Performer> {
         let proportions = self.motion.as_ref()?.proportions.scaled(1.0 + self.situation.growth);
-        Some(Performer { joints: BodyPose::rest(&proportions).joints(&proportions), proportions })
+        Some(Performer { joints: meta_rest_pose(&proportions).joints(&proportions), proportions })
     }
 }

@@ -1,59 +1,12 @@
 //! `XR_FB_body_tracking` and META's additions, as a Quest has them.
 
-use std::ffi::c_void;
-
 use glam::Quat;
 use openxr::sys::{self, Handle, Result as Code};
 
-use super::{to_xr, valid};
-use crate::dispatch::next;
+use super::{chain, to_xr, valid};
 use crate::performer::meta_parent;
 use crate::state::with;
 use crate::{BodyFault, META, SkeletonForm};
-
-/// Every structure of a `next` chain.
-///
-/// # Safety
-/// The chain is valid for as long as the iterator is used.
-unsafe fn chain(first: *mut c_void) -> impl Iterator<Item = (sys::StructureType, *mut sys::BaseOutStructure)> {
-    let present = |link: *mut sys::BaseOutStructure| (!link.is_null()).then_some(link);
-    // SAFETY: every link starts with a type and a pointer to the next.
-    unsafe { std::iter::successors(present(first.cast()), move |&at| present((*at).next)).map(|at| ((*at).ty, at)) }
-}
-
-pub unsafe extern "system" fn get_system_properties(
-    instance: sys::Instance,
-    system: sys::SystemId,
-    properties: *mut sys::SystemProperties,
-) -> Code {
-    const OWN: [sys::StructureType; 5] = [
-        sys::SystemBodyTrackingPropertiesFB::TYPE,
-        sys::SystemPropertiesBodyTrackingFullBodyMETA::TYPE,
-        sys::SystemPropertiesBodyTrackingFidelityMETA::TYPE,
-        sys::SystemPropertiesBodyTrackingCalibrationMETA::TYPE,
-        sys::SystemUserPresencePropertiesEXT::TYPE,
-    ];
-    // SAFETY: the caller's chain is valid, and is left as it was. The layer's five structures share one layout.
-    unsafe {
-        let (own, others): (Vec<_>, Vec<_>) = chain((*properties).next).partition(|link| OWN.contains(&link.0));
-        let first = (*properties).next;
-        // A validation layer below would object to structures of extensions that it has not seen enabled.
-        let mut code = Code::SUCCESS;
-        for link in others.iter().map(|link| link.1).chain([std::ptr::null_mut()]) {
-            let rest = link.as_mut().map(|link| std::mem::take(&mut link.next));
-            (*properties).next = link.cast();
-            code = next!(GetSystemProperties(instance, system, properties));
-            if let Some(rest) = rest {
-                (*link).next = rest;
-            }
-        }
-        (*properties).next = first;
-        for (_, link) in own {
-            (*link.cast::<sys::SystemBodyTrackingPropertiesFB>()).supports_body_tracking = sys::TRUE;
-        }
-        code
-    }
-}
 
 pub unsafe extern "system" fn create_tracker(
     _: sys::Session,
@@ -125,7 +78,10 @@ pub unsafe extern "system" fn get_skeleton(_: sys::BodyTrackerFB, skeleton: *mut
         let Some(t_pose) = layer.t_pose().filter(|_| joints.len() == layer.body_joint_count) else {
             return layer.misuse("the wrong number of skeleton joints", Code::ERROR_VALIDATION_FAILURE);
         };
-        let poses = t_pose.meta_body();
+        if layer.situation.skeleton == SkeletonForm::Missing {
+            return Code::ERROR_RUNTIME_FAILURE;
+        }
+        let poses = t_pose.meta_skeleton();
         for (index, joint) in joints.iter_mut().enumerate() {
             let (mut pose, parent) = (poses[index], meta_parent(index));
             match (layer.situation.skeleton, parent) {

@@ -1,17 +1,18 @@
-//! The head, controllers, bare hands and Vive trackers: on the performer if there is one, and recentred.
+//! The head, controllers, the gaze, bare hands and Vive trackers: on the performer if there is one, and recentred.
 
 use echoform_assets::{Rigid, Side};
 use glam::{Quat, Vec3};
 use openxr::sys::{self, Handle, ReferenceSpaceType as Reference, Result as Code};
 
 use super::{from_xr, path_text, to_xr, valid};
-use crate::TRACKERS;
 use crate::dispatch::next;
 use crate::performer::{INDEX_TIP, THUMB_TIP};
 use crate::state::{Spot, with};
+use crate::{FACE, TRACKERS};
 
 const TRACKER_PREFIX: &str = "/user/vive_tracker_htcx/role/";
 const GRIP_SUFFIX: &str = "/input/grip/pose";
+const GAZE_INPUT: &str = "/user/eyes_ext/input/gaze_ext/pose";
 const ROLES: [&str; 13] = [
     "handheld_object",
     "left_foot",
@@ -44,6 +45,9 @@ pub unsafe extern "system" fn suggest_bindings(
         let code = if profile == "/interaction_profiles/htc/vive_tracker_htcx" {
             let known = layer.has(TRACKERS) && inputs.iter().all(|input| tracker_role(&input.1).is_some());
             if known { Code::SUCCESS } else { Code::ERROR_PATH_UNSUPPORTED }
+        } else if profile == "/interaction_profiles/ext/eye_gaze_interaction" {
+            let known = layer.has(FACE[2]) && inputs.iter().all(|input| input.1 == GAZE_INPUT);
+            if known { Code::SUCCESS } else { Code::ERROR_PATH_UNSUPPORTED }
         } else if layer.situation.only_profile.as_ref().is_some_and(|only| !profile.ends_with(only)) {
             return Code::SUCCESS;
         } else {
@@ -51,7 +55,9 @@ pub unsafe extern "system" fn suggest_bindings(
         };
         if code == Code::SUCCESS {
             layer.log(format_args!("bind {profile}"));
-            layer.pose_inputs.extend(inputs.into_iter().filter(|input| input.1.ends_with(GRIP_SUFFIX)));
+            layer
+                .pose_inputs
+                .extend(inputs.into_iter().filter(|input| input.1.ends_with(GRIP_SUFFIX) || input.1 == GAZE_INPUT));
         }
         code
     })
@@ -68,7 +74,7 @@ pub unsafe extern "system" fn create_action_space(
     with(|layer| {
         if let Some(input) = layer.pose_inputs.get(&info.action.into_raw()) {
             let spot = tracker_role(input).map_or(Spot::Grip(side), |role| Spot::Tracker(role.to_owned()));
-            layer.spots.insert(space.into_raw(), spot);
+            layer.spots.insert(space.into_raw(), if input == GAZE_INPUT { Spot::Gaze } else { spot });
         }
     });
     code
@@ -107,10 +113,16 @@ pub unsafe extern "system" fn locate_space(
     // SAFETY: the caller's arguments are passed on.
     let (code, location) = unsafe { (next!(LocateSpace(space, base, time, location)), &mut *location) };
     with(|layer| {
+        if layer.spots.get(&space.into_raw()) == Some(&Spot::Gaze) {
+            layer.log("locate gaze");
+        }
         let performed = layer.performer(time).and_then(|performer| match layer.spots.get(&space.into_raw())? {
             Spot::Reference(kind) => (*kind == Reference::VIEW).then(|| performer.eyes()),
             Spot::Grip(side) => Some(performer.grip(*side)),
             Spot::Tracker(role) => performer.tracker(role),
+            Spot::Gaze => (!layer.situation.face_refused).then(|| {
+                performer.eyes() * Rigid::new(Vec3::ZERO, Quat::from_rotation_y(layer.situation.gaze_left_rad))
+            }),
         });
         location.pose = to_xr(performed.unwrap_or(layer.space_from_room() * from_xr(location.pose)));
         if performed.is_some() {

@@ -2,13 +2,25 @@
 
 pub mod body;
 pub mod devices;
+pub mod face;
+pub mod system;
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_void};
 
 use echoform_assets::Rigid;
 use openxr::sys::{self, SpaceLocationFlags as Flags};
 
 use crate::dispatch::{self, next};
+
+/// Every structure of a `next` chain.
+///
+/// # Safety
+/// The chain is valid for as long as the iterator is used.
+unsafe fn chain(first: *mut c_void) -> impl Iterator<Item = (sys::StructureType, *mut sys::BaseOutStructure)> {
+    let present = |link: *mut sys::BaseOutStructure| (!link.is_null()).then_some(link);
+    // SAFETY: every link starts with a type and a pointer to the next.
+    unsafe { std::iter::successors(present(first.cast()), move |&at| present((*at).next)).map(|at| ((*at).ty, at)) }
+}
 
 /// Valid but not tracked, which is how Quest marks body joints.
 fn valid() -> Flags {
