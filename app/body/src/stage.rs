@@ -18,7 +18,7 @@ pub trait Stage: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// rewound and saved with the game. It is all zero at first and after the stage has been off, and a damaged save
     /// may hold any bits in it. Its alignment is at most 16.
     type Memory: Pod;
-    /// Raise it when the memory's bytes come to mean something else. An older save's stages then start afresh.
+    /// Raise it when the memory's bytes come to mean something else. The stage then starts afresh in an older save.
     const MEMORY_VERSION: u32 = 0;
     /// Whether the memory holds measurements of the real player, which [`crate::Pipeline::keep_measurements`] keeps.
     const MEASURES_PLAYER: bool = false;
@@ -106,4 +106,9 @@ pub(crate) fn within(name: &str, value: f32, range: std::ops::RangeInclusive<f32
         true => Ok(()),
         false => Err(format!("`{name}` is {value}, but must be from {} to {}", range.start(), range.end())),
     }
+}
+
+/// How much of the shared room a stage takes.
+pub(crate) const fn memory_bytes<S: Stage>() -> usize {
+    size_of::<S::Memory>().next_multiple_of(16)
 }

@@ -1,6 +1,6 @@
 //! Everything that the pipeline remembers about one player.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use echoform_assets::{BodyPose, Bone, BoneMask, Proportions, Rigid};
 use glam::Quat;
 use serde::{Deserialize, Serialize};
@@ -8,13 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::Solved;
 use crate::figure::Figure;
 use crate::math::heading;
-
-/// The room that all of a pipeline's stages share for their [`crate::Stage::Memory`].
-pub const MEMORY_BYTES: usize = 4096;
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Pod, Zeroable)]
-#[repr(C, align(16))]
-pub(crate) struct Memory(#[serde(with = "serde_big_array::BigArray")] [u64; MEMORY_BYTES / 8]);
+use crate::memory::{Memory, Places};
 
 /// One player's body and every stage's memory, as plain data: copy it to keep it, and copy it back to rewind.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,6 +25,12 @@ pub struct PipelineState {
     /// Which list of stages `memory` is laid out for; zero before the first step.
     pub(crate) layout: u32,
     pub(crate) memory: Memory,
+    /// Which stage has which part of `memory`. A state from version 1 has none.
+    #[serde(default)]
+    pub(crate) places: Places,
+    /// Whether the next step is to be run as a first one.
+    #[serde(default)]
+    pub(crate) restarting: bool,
 }
 
 impl Default for PipelineState {
@@ -38,8 +38,17 @@ impl Default for PipelineState {
     fn default() -> PipelineState {
         let proportions = Proportions::default();
         let rest = Solved { pose: BodyPose::rest(&proportions), estimated: BoneMask::ALL };
-        let memory = Memory::zeroed();
-        PipelineState { performed: rest, shown: rest, proportions, lift_m: 0.0, calibrating: false, layout: 0, memory }
+        PipelineState {
+            performed: rest,
+            shown: rest,
+            proportions,
+            lift_m: 0.0,
+            calibrating: false,
+            layout: 0,
+            memory: Memory::zeroed(),
+            places: Places::new(),
+            restarting: false,
+        }
     }
 }
 

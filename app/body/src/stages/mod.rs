@@ -17,10 +17,39 @@ pub use seated::Seated;
 pub use smooth::Smooth;
 pub use validate::Validate;
 
-use crate::Registry;
 pub use crate::estimate::Estimate;
+use crate::stage::memory_bytes;
 
-pub(crate) fn register(registry: Registry) -> Registry {
-    let tracking = registry.with::<Validate>().with::<Bridge>().with::<Smooth>().with::<Calibrate>().with::<Seated>();
-    tracking.with::<Estimate>().with::<Delay>().with::<Mirror>().with::<Blend>().with::<GiveWay>()
-}
+/// Version 1's default list, with the size of each stage's memory then.
+pub(crate) const RELEASED_BYTES: [(&str, usize); 10] = [
+    ("validate", 352),
+    ("bridge", 208),
+    ("smooth", 720),
+    ("calibrate", 32),
+    ("seated", 16),
+    ("estimate", 912),
+    ("delay", 16),
+    ("mirror", 0),
+    ("blend", 0),
+    ("give_way", 0),
+];
+
+/// What the built-in stages remember beyond that. It comes on top of [`crate::MEMORY_BYTES`], so that any list that once
+/// had room still has.
+pub(crate) const EXTRA_BYTES: usize = {
+    let now = [
+        memory_bytes::<Validate>(),
+        memory_bytes::<Bridge>(),
+        memory_bytes::<Smooth>(),
+        memory_bytes::<Calibrate>(),
+        memory_bytes::<Seated>(),
+        memory_bytes::<Estimate>(),
+        memory_bytes::<Delay>(),
+    ];
+    let (mut extra, mut stage) = (0, 0);
+    while stage < now.len() {
+        extra += now[stage].saturating_sub(RELEASED_BYTES[stage].1);
+        stage += 1;
+    }
+    extra
+};

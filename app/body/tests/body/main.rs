@@ -1,6 +1,7 @@
 //! The body path, through its public interface.
 
 mod estimation;
+mod memory;
 mod pipeline;
 mod player;
 mod retargeting;

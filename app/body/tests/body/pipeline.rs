@@ -36,7 +36,7 @@ fn mistakes_in_the_list_are_named() {
 
 #[test]
 fn a_saved_state_resumes_exactly() {
-    assert!(size_of::<PipelineState>() <= 7000);
+    assert!(size_of::<PipelineState>() <= 10_500);
     let mut player = Player::default();
     player.play(1.0, three_points);
     let mut restored = Player {

@@ -1,5 +1,8 @@
 //! An ordered list of stages, read from JSON and run once a step.
 
+mod registry;
+mod released;
+
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -9,77 +12,11 @@ use echoform_assets::{Error, Result, Rigid, text};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::state::{Memory, is_plausible, is_sound};
-use crate::{Body, Context, MEMORY_BYTES, Phase, PipelineState, Stage, Tracking, stages};
-
-/// A [`Stage`] with its types erased.
-trait AnyStage: Send + Sync {
-    fn run(&self, memory: &mut [u8], body: &mut Body<'_>, context: &Context<'_>);
-    fn recentre(&self, memory: &mut [u8], new_from_old: Rigid);
-    fn settings(&self) -> Value;
-}
-
-fn memory_of<S: Stage>(bytes: &mut [u8]) -> &mut S::Memory {
-    const { assert!(align_of::<S::Memory>() <= align_of::<Memory>(), "a stage's memory is aligned to at most 16") };
-    bytemuck::from_bytes_mut(&mut bytes[..size_of::<S::Memory>()])
-}
-
-impl<S: Stage> AnyStage for S {
-    fn run(&self, memory: &mut [u8], body: &mut Body<'_>, context: &Context<'_>) {
-        Stage::run(self, memory_of::<S>(memory), body, context);
-    }
-
-    fn recentre(&self, memory: &mut [u8], new_from_old: Rigid) {
-        Stage::recentre(self, memory_of::<S>(memory), new_from_old);
-    }
-
-    fn settings(&self) -> Value {
-        serde_json::to_value(self).unwrap_or_default()
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Kind {
-    name: &'static str,
-    phase: Phase,
-    memory_bytes: usize,
-    memory_version: u32,
-    measures_player: bool,
-    build: fn(&Value) -> Result<Arc<dyn AnyStage>>,
-}
-
-/// The stages that JSON may name. The default has the built-in ones.
-#[derive(Clone, Debug)]
-pub struct Registry(Vec<Kind>);
-
-impl Default for Registry {
-    fn default() -> Registry {
-        stages::register(Registry(Vec::new()))
-    }
-}
-
-impl Registry {
-    /// Adds a stage, or replaces the one with its name.
-    pub fn with<S: Stage>(mut self) -> Registry {
-        self.0.retain(|kind| kind.name != S::NAME);
-        let memory_bytes = size_of::<S::Memory>().next_multiple_of(align_of::<Memory>());
-        let build = |settings: &Value| -> Result<Arc<dyn AnyStage>> {
-            let stage: S = serde_path_to_error::deserialize(settings).map_err(Error::new)?;
-            stage.check().map_err(Error::new)?;
-            Ok(Arc::new(stage))
-        };
-        let (memory_version, measures_player) = (S::MEMORY_VERSION, S::MEASURES_PLAYER);
-        self.0.push(Kind { name: S::NAME, phase: S::PHASE, memory_bytes, memory_version, measures_player, build });
-        self
-    }
-
-    fn find(&self, name: &str) -> Result<Kind> {
-        self.0.iter().find(|kind| kind.name == name).copied().ok_or_else(|| {
-            let nearest = text::nearest(name, self.0.iter().map(|kind| kind.name)).unwrap_or_default();
-            Error::new(format!("no stage is called `{name}`; the nearest is `{nearest}`"))
-        })
-    }
-}
+pub use self::registry::Registry;
+use self::registry::{AnyStage, Kind};
+use crate::memory::{self, Memory, Places, ROOM_BYTES};
+use crate::state::{is_plausible, is_sound};
+use crate::{Body, Context, Phase, PipelineState, Stage, Tracking};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -100,6 +37,8 @@ struct Slot {
 #[derive(Clone)]
 pub struct Pipeline {
     slots: Vec<Slot>,
+    places: Places,
+    /// Tells in one comparison whether a state's memory is laid out for these slots.
     layout: u32,
 }
 
@@ -118,7 +57,7 @@ impl Default for Pipeline {
 
 impl Pipeline {
     /// The default pipeline, as a file to start from.
-    pub const DEFAULT_JSON: &str = include_str!("../data/pipeline.json");
+    pub const DEFAULT_JSON: &str = include_str!("../../data/pipeline.json");
 
     /// Reads a JSON file.
     pub fn load(path: &Path, registry: &Registry) -> Result<Pipeline> {
@@ -138,11 +77,9 @@ impl Pipeline {
         if !slots.iter().any(|slot| slot.kind.phase == Phase::Estimation) {
             return Err(Error::new("the `estimate` stage is missing, so nothing would make a pose").at("stages"));
         }
-        let names = slots.iter().flat_map(|slot| {
-            slot.kind.name.bytes().map(u32::from).chain([slot.memory.end as u32 ^ slot.kind.memory_version << 16])
-        });
-        let layout = names.fold(0x811c_9dc5_u32, |hash, word| (hash ^ word).wrapping_mul(0x0100_0193)) | 1;
-        Ok(Pipeline { slots, layout })
+        let places = memory::places(slots.iter().map(|slot| (slot.kind.key(), slot.memory.clone())));
+        let layout = memory::hash(slots.iter().flat_map(|slot| slot.kind.key().to_le_bytes()).map(u32::from));
+        Ok(Pipeline { slots, places, layout })
     }
 
     /// The name of each stage that can be switched, in order, and whether it is on.
@@ -171,7 +108,8 @@ impl Pipeline {
         Ok(())
     }
 
-    /// Advances one player by one step. It does not allocate, and always leaves a usable pose.
+    /// Advances one player by one step. It does not allocate, and always leaves a usable pose. If another list of stages
+    /// last ran `state`, the stages that both have keep their memory.
     pub fn run(&self, state: &mut PipelineState, tracking: &Tracking, context: &Context<'_>) {
         let dt_s = if context.dt_s > 0.0 { context.dt_s.min(0.25) } else { 0.0 };
         let context = Context { dt_s, ..*context };
@@ -188,10 +126,8 @@ impl Pipeline {
     }
 
     fn try_run(&self, state: &mut PipelineState, tracking: &Tracking, context: &Context<'_>) -> bool {
-        let started = std::mem::replace(&mut state.layout, self.layout) == self.layout;
-        if !started {
-            state.memory = Memory::zeroed();
-        }
+        self.adopt(state);
+        let started = !std::mem::take(&mut state.restarting);
         let mut body = Body {
             tracking: *tracking,
             proportions: state.proportions,
@@ -203,7 +139,7 @@ impl Pipeline {
         };
         let mut performed = state.performed;
         for slot in &self.slots {
-            let memory = &mut bytemuck::bytes_of_mut(&mut state.memory)[slot.memory.clone()];
+            let memory = state.memory.at(&slot.memory);
             match slot.enabled {
                 true => slot.stage.run(memory, &mut body, context),
                 false => memory.fill(0),
@@ -220,17 +156,43 @@ impl Pipeline {
         sound
     }
 
-    /// Gives `state`, which may be from somebody else's save, the measurements of the player whom `live` has followed.
-    pub fn keep_measurements(&self, live: &PipelineState, state: &mut PipelineState) {
-        if live.layout != self.layout {
+    /// Lays a state's memory out for this list.
+    fn adopt(&self, state: &mut PipelineState) {
+        if state.layout == self.layout {
             return;
         }
-        if state.layout != self.layout {
+        let (old, places) = (std::mem::replace(&mut state.memory, Memory::zeroed()), self.places_in(state));
+        for slot in &self.slots {
+            match old.find(&places, slot.kind.key()) {
+                Some(remembered) => state.memory.put(&slot.memory, remembered),
+                // An estimator that is given the last pose takes its memory to go with it.
+                None => state.restarting |= slot.kind.phase == Phase::Estimation,
+            }
+        }
+        (state.layout, state.places) = (self.layout, self.places.clone());
+    }
+
+    fn places_in(&self, state: &PipelineState) -> Places {
+        match state.layout {
+            0 => Places::new(),
+            _ if state.places.is_empty() => released::places(state.layout, self.slots.iter().map(|slot| slot.kind)),
+            _ => state.places.clone(),
+        }
+    }
+
+    /// Gives `state`, which may be from somebody else's save, the measurements of the player whom `live` has followed.
+    pub fn keep_measurements(&self, live: &PipelineState, state: &mut PipelineState) {
+        if live.layout == 0 {
+            return;
+        }
+        if state.layout == 0 {
             return state.clone_from(live);
         }
+        let mut live = live.clone();
+        self.adopt(&mut live);
+        self.adopt(state);
         for slot in self.slots.iter().filter(|slot| slot.kind.measures_player) {
-            let measured = &bytemuck::bytes_of(&live.memory)[slot.memory.clone()];
-            bytemuck::bytes_of_mut(&mut state.memory)[slot.memory.clone()].copy_from_slice(measured);
+            state.memory.put(&slot.memory, live.memory.at(&slot.memory));
         }
         (state.proportions, state.lift_m) = (live.proportions, live.lift_m);
     }
@@ -240,9 +202,10 @@ impl Pipeline {
         for solved in [&mut state.performed, &mut state.shown] {
             solved.pose = solved.pose.transformed(new_from_old);
         }
-        if state.layout == self.layout {
+        if state.layout != 0 {
+            self.adopt(state);
             for slot in self.slots.iter().filter(|slot| slot.enabled) {
-                slot.stage.recentre(&mut bytemuck::bytes_of_mut(&mut state.memory)[slot.memory.clone()], new_from_old);
+                slot.stage.recentre(state.memory.at(&slot.memory), new_from_old);
             }
         }
     }
@@ -261,7 +224,7 @@ impl Slot {
         let estimated = earlier.iter().any(|slot| slot.kind.phase == Phase::Estimation);
         let complaint = match kind.phase {
             _ if earlier.iter().any(|slot| slot.kind.name == name) => "is listed twice",
-            _ if memory.end > MEMORY_BYTES => "needs more memory than the earlier stages have left",
+            _ if memory.end > ROOM_BYTES => "needs more memory than the earlier stages have left",
             Phase::Tracking if estimated => "changes the tracking, so it must come before `estimate`",
             Phase::Estimation if estimated => "is a second estimator",
             Phase::Estimation if !enabled => "cannot be switched off",
