@@ -18,20 +18,20 @@ pub(crate) struct Options {
     /// Hold a headless run to the wall clock, as when it streams
     #[arg(long, requires = "headless", help_heading = "Where to play")]
     pub real_time: bool,
-    /// What the window or the screenshot shows [default: first, or third with --motion]
+    /// What the window or the screenshot shows [default: first, or third with --motion or --vmc-in]
     #[arg(long, value_enum, help_heading = "Where to play")]
     pub view: Option<Viewpoint>,
     /// Do not show the headset's view in a window as well
     #[arg(long, help_heading = "Where to play")]
     pub no_mirror: bool,
 
-    /// A glTF, GLB or VRM humanoid
+    /// A glTF, GLB, VRM or FBX humanoid
     #[arg(long, value_name = "FILE", help_heading = "What to load")]
     pub avatar: Option<PathBuf>,
-    /// Any glTF or GLB scene
+    /// Any glTF, GLB or FBX scene
     #[arg(long, value_name = "FILE", help_heading = "What to load")]
     pub level: Option<PathBuf>,
-    /// Loop a take, BVH, VRMA, glTF animation or pose stream as the tracked body
+    /// Loop a take, BVH, VRMA, glTF or FBX animation or pose stream as the tracked body
     #[arg(long, value_name = "FILE", help_heading = "What to load")]
     pub motion: Option<PathBuf>,
     /// Which of that file's animations [default: the first]
@@ -75,6 +75,16 @@ pub(crate) struct Options {
     #[arg(long, value_name = "X,Y,Z,X,Y,Z[,DEGREES]", value_parser = camera, allow_hyphen_values = true, help_heading = "What to write")]
     pub camera: Option<[f32; 7]>,
 
+    /// Take the tracked body from the VMC protocol, on 127.0.0.1 unless an address is given
+    #[arg(long, value_name = "[ADDRESS:]PORT", help_heading = "Streaming")]
+    pub vmc_in: Option<String>,
+    /// Send the body and the face over the VMC protocol
+    #[arg(long, value_name = "HOST:PORT", help_heading = "Streaming")]
+    pub vmc_out: Option<String>,
+    /// Send the hips, knees and feet as VRChat's OSC trackers
+    #[arg(long, value_name = "HOST:PORT", help_heading = "Streaming")]
+    pub vrchat_out: Option<String>,
+
     /// An animation graph for all characters, reloaded when it changes
     #[arg(long, value_name = "FILE.json", help_heading = "Rules")]
     pub graph: Option<PathBuf>,
@@ -98,7 +108,7 @@ pub(crate) struct Options {
 
 impl Options {
     pub fn view(&self) -> Viewpoint {
-        self.view.unwrap_or(if self.motion.is_some() { Viewpoint::Third } else { Viewpoint::First })
+        self.view.unwrap_or(if self.motion.is_some() || self.vmc_in.is_some() { Viewpoint::Third } else { Viewpoint::First })
     }
 
     pub fn size_px(&self) -> [u32; 2] {

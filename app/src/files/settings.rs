@@ -63,6 +63,20 @@ pub(crate) struct Settings {
     pub face_camera: bool,
     pub face_microphone: bool,
     pub eye_tracking: bool,
+
+    pub vmc_in: Link,
+    pub vmc_out: Link,
+    pub vrchat_out: Link,
+    /// Whether a face is sent as ARKit's 52 shapes, and not as VRM's presets.
+    pub perfect_sync: bool,
+}
+
+/// A stream, whose address is remembered while it is off.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Link {
+    pub on: bool,
+    pub address: String,
 }
 
 macro_rules! choices {
@@ -123,6 +137,10 @@ impl Default for Settings {
             face_camera: false,
             face_microphone: false,
             eye_tracking: false,
+            vmc_in: Link::default(),
+            vmc_out: Link::default(),
+            vrchat_out: Link::default(),
+            perfect_sync: false,
         }
     }
 }

@@ -50,6 +50,7 @@ fn purpose(stage: &str) -> &'static str {
         "calibrate" => "Learns your height and your reach",
         "seated" => "Stands you up while you sit",
         "estimate" => "Works out what is not tracked",
+        "blink" => "Blinks and glances when nothing tracks them",
         "delay" => "Shows what you did a moment ago",
         "mirror" => "Swaps left and right",
         "blend" => "Gives some bones to the animation",
