@@ -4,9 +4,10 @@ use std::io::Write;
 
 use glam::Vec3;
 
-use super::euler::EulerCurve;
-use super::{check, turned_point, turned_rotation};
-use crate::{Bone, PerBone, Proportions, Result, Side, Take};
+use super::euler::{EulerCurve, Locks};
+use super::{turned_point, turned_rotation};
+use crate::take::Frames;
+use crate::{Bone, Error, PerBone, Proportions, Result, Side, Take};
 
 /// Frames between reports of progress.
 const PROGRESS_FRAMES: usize = 256;
@@ -26,19 +27,41 @@ pub enum Units {
 ///
 /// `progress` is told the fraction done; an error from it stops the writing.
 pub fn bvh(take: &Take, units: Units, out: &mut dyn Write, progress: &mut dyn FnMut(f32) -> Result<()>) -> Result<()> {
-    check(take)?;
-    let scale = if units == Units::Metres { 1.0 } else { 100.0 };
-    let rotations = |bone: Bone| take.frames.iter().map(move |frame| turned_rotation(frame.pose.local[bone]));
-    let mut curves = PerBone::from_fn(|bone| EulerCurve::for_rotations(rotations(bone)));
-    let mut columns = Vec::new();
-    writeln!(out, "HIERARCHY")?;
-    write_joint(out, Bone::Hips, &take.proportions.scaled(scale), &curves, &mut columns)?;
-    writeln!(out, "MOTION\nFrames: {}\nFrame Time: {:.12}", take.frames.len(), 1.0 / take.fps)?;
-    let mut line = Vec::new();
-    for (index, frame) in take.frames.iter().enumerate() {
-        if index % PROGRESS_FRAMES == 0 {
-            progress(index as f32 / take.frames.len() as f32)?;
+    bvh_of(take, units, out, progress)
+}
+
+/// As [`bvh`], for frames that need not all be in memory. It reads them twice.
+pub fn bvh_of(
+    take: &dyn Frames,
+    units: Units,
+    out: &mut dyn Write,
+    progress: &mut dyn FnMut(f32) -> Result<()>,
+) -> Result<()> {
+    let count = take.frame_count();
+    if count == 0 {
+        return Err(Error::new("the take has no frames"));
+    }
+    let mut read = |pass: usize, index: usize| {
+        if index.is_multiple_of(PROGRESS_FRAMES) {
+            progress((pass * count + index) as f32 / (2 * count) as f32)?;
         }
+        let frame = take.frame(index);
+        let is_sound = frame.pose.hips_m.is_finite() && frame.pose.local.0.iter().all(|turn| turn.is_finite());
+        if is_sound { Ok(frame) } else { Err(Error::new("the pose is not a number").at(format_args!("frame {index}"))) }
+    };
+    let mut locks = PerBone::<Locks>::default();
+    for index in 0..count {
+        let pose = read(0, index)?.pose;
+        Bone::ALL.into_iter().for_each(|bone| locks[bone].note(turned_rotation(pose.local[bone])));
+    }
+    let scale = if units == Units::Metres { 1.0 } else { 100.0 };
+    let (mut curves, mut columns) = (PerBone::from_fn(|bone| locks[bone].curve()), Vec::new());
+    writeln!(out, "HIERARCHY")?;
+    write_joint(out, Bone::Hips, &take.proportions().scaled(scale), &curves, &mut columns)?;
+    writeln!(out, "MOTION\nFrames: {count}\nFrame Time: {:.12}", 1.0 / take.fps())?;
+    let mut line = Vec::new();
+    for index in 0..count {
+        let frame = read(1, index)?;
         line.clear();
         for length in (turned_point(frame.pose.hips_m) * scale).to_array() {
             push_number(&mut line, length.into(), 6);

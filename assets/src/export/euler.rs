@@ -18,19 +18,27 @@ pub struct EulerCurve {
     last_rad: DVec3,
 }
 
-impl EulerCurve {
-    /// Picks the usual order unless these rotations take it near gimbal lock, and then the one that stays furthest.
-    pub fn for_rotations(rotations: impl Iterator<Item = Quat> + Clone) -> EulerCurve {
+/// How near a joint's rotations have come to gimbal lock in each order.
+#[derive(Clone, Copy, Default)]
+pub struct Locks([f32; ORDERS.len()]);
+
+impl Locks {
+    pub fn note(&mut self, rotation: Quat) {
         // An order locks when the rotation carries its innermost axis onto its outermost.
-        let lock = |[outer, _, inner]: [usize; 3]| {
-            let alignment = rotations.clone().map(|rotation| (rotation * glam::Vec3::AXES[inner])[outer].abs());
-            alignment.fold(NEAR_LOCK, f32::max)
-        };
-        let scored = ORDERS.map(|(axes, order)| (lock(axes), axes, order));
-        let (_, axes, order) = scored.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or(scored[0]);
-        EulerCurve { axes, order, last_rad: DVec3::ZERO }
+        for (lock, ([outer, _, inner], _)) in self.0.iter_mut().zip(ORDERS) {
+            *lock = lock.max((rotation * glam::Vec3::AXES[inner])[outer].abs());
+        }
     }
 
+    /// A curve in the usual order unless that comes near gimbal lock, and then in the one that stays furthest.
+    pub fn curve(self) -> EulerCurve {
+        let scored = self.0.map(|lock| lock.max(NEAR_LOCK)).into_iter().zip(ORDERS);
+        let (axes, order) = scored.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(ORDERS[0], |(_, order)| order);
+        EulerCurve { axes, order, last_rad: DVec3::ZERO }
+    }
+}
+
+impl EulerCurve {
     /// Of all the angles that give `rotation`, those nearest to the last frame's, in degrees.
     pub fn next_degrees(&mut self, rotation: Quat) -> DVec3 {
         let plain = DVec3::from(rotation.as_dquat().normalize().to_euler(self.order));

@@ -7,6 +7,10 @@ pub type Tag = [u8; 4];
 
 pub const HEAD: Tag = *b"HEAD";
 pub const POSE: Tag = *b"POSE";
+pub const SEEN: Tag = *b"SEEN";
+pub const EXPR: Tag = *b"EXPR";
+pub const ITEM: Tag = *b"ITEM";
+pub const PROP: Tag = *b"PROP";
 pub const MARK: Tag = *b"MARK";
 pub const EDIT: Tag = *b"EDIT";
 pub const DONE: Tag = *b"DONE";
@@ -29,6 +33,13 @@ pub struct Chunk<'a> {
     pub offset: usize,
     /// How many damaged bytes lie between it and the sound chunk before.
     pub skipped_bytes: usize,
+}
+
+impl Chunk<'_> {
+    /// Where the payload is in the file.
+    pub fn payload_range(&self) -> std::ops::Range<usize> {
+        self.offset + PREFIX_BYTES..self.offset + PREFIX_BYTES + self.payload.len()
+    }
 }
 
 /// The sound chunks from `start` on. Each byte is checksummed a bounded number of times, whatever the file claims.

@@ -4,6 +4,8 @@ use std::ops::{Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
+use crate::Bone;
+
 /// Changes to a take that leave its frames as they were recorded, so that each can be undone.
 ///
 /// Times are the recording's. Any values are safe: what is out of range is clamped when the take is played.
@@ -26,8 +28,17 @@ pub struct Edit {
     pub speed: f64,
     /// Keeps the body over the origin. Sway and jumps remain.
     pub in_place: bool,
-    /// Adds the root track, so that the body travels where the stick took it. A loop then keeps its travel too.
+    /// Adds the root track, so that the body travels where the stick took it, on the legs that the game animated.
+    /// A loop then keeps its travel too.
     pub root_motion: bool,
+    /// Leaves out what the game animated, and plays only what was tracked.
+    pub tracked_only: bool,
+    /// Keeps only the upper body, on hips and legs that stand still.
+    pub upper_body: bool,
+    /// Removes jitter and dropouts, and keeps contacts on any body. `echoform_body::polish` applies it.
+    pub polish: bool,
+    /// Contacts that were found wrongly: each one's bone, and a time within it.
+    pub ignored_contacts: Vec<(Bone, f64)>,
 }
 
 impl Edit {
@@ -69,6 +80,10 @@ impl Default for Edit {
             speed: 1.0,
             in_place: false,
             root_motion: false,
+            tracked_only: false,
+            upper_body: false,
+            polish: false,
+            ignored_contacts: Vec::new(),
         }
     }
 }

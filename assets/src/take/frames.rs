@@ -1,13 +1,13 @@
-//! The `POSE` chunk: a run of frames as quantised channels.
+//! The `POSE` and `SEEN` chunks: a run of frames as quantised channels.
 //!
 //! A rotation is three modified Rodrigues parameters, `xyz / (1 + w)`. They stay smooth through a half turn, where
 //! dropping a quaternion's largest component would switch channels, and their error is the same in every direction.
 
 use glam::{DVec3, IVec3, Quat, Vec3, Vec4};
 
-use super::TakeFrame;
 use super::chunk::Fields;
 use super::rice::{BitReader, BitWriter};
+use super::{Seen, TakeFrame};
 use crate::{Bone, BoneMask, PerBone};
 
 /// The most frames in one chunk.
@@ -30,7 +30,10 @@ const ESTIMATED: usize = Bone::COUNT + 3;
 const TRIPLES: usize = Bone::COUNT + 4;
 const CHANNELS: usize = 3 * TRIPLES;
 
-type Row = [IVec3; TRIPLES];
+/// The last channel is zero in `POSE`. In `SEEN` it is one more than the gesture in these steps, or zero for no pose.
+const GESTURE_STEPS: f32 = 1024.0;
+
+pub type Row = [IVec3; TRIPLES];
 
 /// Gathers frames until they are taken as a chunk. It allocates only when made.
 pub struct Encoder {
@@ -63,6 +66,23 @@ impl Encoder {
         self.rows.push(row);
     }
 
+    /// Adds what was seen. Where nothing was, the pose holds, which costs next to nothing.
+    pub fn push_seen(&mut self, seen: Option<&Seen>) {
+        let mut row = self.rows.last().copied().unwrap_or([IVec3::ZERO; TRIPLES]);
+        row[ESTIMATED].z = 0;
+        if let Some(seen) = seen {
+            self.push(&TakeFrame { pose: seen.pose, ..TakeFrame::default() });
+            row = self.rows.pop().unwrap_or(row);
+            row[ESTIMATED].z = 1 + (seen.gesture.clamp(0.0, 1.0) * GESTURE_STEPS).round() as i32;
+        }
+        self.rows.push(row);
+    }
+
+    /// Forgets the pending frames.
+    pub fn clear(&mut self) {
+        self.rows.clear();
+    }
+
     /// Replaces `payload` with the pending frames, of which there must be some, and forgets them.
     pub fn take(&mut self, first_frame: u32, payload: &mut Vec<u8>) {
         payload.clear();
@@ -81,14 +101,16 @@ impl Encoder {
     }
 }
 
-/// The number of a chunk's first frame, and its frames.
-pub fn decode(payload: &[u8], steps: &PerBone<u32>) -> Option<(usize, Vec<TakeFrame>)> {
+/// The number of a chunk's first frame, and how many it has.
+pub fn run_of(fields: &mut Fields) -> Option<(usize, usize)> {
+    let (first_frame, count) = (fields.u32()? as usize, usize::from(fields.u16()?));
+    (1..=MAX_CHUNK_FRAMES).contains(&count).then_some((first_frame, count))
+}
+
+/// The number of a chunk's first frame, and its frames, still quantised.
+pub fn decode(payload: &[u8]) -> Option<(usize, Vec<Row>)> {
     let mut fields = Fields(payload);
-    let first_frame = fields.u32()? as usize;
-    let count = usize::from(fields.u16()?);
-    if !(1..=MAX_CHUNK_FRAMES).contains(&count) || payload.len() < MIN_CHUNK_BYTES {
-        return None;
-    }
+    let (first_frame, count) = run_of(&mut fields).filter(|_| payload.len() >= MIN_CHUNK_BYTES)?;
     let mut bits = BitReader::new(fields.0);
     let mut rows = vec![[IVec3::ZERO; TRIPLES]; count];
     let run = &mut [0; MAX_CHUNK_FRAMES][..count];
@@ -98,10 +120,15 @@ pub fn decode(payload: &[u8], steps: &PerBone<u32>) -> Option<(usize, Vec<TakeFr
             row[channel / 3][channel % 3] = value;
         }
     }
-    Some((first_frame, rows.iter().map(|row| restore(row, steps)).collect()))
+    Some((first_frame, rows))
 }
 
-fn restore(row: &Row, steps: &PerBone<u32>) -> TakeFrame {
+pub fn restore_seen(row: &Row, steps: &PerBone<u32>) -> Option<Seen> {
+    let gesture = Some(row[ESTIMATED].z).filter(|&mark| mark > 0)? - 1;
+    Some(Seen { pose: restore(row, steps).pose, gesture: (gesture as f32 / GESTURE_STEPS).min(1.0) })
+}
+
+pub fn restore(row: &Row, steps: &PerBone<u32>) -> TakeFrame {
     let position = |triple: IVec3| (triple.as_dvec3() / STEPS_PER_M).as_vec3();
     let mut frame = TakeFrame::default();
     frame.pose.local = PerBone::from_fn(|bone| restore_rotation(row[bone as usize], steps[bone]));

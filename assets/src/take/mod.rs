@@ -2,26 +2,41 @@
 
 mod chunk;
 mod edit;
+mod faces;
+mod find_loop;
 mod frames;
 mod header;
 mod hits;
+mod join;
+mod packed;
+mod played;
+mod prop_chunks;
+mod props;
 mod reader;
 mod rice;
 mod seam;
+mod source;
 #[cfg(test)]
 pub(crate) mod testing;
 mod timeline;
+mod version;
 mod writer;
 
 use serde::{Deserialize, Serialize};
 
 pub use edit::Edit;
+pub use find_loop::find_loop;
 pub use hits::HitWindow;
+pub use join::joined;
+pub use packed::{Packed, Packer};
+pub use played::Played;
+pub use props::{MAX_PROPS, Place, PropLog, PropSample, PropTrack};
 pub use reader::{decode, read};
+pub use source::Frames;
 pub use timeline::Timeline;
-pub use writer::{Writer, encode, write};
+pub use writer::{Writer, encode, write, write_frames};
 
-use crate::{BodyPose, BoneMask, Proportions, Rigid};
+use crate::{BodyPose, BoneMask, Face, Proportions, Rigid};
 
 /// The first bytes of a `.take` file.
 pub const MAGIC: &[u8; 8] = b"ECHOTAKE";
@@ -45,6 +60,12 @@ pub struct Take {
     pub markers: Vec<Marker>,
     /// How it is to be played. `frames` and `markers` are as recorded; [`Take::edited`] applies this to them.
     pub edit: Edit,
+    /// The face in each frame, or nothing if none was tracked.
+    pub faces: Vec<Face>,
+    /// What the game showed in each frame in place of the tracked body, or nothing if it never did.
+    pub seen: Vec<Option<Seen>>,
+    /// What was held, and what moved.
+    pub props: Vec<PropTrack>,
     #[doc(hidden)]
     pub _more: (),
 }
@@ -62,6 +83,15 @@ pub struct TakeFrame {
     #[doc(hidden)]
     #[serde(skip)]
     pub _more: (),
+}
+
+/// The body as the game animated it for the player: walking, jumping, flying or throwing.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Seen {
+    /// In the stage. It is played in place of the tracked pose with [`Edit::root_motion`].
+    pub pose: BodyPose,
+    /// From 0 to 1: how far its upper body is a gesture, such as a throw, which is played even without that.
+    pub gesture: f32,
 }
 
 /// A named instant of a take.
@@ -85,33 +115,27 @@ impl Marker {
 impl Take {
     /// The time of the last frame.
     pub fn duration_s(&self) -> f64 {
-        self.frames.len().saturating_sub(1) as f64 / self.fps
+        Frames::duration_s(self)
     }
 
     /// The body at any time. The first and last frames hold outside the take.
     pub fn sample(&self, time_s: f64) -> TakeFrame {
-        match self.around(time_s) {
-            Some((before, after, fraction)) => before.lerp(after, fraction),
-            None => TakeFrame { pose: BodyPose::rest(&self.proportions), ..TakeFrame::default() },
-        }
+        Frames::sample(self, time_s)
     }
 
-    /// The take as its [`Edit`] plays it, with nothing left to apply.
+    /// The take as its [`Edit`] plays it, with nothing left to apply. It is not polished: see [`Timeline`].
     pub fn edited(&self) -> Take {
-        if self.edit == Edit::default() { self.clone() } else { Timeline::new(self).bake(self.fps) }
+        if self.edit == Edit::default() && self.seen.is_empty() {
+            self.clone()
+        } else {
+            Timeline::new(self).bake(self.fps)
+        }
     }
 
     /// Adds a marker, keeping them in order of time.
     pub fn add_marker(&mut self, time_s: f32, name: &str) {
         let index = self.markers.partition_point(|marker| marker.time_s <= time_s);
         self.markers.insert(index, Marker { time_s, name: name.to_owned() });
-    }
-
-    /// The frames on either side of a time, and how far it is from the first to the second.
-    fn around(&self, time_s: f64) -> Option<(&TakeFrame, &TakeFrame, f32)> {
-        let last = self.frames.len().checked_sub(1)?;
-        let frame = (time_s * self.fps).max(0.0).min(last as f64);
-        Some((&self.frames[frame as usize], &self.frames[last.min(frame as usize + 1)], frame.fract() as f32))
     }
 }
 

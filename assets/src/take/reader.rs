@@ -5,8 +5,9 @@ use std::path::Path;
 use super::chunk::{self, Chunk, Fields};
 use super::frames::{self, MAX_CHUNK_FRAMES, MIN_CHUNK_BYTES};
 use super::header::{Header, check_version};
-use super::{MAGIC, MAX_FRAMES, Marker, Take, TakeFrame, VERSION};
-use crate::{BoneMask, Error, Result, limits};
+use super::packed::Run;
+use super::{Edit, Frames, MAGIC, MAX_FRAMES, Marker, Packed, PropTrack, Take, VERSION, faces, prop_chunks};
+use crate::{Error, Result, limits};
 
 /// The magic number and the version.
 const PREAMBLE_BYTES: usize = MAGIC.len() + 2;
@@ -17,23 +18,44 @@ const MAX_EDIT_BYTES: usize = 1 << 18;
 
 /// Reads a `.take` file. Each warning names the file and says what was lost to damage.
 pub fn read(path: &Path) -> Result<(Take, Vec<String>)> {
-    let file = limits::read_file(path, limits::FILE_BYTES)?;
-    let (take, warnings) = decode(&file).map_err(|error| error.in_file(path))?;
-    Ok((take, warnings.iter().map(|warning| format!("{}: {warning}", path.display())).collect()))
+    let (packed, warnings) = Packed::read(path)?;
+    Ok((unpacked(packed).map_err(|error| error.in_file(path))?, warnings))
 }
 
 /// Reads the bytes of a `.take` file. Each warning says what was lost to damage.
 pub fn decode(file: &[u8]) -> Result<(Take, Vec<String>)> {
-    let header = find_header(file)?;
-    let take = Take { fps: header.fps, proportions: header.proportions, ..Take::default() };
-    let mut reader = Reader { header, take, warnings: Vec::new(), next_frame: 0, lost_bytes: 0, closed: false };
-    if !file.starts_with(MAGIC) || file[MAGIC.len()..PREAMBLE_BYTES] != VERSION.to_le_bytes() {
-        reader.warnings.push("its first bytes are damaged".to_owned());
+    let (packed, warnings) = Packed::decode(file.to_vec())?;
+    Ok((unpacked(packed)?, warnings))
+}
+
+fn unpacked(packed: Packed) -> Result<Take> {
+    // Asked for first, so that a device with too little memory gives an error and does not abort.
+    let room = Vec::<super::TakeFrame>::new().try_reserve_exact(packed.frame_count());
+    room.map_err(|_| Error::new("there is not enough memory for this take"))?;
+    Ok(Take { edit: packed.edit.clone(), ..packed.to_take() })
+}
+
+impl Packed {
+    /// As [`read`], but the frames stay compressed.
+    pub fn read(path: &Path) -> Result<(Packed, Vec<String>)> {
+        let file = limits::read_file(path, limits::FILE_BYTES)?;
+        let (take, warnings) = Packed::decode(file).map_err(|error| error.in_file(path))?;
+        Ok((take, warnings.iter().map(|warning| format!("{}: {warning}", path.display())).collect()))
     }
-    for chunk in chunk::sound_chunks(file, PREAMBLE_BYTES) {
-        reader.accept(&chunk).map_err(|error| error.at(format_args!("byte {}", chunk.offset)))?;
+
+    /// As [`decode`], but the frames stay compressed.
+    pub fn decode(mut file: Vec<u8>) -> Result<(Packed, Vec<String>)> {
+        let header = find_header(&file)?;
+        let mut reader = Reader { fps: header.fps, ..Reader::default() };
+        if !file.starts_with(MAGIC) || file[MAGIC.len()..PREAMBLE_BYTES] != VERSION.to_le_bytes() {
+            reader.warnings.push("its first bytes are damaged".to_owned());
+        }
+        for chunk in chunk::sound_chunks(&file, PREAMBLE_BYTES) {
+            reader.accept(&chunk).map_err(|error| error.at(format_args!("byte {}", chunk.offset)))?;
+        }
+        file.shrink_to_fit();
+        reader.finish(file, header)
     }
-    reader.finish()
 }
 
 /// The first sound copy of the header. Its version is checksummed, so it is believed over the preamble's.
@@ -48,9 +70,13 @@ fn find_header(file: &[u8]) -> Result<Header> {
     Err(Error::new("the take's header is damaged or cut off, so none of it can be read"))
 }
 
+#[derive(Default)]
 struct Reader {
-    header: Header,
-    take: Take,
+    fps: f64,
+    runs: Vec<Run>,
+    markers: Vec<Marker>,
+    props: Vec<PropTrack>,
+    edit: Edit,
     warnings: Vec<String>,
     /// The number that the file should give the next frame.
     next_frame: usize,
@@ -65,13 +91,21 @@ impl Reader {
             self.lose(chunk.offset - chunk.skipped_bytes, chunk.skipped_bytes);
         }
         let understood = match chunk.tag {
-            chunk::POSE => match frames::decode(chunk.payload, &self.header.steps) {
-                Some((first, frames)) if first >= self.next_frame => Some(self.append(first, &frames)?),
+            chunk::POSE => match frames::decode(chunk.payload) {
+                Some((first, rows)) if first >= self.next_frame => Some(self.append(first, rows.len(), chunk)?),
                 _ => None,
             },
-            chunk::MARK => marker(chunk.payload).map(|marker| self.take.markers.push(marker)),
+            chunk::SEEN => frames::decode(chunk.payload).map(|(first, rows)| {
+                self.last_run(first, rows.len()).into_iter().for_each(|run| run.seen = Some(chunk.payload_range()));
+            }),
+            chunk::EXPR => faces::decode(chunk.payload).map(|(first, faces)| {
+                self.last_run(first, faces.len()).into_iter().for_each(|run| run.face = Some(chunk.payload_range()));
+            }),
+            chunk::ITEM => prop_chunks::decode_item(chunk.payload, &mut self.props),
+            chunk::PROP => prop_chunks::decode_keys(chunk.payload, &mut self.props),
+            chunk::MARK => marker(chunk.payload).map(|marker| self.markers.push(marker)),
             chunk::EDIT if chunk.payload.len() > MAX_EDIT_BYTES => None,
-            chunk::EDIT => serde_json::from_slice(chunk.payload).ok().map(|edit| self.take.edit = edit),
+            chunk::EDIT => serde_json::from_slice(chunk.payload).ok().map(|edit| self.edit = edit),
             chunk::DONE => Fields(chunk.payload).u32().map(|frames| self.close(frames as usize)),
             // A spare header, or something that a later Echoform added.
             _ => Some(()),
@@ -87,42 +121,44 @@ impl Reader {
         self.warnings.push(format!("{bytes} damaged bytes at byte {offset} were skipped"));
     }
 
-    fn append(&mut self, first: usize, frames: &[TakeFrame]) -> Result<()> {
+    fn append(&mut self, first: usize, count: usize, chunk: &Chunk) -> Result<()> {
         let missing = first - self.next_frame;
         // A gap is bridged, so that markers and edits keep their times, but only as far as the damaged bytes could
         // have held frames: a frame's number alone must not be able to claim memory.
         let bridged = missing.min(self.lost_bytes / MIN_CHUNK_BYTES * MAX_CHUNK_FRAMES);
-        let all = &mut self.take.frames;
-        if all.len() + bridged + frames.len() > MAX_FRAMES {
+        let start = self.runs.last().map_or(0, |run| run.frames.end) + bridged;
+        if start + count > MAX_FRAMES {
             return Err(Error::new(format!("the take has more than {MAX_FRAMES} frames")));
         }
-        all.try_reserve(bridged + frames.len()).map_err(|_| Error::new("there is not enough memory for this take"))?;
         if missing > 0 {
-            let (from_s, to_s) = (self.next_frame as f64 / self.take.fps, first as f64 / self.take.fps);
+            let (from_s, to_s) = (self.next_frame as f64 / self.fps, first as f64 / self.fps);
             self.warnings.push(format!("the motion from {from_s:.2} to {to_s:.2} s is lost"));
         }
-        let before = *all.last().unwrap_or(&frames[0]);
-        all.extend((1..=bridged).map(|step| TakeFrame {
-            estimated: BoneMask::ALL,
-            ..before.lerp(&frames[0], step as f32 / (bridged + 1) as f32)
-        }));
-        all.extend_from_slice(frames);
-        (self.next_frame, self.lost_bytes) = (first.saturating_add(frames.len()), 0);
+        self.runs.extend((bridged > 0).then(|| Run { frames: start - bridged..start, ..Run::default() }));
+        self.runs.push(Run { frames: start..start + count, pose: Some(chunk.payload_range()), ..Run::default() });
+        (self.next_frame, self.lost_bytes) = (first.saturating_add(count), 0);
         Ok(())
+    }
+
+    /// The frames that a chunk goes beside, unless they were lost.
+    fn last_run(&mut self, first: usize, count: usize) -> Option<&mut Run> {
+        self.runs.last_mut().filter(|run| run.frames.len() == count && first.saturating_add(count) == self.next_frame)
     }
 
     fn close(&mut self, frames: usize) {
         self.closed = true;
         if frames > self.next_frame {
-            self.warnings.push(format!("the last {:.2} s are lost", (frames - self.next_frame) as f64 / self.take.fps));
+            self.warnings.push(format!("the last {:.2} s are lost", (frames - self.next_frame) as f64 / self.fps));
         }
     }
 
-    fn finish(self) -> Result<(Take, Vec<String>)> {
-        let Reader { mut take, mut warnings, closed, .. } = self;
-        if take.frames.is_empty() {
+    fn finish(self, file: Vec<u8>, header: Header) -> Result<(Packed, Vec<String>)> {
+        let Reader { runs, markers, props, edit, mut warnings, closed, .. } = self;
+        if runs.is_empty() {
             return Err(Error::new("the take has no sound frames"));
         }
+        let mut take = Packed::new(file, header, runs);
+        (take.markers, take.props, take.edit) = (markers, props.into(), edit);
         if warnings.len() > MAX_WARNINGS {
             let more = warnings.drain(MAX_WARNINGS..).count();
             warnings.push(format!("and {more} more like these"));
@@ -130,7 +166,6 @@ impl Reader {
         if !closed {
             warnings.push(format!("the take was cut short; its first {:.2} s were recovered", take.duration_s()));
         }
-        take.frames.shrink_to_fit();
         take.markers.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
         Ok((take, warnings))
     }

@@ -5,29 +5,34 @@ use std::ops::Range;
 use glam::{Quat, Vec3};
 
 use super::seam::Seam;
-use super::{Edit, MAX_FRAMES, Marker, Take, TakeFrame};
-use crate::{PerBone, Proportions, Rigid};
+use super::source::around;
+use super::version::{Moment, Version};
+use super::{Edit, Frames, Place, Played, Take, TakeFrame};
+use crate::{Bone, Face, PerBone, Proportions, Rigid};
 
 /// How long before a cut the motion starts easing into what follows it.
 const CUT_BLEND_S: f64 = 0.2;
-/// Playing in place takes away the hips' path averaged over this long: about a stride, so that its sway remains.
+/// A winding path is taken away averaged over this long: about a stride, so that its sway remains.
 const PATH_WINDOW_S: f64 = 1.0;
 const PATH_SAMPLES: u32 = 16;
-const FLOOR: Vec3 = Vec3::new(1.0, 0.0, 1.0);
+/// A path that strays further than this from a steady straight line is winding.
+const STRAY_M: f32 = 0.6;
+const STRAY_SAMPLES: u32 = 64;
+/// A body has walked if both feet end this far from where they began. Less is a shift of stance.
+const WALKED_M: f32 = 0.25;
 
 /// A take as its [`Edit`] plays it, sampled without baking: cheap to make again after each change to the edit.
 ///
-/// *Played* time runs from zero to [`Timeline::duration_s`]; *recorded* time is the take's own.
+/// *Played* time runs from zero to [`Timeline::duration_s`]; *recorded* time is the take's own. [`Edit::polish`], and
+/// holding planted feet through seams, need inverse kinematics and are left to `echoform_body::polish`.
 pub struct Timeline<'a> {
-    take: &'a Take,
-    edit: &'a Edit,
+    version: Version<'a>,
     /// Never empty.
     pieces: Vec<Piece>,
     speed: f64,
     /// The pieces' total length, before the change of speed.
     kept_s: f64,
-    /// The travel that a loop sheds along its length in order to end where it began.
-    drift_m: Vec3,
+    shed: Shed,
 }
 
 /// A range that is played without a break.
@@ -40,34 +45,72 @@ struct Piece {
     seam: Option<Box<Seam>>,
 }
 
+/// The travel that is taken away, to play in place or to end a loop where it began.
+#[derive(Clone, Copy)]
+enum Shed {
+    /// `from_m` at first, and `travel_m` more by the end. Under a body that has walked, the floor goes with it.
+    Steady { from_m: Vec3, travel_m: Vec3, has_walked: bool },
+    /// The path itself, smoothed.
+    Winding,
+}
+
 impl<'a> Timeline<'a> {
     /// Prepares `take.edit`.
     pub fn new(take: &'a Take) -> Timeline<'a> {
-        Timeline::with_edit(take, &take.edit)
+        Timeline::over(take, &take.edit)
     }
 
     /// Prepares another edit than the take's own, such as one that is still being made.
     pub fn with_edit(take: &'a Take, edit: &'a Edit) -> Timeline<'a> {
-        let kept = edit.kept(take.duration_s());
+        Timeline::over(take, edit)
+    }
+
+    /// Prepares an edit of any frames.
+    pub fn over(take: &'a dyn Frames, edit: &'a Edit) -> Timeline<'a> {
+        let (version, kept) = (Version { take, edit }, edit.kept(take.duration_s()));
         let (mut pieces, mut kept_s, mut shift_m) = (Vec::new(), 0.0, Vec3::ZERO);
         for (index, range) in kept.iter().enumerate() {
             let next = kept.get(index + 1);
             let join = next.map(|next| (next, CUT_BLEND_S)).or(edit.loop_blend_s.map(|blend_s| (&kept[0], blend_s)));
             let seam = join.map(|(next, blend_s)| {
-                let before = |time_s: f64| recorded(take, edit, (range.end + time_s).max(range.start)).pose;
-                let after = |time_s: f64| recorded(take, edit, (next.start + time_s).min(next.end)).pose;
+                let before = |time_s: f64| version.at((range.end + time_s).max(range.start));
+                let after = |time_s: f64| version.at((next.start + time_s).min(next.end));
                 Box::new(Seam::new(blend_s.max(0.0).min(range.end - range.start), before, after))
             });
             pieces.push(Piece { recorded: range.clone(), start_s: kept_s, shift_m, seam });
             kept_s += range.end - range.start;
-            shift_m += next.map_or(Vec3::ZERO, |next| spot_m(take, edit, range.end) - spot_m(take, edit, next.start));
+            shift_m += next.map_or(Vec3::ZERO, |next| version.spot_m(range.end) - version.spot_m(next.start));
         }
         let speed = edit.speed.max(*Edit::SPEED_RANGE.start()).min(*Edit::SPEED_RANGE.end());
-        let mut timeline = Timeline { take, edit, pieces, speed, kept_s, drift_m: Vec3::ZERO };
-        if edit.loop_blend_s.is_some() && !edit.root_motion && !edit.in_place {
-            timeline.drift_m = timeline.path_m(kept_s) - timeline.path_m(0.0);
+        let shed = Shed::Steady { from_m: Vec3::ZERO, travel_m: Vec3::ZERO, has_walked: false };
+        let mut timeline = Timeline { version, pieces, speed, kept_s, shed };
+        if edit.in_place || (edit.loop_blend_s.is_some() && !edit.root_motion) {
+            timeline.shed = timeline.travel_to_shed();
         }
         timeline
+    }
+
+    fn travel_to_shed(&self) -> Shed {
+        let (edit, proportions) = (self.version.edit, self.version.take.proportions());
+        let [first, last] = [0.0, self.kept_s].map(|kept_s| {
+            let (piece, recorded_s) = self.locate(kept_s);
+            let joints = self.version.at(recorded_s).frame.pose.joints(&proportions);
+            [Bone::LeftFoot, Bone::RightFoot].map(|foot| joints[foot].position.with_y(0.0) + piece.shift_m)
+        });
+        let has_walked = first[0].distance(last[0]).min(first[1].distance(last[1])) > WALKED_M;
+        let must_return = has_walked || edit.loop_blend_s.is_some();
+        let travel_m = if must_return { self.path_m(self.kept_s) - self.path_m(0.0) } else { Vec3::ZERO };
+        if !edit.in_place {
+            return Shed::Steady { from_m: Vec3::ZERO, travel_m, has_walked };
+        }
+        let strays_m = (0..STRAY_SAMPLES).map(|sample| {
+            let share = f64::from(sample) / f64::from(STRAY_SAMPLES - 1);
+            self.path_m(self.kept_s * share) - travel_m * share as f32
+        });
+        let strays_m: Vec<Vec3> = strays_m.collect();
+        let from_m = strays_m.iter().sum::<Vec3>() / STRAY_SAMPLES as f32;
+        let is_steady = strays_m.iter().all(|stray_m| stray_m.distance(from_m) <= STRAY_M);
+        if is_steady { Shed::Steady { from_m, travel_m, has_walked } } else { Shed::Winding }
     }
 
     /// How long it plays for.
@@ -77,12 +120,12 @@ impl<'a> Timeline<'a> {
 
     /// The performer's measurements, mirrored if the take is.
     pub fn proportions(&self) -> Proportions {
-        let Proportions { offsets_m, eyes_from_head_m } = self.take.proportions;
-        if !self.edit.mirror {
-            return self.take.proportions;
+        let own = self.version.take.proportions();
+        if !self.version.edit.mirror {
+            return own;
         }
-        let offsets_m = PerBone::from_fn(|bone| reflected(offsets_m[bone.mirrored()]));
-        Proportions { offsets_m, eyes_from_head_m: reflected(eyes_from_head_m) }
+        let offsets_m = PerBone::from_fn(|bone| reflected(own.offsets_m[bone.mirrored()]));
+        Proportions { offsets_m, eyes_from_head_m: reflected(own.eyes_from_head_m) }
     }
 
     /// The instant of the recording that is seen at a played time.
@@ -101,43 +144,105 @@ impl<'a> Timeline<'a> {
 
     /// The body at a played time. The first and last poses hold outside the take.
     pub fn sample(&self, played_s: f64) -> TakeFrame {
-        let kept_s = (played_s * self.speed).max(0.0).min(self.kept_s);
-        let (piece, recorded_s) = self.locate(kept_s);
-        let mut frame = recorded(self.take, self.edit, recorded_s);
-        if let Some(seam) = &piece.seam {
-            seam.apply(&mut frame.pose, piece.recorded.end - recorded_s);
-        }
-        frame.pose.hips_m += piece.shift_m;
-        if self.edit.in_place {
-            frame.pose.hips_m -= self.smooth_path_m(kept_s);
-            frame.root = Rigid::IDENTITY;
-        } else if self.kept_s > 0.0 {
-            frame.pose.hips_m -= self.drift_m * (kept_s / self.kept_s) as f32;
-        }
-        if self.edit.mirror { mirrored(&frame) } else { frame }
+        self.sample_with_floor(played_s).0
     }
 
-    /// The played take at any frame rate, with nothing left to apply.
+    /// As [`Timeline::sample`], with where the floor has got to: a planted foot moves as that point does, and stands
+    /// at its height. It stays at the origin unless the take is a treadmill or travels up or down.
+    pub fn sample_with_floor(&self, played_s: f64) -> (TakeFrame, Vec3) {
+        let (Moment { frame, floor_m, .. }, belt_m) = self.moment(played_s);
+        let floor_m = belt_m.with_y(floor_m);
+        if self.version.edit.mirror { (mirrored(&frame), reflected(floor_m)) } else { (frame, floor_m) }
+    }
+
+    /// The face at a played time, if the take has one.
+    pub fn face(&self, played_s: f64) -> Option<Face> {
+        let take = self.version.take;
+        let at = |time_s: f64| {
+            let (before, after, fraction) = around(take, time_s)?;
+            Some(take.face(before)?.lerp(&take.face(after)?, fraction))
+        };
+        let (piece, recorded_s) = self.locate(played_s * self.speed);
+        let mut face = at(recorded_s)?;
+        let share = piece.seam.as_ref().map_or(0.0, |seam| seam.share(piece.recorded.end - recorded_s));
+        if share > 0.0 {
+            let next = self.pieces.partition_point(|other| other.recorded.start <= piece.recorded.start);
+            face = face.lerp(&at(self.pieces[next % self.pieces.len()].recorded.start)?, share);
+        }
+        Some(if self.version.edit.mirror { face.mirrored() } else { face })
+    }
+
+    /// Where each of the take's props is at a played time, beside the frame that [`Timeline::sample`] gives.
+    pub fn places(&self, played_s: f64) -> impl Iterator<Item = Option<Place>> {
+        let (take, is_mirrored) = (self.version.take, self.version.edit.mirror);
+        let (before, after, fraction) = around(take, self.recorded_time_s(played_s)).unwrap_or_default();
+        let (moment, _) = self.moment(played_s);
+        let new_from_old = moment.frame.root * moment.stage_from_origin;
+        take.props().iter().map(move |track| {
+            let place = match (track.at(before), track.at(after)) {
+                (Some(Place::Loose(from)), Some(Place::Loose(to))) => Place::Loose(from.lerp(to, fraction)),
+                (from, to) => (if fraction < 0.5 { from } else { to })?,
+            };
+            Some(match place {
+                Place::Loose(loose) if is_mirrored => Place::Loose(reflected_rigid(new_from_old * loose)),
+                Place::Loose(loose) => Place::Loose(new_from_old * loose),
+                Place::Held { side, hand_from_prop } if is_mirrored => {
+                    Place::Held { side: side.other(), hand_from_prop: reflected_rigid(hand_from_prop) }
+                }
+                held => held,
+            })
+        })
+    }
+
+    /// Whether the edit drags planted feet at a played time: in a seam, or while a loop eases back to where it began.
+    pub fn drags_feet(&self, played_s: f64) -> bool {
+        let (piece, recorded_s) = self.locate(played_s * self.speed);
+        piece.seam.as_ref().is_some_and(|seam| seam.share(piece.recorded.end - recorded_s) > 0.0)
+            || matches!(self.shed, Shed::Steady { travel_m, has_walked: false, .. } if travel_m != Vec3::ZERO)
+    }
+
+    /// How fast the floor runs under a body that walks on the spot, if it runs steadily. Move a character that fast,
+    /// and its planted feet stand still.
+    pub fn treadmill_mps(&self) -> Option<f32> {
+        match self.shed {
+            Shed::Steady { travel_m, has_walked: true, .. } => Some(travel_m.length() / self.duration_s() as f32),
+            _ => None,
+        }
+    }
+
+    /// The played take at any frame rate, worked out as it is read.
     ///
     /// Frames are exactly `1 / fps` apart and the last holds the last pose, so the duration is kept to within half
-    /// a frame. If that would be more than [`MAX_FRAMES`], the rate is lowered to fit.
+    /// a frame. If that would be more than [`super::MAX_FRAMES`], the rate is lowered to fit.
+    pub fn at_rate(&self, fps: f64) -> Played<'a> {
+        Played::new(Timeline::over(self.version.take, self.version.edit), self.version.take, fps)
+    }
+
+    /// [`Timeline::at_rate`] in memory, with nothing left to apply.
     pub fn bake(&self, fps: f64) -> Take {
-        let duration_s = self.duration_s();
-        let fps = fps.min((MAX_FRAMES - 1) as f64 / duration_s);
-        let last = (duration_s * fps).round() as usize;
-        let time_s = |frame: usize| if frame == last { duration_s } else { frame as f64 / fps };
-        let marker = |marker: &Marker| {
-            let time_s = self.played_time_s(marker.time_s.into())?.min(last as f64 / fps) as f32;
-            Some(Marker { time_s, name: marker.name.clone() })
-        };
-        Take {
-            fps,
-            proportions: self.proportions(),
-            frames: (0..=last).map(|frame| self.sample(time_s(frame))).collect(),
-            markers: self.take.markers.iter().filter_map(marker).collect(),
-            edit: Edit::default(),
-            _more: (),
+        self.at_rate(fps).to_take()
+    }
+
+    /// A played instant before mirroring, and how far the floor has run.
+    fn moment(&self, played_s: f64) -> (Moment, Vec3) {
+        let kept_s = (played_s * self.speed).max(0.0).min(self.kept_s);
+        let (piece, recorded_s) = self.locate(kept_s);
+        let mut moment = self.version.at(recorded_s);
+        if let Some(seam) = &piece.seam {
+            seam.apply(&mut moment, piece.recorded.end - recorded_s);
         }
+        let (shed_m, carries_floor) = match self.shed {
+            Shed::Steady { from_m, travel_m, has_walked } => {
+                (from_m + travel_m * (kept_s / self.kept_s.max(f64::MIN_POSITIVE)) as f32, has_walked)
+            }
+            Shed::Winding => (self.smooth_path_m(kept_s), true),
+        };
+        moment.frame.pose.hips_m += piece.shift_m - shed_m;
+        moment.stage_from_origin.position += piece.shift_m - shed_m;
+        if self.version.edit.in_place {
+            moment.frame.root = Rigid::IDENTITY;
+        }
+        (moment, if carries_floor { -shed_m } else { Vec3::ZERO })
     }
 
     fn locate(&self, kept_s: f64) -> (&Piece, f64) {
@@ -148,7 +253,7 @@ impl<'a> Timeline<'a> {
     /// The spot on the floor under the hips.
     fn path_m(&self, kept_s: f64) -> Vec3 {
         let (piece, recorded_s) = self.locate(kept_s);
-        spot_m(self.take, self.edit, recorded_s) + piece.shift_m
+        self.version.spot_m(recorded_s) + piece.shift_m
     }
 
     fn smooth_path_m(&self, kept_s: f64) -> Vec3 {
@@ -159,32 +264,19 @@ impl<'a> Timeline<'a> {
     }
 }
 
-/// The recording at a time, with the root track folded in if the edit asks for it.
-fn recorded(take: &Take, edit: &Edit, time_s: f64) -> TakeFrame {
-    let frame = take.sample(time_s);
-    if !edit.root_motion {
-        return frame;
-    }
-    TakeFrame { pose: frame.pose.transformed(frame.root), root: Rigid::IDENTITY, ..frame }
-}
-
-/// The spot on the floor under the hips of [`recorded`], without the cost of the rest of the pose.
-fn spot_m(take: &Take, edit: &Edit, time_s: f64) -> Vec3 {
-    let Some((before, after, fraction)) = take.around(time_s) else { return Vec3::ZERO };
-    let hips_m = before.pose.hips_m.lerp(after.pose.hips_m, fraction);
-    let root = if edit.root_motion { before.root.lerp(after.root, fraction) } else { Rigid::IDENTITY };
-    root.transform_point(hips_m) * FLOOR
-}
-
 fn reflected(point: Vec3) -> Vec3 {
     point.with_x(-point.x)
 }
 
+fn reflected_rigid(rigid: Rigid) -> Rigid {
+    let [x, y, z, w] = rigid.rotation.to_array();
+    Rigid::new(reflected(rigid.position), Quat::from_xyzw(x, -y, -z, w))
+}
+
 fn mirrored(frame: &TakeFrame) -> TakeFrame {
-    let [x, y, z, w] = frame.root.rotation.to_array();
     TakeFrame {
         pose: frame.pose.mirrored(),
-        root: Rigid::new(reflected(frame.root.position), Quat::from_xyzw(x, -y, -z, w)),
+        root: reflected_rigid(frame.root),
         estimated: frame.estimated.mirrored(),
         _more: (),
     }

@@ -4,8 +4,8 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::take::testing::{dance, distance_m, performed};
-use crate::take::{Edit, Writer, encode};
-use crate::{Bone, PerBone};
+use crate::take::{Place, PropLog, PropSample, Seen, TakeFrame, Writer, encode};
+use crate::{Bone, BoneMask, Face, PerBone, Preset, Rigid, Side};
 
 fn worst_error_m(a: &[TakeFrame], b: &[TakeFrame]) -> f32 {
     assert_eq!(a.len(), b.len());
@@ -142,6 +142,90 @@ fn a_full_disk_is_an_error_and_what_fitted_opens() {
     assert!(saved.frames.len() >= 60 && worst_error_m(&saved.frames, &take.frames[..saved.frames.len()]) < 0.001);
 }
 
+/// An axe that is thrown, breaks, and comes again; and a crate that is knocked along.
+fn props_at(frame: usize) -> impl Iterator<Item = PropSample<'static>> {
+    let flying = Place::Loose(Rigid::new(Vec3::NEG_Z * frame as f32, Quat::from_rotation_x(frame as f32)));
+    let held = Place::Held { side: Side::Right, hand_from_prop: Rigid::new(Vec3::X * 0.08, Quat::IDENTITY) };
+    let axe = PropSample {
+        id: 1,
+        name: "axe",
+        model: "axe",
+        bounds_m: [Vec3::ZERO, Vec3::ONE],
+        persists: false,
+        place: held,
+    };
+    let samples = [
+        (0..50, axe),
+        (50..130, PropSample { place: flying, ..axe }),
+        (200..241, PropSample { id: 2, ..axe }),
+        (100..110, PropSample { id: 3, name: "crate", model: "", persists: true, place: flying, ..axe }),
+    ];
+    samples.into_iter().filter(move |(frames, _)| frames.contains(&frame)).map(|(_, sample)| sample)
+}
+
+/// A dance with a growing smile, a second of another pose seen over it, and props.
+fn whole_take() -> Take {
+    let (mut take, mut log) = (dance(2.0), PropLog::default());
+    for index in 0..take.frames.len() {
+        let mut face = Face::default();
+        face.set_preset(Preset::Happy, index as f32 / 240.0);
+        face.gaze_rad.x = 0.25;
+        take.faces.push(face);
+        take.seen.push((70..190).contains(&index).then(|| Seen { pose: take.frames[240 - index].pose, gesture: 0.5 }));
+        log.note(index, props_at(index));
+    }
+    Take { props: log.into_tracks(), ..take }
+}
+
+#[test]
+fn faces_seen_poses_and_props_come_back() {
+    let take = whole_take();
+    let (read, warnings) = decode(&encode(&take).unwrap()).unwrap();
+    assert_eq!(warnings, [""; 0]);
+    assert_eq!(read.props, take.props);
+    for index in 0..take.frames.len() {
+        assert!((read.faces[index].preset(Preset::Happy) - index as f32 / 240.0).abs() < 5e-4);
+        assert_eq!(read.faces[index].gaze_rad, take.faces[index].gaze_rad);
+        assert_eq!(read.seen[index].map(|seen| seen.gesture), take.seen[index].map(|seen| seen.gesture));
+        assert!(read.seen[index].zip(take.seen[index]).is_none_or(|(a, b)| distance_m(&a.pose, &b.pose) < 0.001));
+    }
+}
+
+#[test]
+fn props_that_are_streamed_keep_their_keys_and_share_the_tracks_of_those_gone() {
+    let take = whole_take();
+    let mut writer = Writer::new(Vec::new(), take.fps, &take.proportions).unwrap();
+    for (index, frame) in take.frames.iter().enumerate() {
+        writer.note_props(props_at(index));
+        writer.push(frame).unwrap();
+    }
+    let props = decode(&writer.finish(&Edit::default()).unwrap()).unwrap().0.props;
+    assert_eq!(props, take.props);
+    assert_eq!(props.iter().map(|track| track.keys.len()).collect::<Vec<_>>(), [83, 10]);
+    assert_eq!([49, 150, 220].map(|frame| props[0].at(frame).is_some()), [true, false, true]);
+    assert_eq!(props[1].at(0), props[1].at(100));
+}
+
+#[test]
+fn the_new_tracks_leave_the_chunks_of_the_body_as_they_were() {
+    let body_chunks = |take: &Take| {
+        let file = encode(take).unwrap();
+        let known = [chunk::HEAD, chunk::POSE, chunk::DONE];
+        let chunks = chunk::sound_chunks(&file, PREAMBLE_BYTES).filter(|chunk| known.contains(&chunk.tag));
+        chunks.map(|chunk| chunk.payload.to_vec()).collect::<Vec<_>>()
+    };
+    assert_eq!(body_chunks(&whole_take()), body_chunks(&dance(2.0)));
+}
+
+#[test]
+fn a_packed_take_gives_the_same_frames_in_any_order() {
+    let file = encode(&dance(8.0)).unwrap();
+    let (take, packed) = (decode(&file).unwrap().0, Packed::decode(file).unwrap().0);
+    for index in (0..961).map(|step| step * 389 % 961) {
+        assert_eq!(packed.frame(index), take.frames[index]);
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(7), ..ProptestConfig::default() })]
 
@@ -158,6 +242,22 @@ proptest! {
         let at = at.index(file.len());
         if cut { file.truncate(at) } else { file[at] ^= flip }
         prop_assert!(decode(&file).map_or(true, |(_, warnings)| !warnings.is_empty()));
+    }
+
+    #[test]
+    fn nonsense_in_the_other_tracks_plays_finite_or_is_refused(changes in any::<[(prop::sample::Index, u8); 2]>(), victim in 2..16usize) {
+        static FILE: std::sync::LazyLock<Vec<u8>> = std::sync::LazyLock::new(|| encode(&whole_take()).unwrap());
+        let mut file = FILE[..PREAMBLE_BYTES].to_vec();
+        for (index, chunk) in chunk::sound_chunks(&FILE, PREAMBLE_BYTES).enumerate() {
+            let mut payload = chunk.payload.to_vec();
+            changes.iter().filter(|_| index == victim).for_each(|(at, byte)| payload[at.index(chunk.payload.len())] = *byte);
+            chunk::write(&mut file, chunk.tag, &payload).unwrap();
+        }
+        if let Ok((take, _)) = Packed::decode(file) {
+            let played = crate::take::Timeline::over(&take, &take.edit).bake(10.0);
+            prop_assert!(played.frames.iter().all(|frame| frame.pose.hips_m.is_finite()));
+            prop_assert!(played.props.iter().flat_map(|track| &track.keys).filter_map(|key| key.1).all(|place| place.parts().1.is_finite()));
+        }
     }
 
     /// Checksums keep a fuzzer away from the decoders, so this mends them after the damage.

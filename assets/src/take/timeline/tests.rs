@@ -2,8 +2,9 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::Bone;
-use crate::take::testing::{dance, distance_m};
+use crate::take::testing::{dance, distance_m, performed};
+use crate::take::{PropTrack, Seen, find_loop, joined};
+use crate::{BodyPose, Marker, Side};
 
 fn edited(seconds: f32, change: impl FnOnce(&mut Edit)) -> (Take, Take) {
     let mut take = dance(seconds);
@@ -105,6 +106,99 @@ fn any_frame_rate_keeps_the_duration_and_both_ends() {
     }
 }
 
+#[test]
+fn a_throw_is_played_at_once_the_legs_with_travel_and_neither_when_only_tracking_is_asked_for() {
+    let (mut take, animated) = (performed(0.1, |_, _| ()), dance(0.0).frames[0].pose);
+    take.seen = vec![Some(Seen { pose: animated, gesture: 1.0 }); take.frames.len()];
+    let mut is_animated = |root_motion, tracked_only| {
+        (take.edit.root_motion, take.edit.tracked_only) = (root_motion, tracked_only);
+        let pose = take.edited().frames[5].pose;
+        [Bone::RightUpperArm, Bone::LeftUpperLeg].map(|bone| pose.local[bone].abs_diff_eq(animated.local[bone], 1e-4))
+    };
+    assert_eq!(is_animated(false, false), [true, false]);
+    assert_eq!(is_animated(true, false), [true, true]);
+    assert_eq!(is_animated(true, true), [false, false]);
+}
+
+#[test]
+fn in_place_is_a_steady_treadmill_for_a_walk_and_leaves_a_sway_alone() {
+    let mut walk = performed(3.0, |time_s, frame| frame.pose.hips_m.z = -1.2 * time_s + 0.05 * (time_s * 2.0944).sin());
+    walk.edit.in_place = true;
+    let timeline = Timeline::new(&walk);
+    assert!((timeline.treadmill_mps().unwrap() - 1.2).abs() < 1e-3);
+    let floor_m = |time_s| timeline.sample_with_floor(time_s).1.z;
+    for time_s in [0.0, 0.7, 2.9] {
+        assert!((floor_m(time_s + 0.1) - floor_m(time_s) - 0.12).abs() < 1e-4);
+    }
+    let mut sway = performed(3.0, |time_s, frame| frame.pose.hips_m.x = 2.0 + 0.2 * time_s.sin());
+    sway.edit.in_place = true;
+    let taken_m = |index: usize| sway.frames[index].pose.hips_m - sway.edited().frames[index].pose.hips_m;
+    assert!(taken_m(0).distance(taken_m(200)) < 1e-5);
+    assert_eq!(Timeline::new(&sway).treadmill_mps(), None);
+}
+
+#[test]
+fn in_place_keeps_a_winding_walk_over_the_origin() {
+    let mut take =
+        performed(8.0, |time_s, frame| frame.pose.hips_m += Vec3::new(time_s.cos(), 0.0, time_s.sin()) * 2.0);
+    take.edit.in_place = true;
+    assert!(take.edited().frames.iter().all(|frame| frame.pose.hips_m.with_y(0.0).length() < 0.1));
+}
+
+#[test]
+fn the_upper_body_alone_keeps_its_shape_on_legs_at_rest() {
+    let (result, source) = edited(2.0, |edit| edit.upper_body = true);
+    let joints = |pose: &BodyPose| pose.joints(&source.proportions);
+    let (old, new) = (joints(&source.frames[100].pose), joints(&result.frames[100].pose));
+    let rest = joints(&BodyPose::rest(&source.proportions));
+    assert!(new[Bone::LeftFoot].position.distance(rest[Bone::LeftFoot].position) < 1e-5);
+    let rise_m = |joints: &crate::Joints| joints[Bone::RightHand].position.y - joints[Bone::Spine].position.y;
+    assert!((rise_m(&old) - rise_m(&new)).abs() < 1e-4);
+}
+
+#[test]
+fn a_prop_keeps_its_place_beside_the_body_through_every_edit() {
+    let mut take = dance(2.0);
+    let (mut loose, mut held) = (PropTrack::default(), PropTrack::default());
+    let hand_from_prop = Rigid::new(Vec3::new(0.1, 0.02, 0.0), Quat::from_rotation_y(1.0));
+    held.put(0, Some(Place::Held { side: Side::Right, hand_from_prop }));
+    for (index, frame) in take.frames.iter().enumerate() {
+        loose.put(index, Some(Place::Loose(frame.root * held.at(0).unwrap().in_stage(frame, &take.proportions))));
+    }
+    take.props = vec![loose, held];
+    for (root_motion, mirror, in_place) in [(false, false, false), (true, true, false), (false, true, true)] {
+        take.edit = Edit { start_s: 0.25, cuts: vec![0.5..1.0], root_motion, mirror, in_place, ..Edit::default() };
+        let played = take.edited();
+        let [loose, held] =
+            [0, 1].map(|prop| played.props[prop].at(90).unwrap().in_stage(&played.frames[90], &played.proportions));
+        assert!(loose.position.distance(held.position) < 1e-3);
+        assert!(loose.rotation.angle_between(held.rotation) < 2e-3);
+    }
+}
+
+#[test]
+fn the_loop_that_is_found_is_whole_cycles_and_not_the_standing_before_them() {
+    let take = performed(6.0, |time_s, frame| {
+        let swing_rad = 0.6 * ((time_s - 2.0).max(0.0) * std::f32::consts::TAU / 1.175).sin();
+        frame.pose.local[Bone::LeftUpperLeg] = Quat::from_rotation_x(swing_rad);
+    });
+    let found = find_loop(&take, &take.edit).unwrap();
+    let cycles = (found.end - found.start) / 1.175;
+    assert!(found.start >= 2.0, "{found:?}");
+    assert!((cycles - cycles.round().max(1.0)).abs() < 0.01, "{found:?}");
+    assert_eq!(find_loop(&dance(0.3), &Edit::default()), None);
+}
+
+#[test]
+fn joined_takes_run_on_without_a_jump_and_keep_their_markers() {
+    let (first, mut second) = (dance(1.0), dance(1.5));
+    second.add_marker(0.5, Marker::HIT);
+    let take = joined(&[&first, &second]).unwrap();
+    let played = Timeline::over(&take, &take.edit).bake(120.0);
+    assert_eq!((played.duration_s(), marker_times_ms(&played)), (2.5, vec![1500]));
+    assert!(worst_jerk_m(&played.frames) < 0.03, "{}", worst_jerk_m(&played.frames));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(7), ..ProptestConfig::default() })]
 
@@ -116,7 +210,7 @@ proptest! {
         let [start_s, end_s, a, b, c, d, blend_s, speed] = numbers;
         let mut take = dance(0.3);
         let (end_s, loop_blend_s) = (Some(end_s), Some(blend_s));
-        take.edit = Edit { start_s, end_s, cuts: vec![a..b, c..d], loop_blend_s, mirror, speed: 8.0 * speed, in_place, root_motion };
+        take.edit = Edit { start_s, end_s, cuts: vec![a..b, c..d], loop_blend_s, mirror, speed: 8.0 * speed, in_place, root_motion, ..Edit::default() };
         let result = take.edited();
         prop_assert!(!result.frames.is_empty() && result.duration_s() <= 3.01);
         prop_assert!(result.frames.iter().all(|frame| frame.pose.joints(&result.proportions).0.iter().all(|joint| joint.is_finite())));
