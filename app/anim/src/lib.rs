@@ -21,12 +21,15 @@
 //! ```
 //!
 //! [`Clip`], [`Pose`] and [`Skeleton`] also work without a graph. `docs/animation.md` describes the file format.
+//!
+//! A [`Puppet`] shows a pose and a face on an avatar, with its expressions, constraints and springs.
 
 pub mod builtin;
 mod clip;
 mod curve;
 mod graph;
 mod pose;
+mod puppet;
 mod retarget;
 mod simd;
 mod skeleton;
@@ -38,5 +41,6 @@ pub use graph::{
     StateReport,
 };
 pub use pose::{Mask, Pose};
+pub use puppet::{Keyer, MaterialLook, Moment, Puppet, Puppetry};
 pub use retarget::{AvatarPose, Retarget};
 pub use skeleton::{Joint, Skeleton};

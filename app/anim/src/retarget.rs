@@ -2,8 +2,10 @@
 
 mod export;
 
-use echoform_assets::{Avatar, BodyPose, Bone, Joints, PerBone, Proportions, Rigid, Side};
+use echoform_assets::{Avatar, BodyPose, Bone, Joints, PerBone, Proportions, Rigid, Side, Transform};
 use glam::{Affine3A, Quat, Vec3};
+
+pub(crate) use export::{Locals, rotation_of};
 
 /// The share of the wrist's twist that a forearm takes when the avatar has no twist bones.
 const BARE_FOREARM_TWIST: f32 = 0.5;
@@ -44,8 +46,7 @@ pub struct Retarget {
     drives: Vec<(Drive, Affine3A)>,
     parents: Vec<Option<usize>>,
     body_from_model: Affine3A,
-    rest_locals: Vec<Affine3A>,
-    rest_scales: Vec<Vec3>,
+    rest_locals: Vec<Transform>,
     /// Each node's `body_from_node` in the T-pose.
     t_pose: Vec<Affine3A>,
 }
@@ -94,8 +95,7 @@ impl Retarget {
             drives,
             parents: model.nodes.iter().map(|node| node.parent).collect(),
             body_from_model: rig.body_from_model,
-            rest_locals: model.nodes.iter().map(|node| node.local.to_affine()).collect(),
-            rest_scales: model.nodes.iter().map(|node| node.local.scale).collect(),
+            rest_locals: model.rest_locals(),
             t_pose,
         }
     }
