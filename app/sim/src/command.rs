@@ -45,6 +45,9 @@ pub enum Command {
         /// Zero is the newest.
         ticks_back: usize,
     },
+    /// As pressing a hand's grip, but it only takes what is in reach and calls no axe: for a bare hand, whose fist may
+    /// be a punch. Releasing the grip throws.
+    Grasp(Side),
 }
 
 /// A button. Scripts name them in `snake_case`.
@@ -60,7 +63,7 @@ pub enum Action {
     Throw,
     /// Calls an axe back to the right hand.
     Recall,
-    /// Closes the left hand on a nearby axe, or calls one back; releasing throws it.
+    /// Closes the left hand on a nearby axe or prop, or calls an axe back; releasing throws it.
     GripLeft,
     /// The same for the right hand.
     GripRight,
@@ -110,6 +113,7 @@ pub(crate) struct Edges {
     pub velocity_mps: Option<Vec3>,
     pub scrub_ticks_back: Option<usize>,
     pub dismiss_echoes: bool,
+    pub only_grasps: [bool; 2],
 }
 
 impl Controls {
@@ -128,6 +132,10 @@ impl Controls {
             Command::Press(action) => {
                 self.held |= bit(action);
                 self.once.pressed |= bit(action);
+            }
+            Command::Grasp(side) => {
+                self.apply(Command::Press(Action::grip(side)));
+                self.once.only_grasps[side as usize] = true;
             }
             Command::Release(action) => {
                 self.once.released |= self.held & bit(action);

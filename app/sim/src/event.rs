@@ -42,7 +42,7 @@ event_kinds! {
     WindUp "wind_up",
     /// A thrust ignites.
     Thrust "thrust",
-    /// An axe leaves a hand.
+    /// An axe or a prop leaves the player's hand.
     Throw "throw",
     /// An axe starts back toward a hand.
     Recall "recall",
@@ -78,6 +78,18 @@ event_kinds! {
     Rewind "rewind",
     /// Play goes on with the player somewhere other than where they watched the pause or the rewind from.
     Return "return",
+    /// A loose prop hits something, or is hit.
+    PropImpact "prop_impact",
+    /// The player's hand knocks a loose prop.
+    PropTouch "prop_touch",
+    /// The player picks up a loose prop.
+    Grab "grab",
+    /// An echo starts to wind up a blow or a throw.
+    EnemyWindUp "enemy_wind_up",
+    /// An echo throws its weapon.
+    EnemyThrow "enemy_throw",
+    /// The player beats a blow aside, which staggers the echo.
+    Parry "parry",
 }
 
 /// One thing that happened.
@@ -94,16 +106,32 @@ pub struct Event {
     pub direction: Vec3,
     /// The player's hand that feels it, if one does.
     pub hand: Option<Side>,
+    /// How hard, from 0 to 1, for its loudness and haptics. Only a prop's are less than 1.
+    #[serde(default = "in_full")]
+    pub strength: f32,
+}
+
+fn in_full() -> f32 {
+    1.0
 }
 
 impl Event {
     pub(crate) fn new(kind: EventKind, tick: u64, position_m: Vec3) -> Event {
-        Event { kind, tick, position_m, direction: Vec3::Y, hand: None }
+        Event { kind, tick, position_m, direction: Vec3::Y, hand: None, strength: 1.0 }
     }
 
     pub(crate) fn toward(&mut self, direction: Vec3) -> &mut Event {
         self.direction = direction.normalize_or(Vec3::Y);
         self
+    }
+
+    pub(crate) fn as_strong_as(&mut self, strength: f32) -> &mut Event {
+        self.strength = strength.clamp(0.0, 1.0);
+        self
+    }
+
+    pub(crate) fn is_valid(&self) -> bool {
+        self.position_m.is_finite() && (0.0..=1.0).contains(&self.strength)
     }
 
     pub(crate) fn felt_in(&mut self, hand: Side) {
@@ -120,9 +148,9 @@ impl EventLog {
 
     pub fn push(&mut self, event: Event) -> &mut Event {
         if self.0.is_full() {
-            // Footsteps are many and their dust is slight, so an earlier step's give way first.
-            let is_old_footstep = |old: &Event| old.kind == EventKind::EnemyFootstep && old.tick < event.tick;
-            self.0.remove(self.0.iter().position(is_old_footstep).unwrap_or(0));
+            // Footsteps and knocks are many and their dust is slight, so an earlier step's give way first.
+            let is_slight = |old: &Event| matches!(old.kind, EventKind::EnemyFootstep | EventKind::PropImpact | EventKind::PropTouch) && old.tick < event.tick;
+            self.0.remove(self.0.iter().position(is_slight).unwrap_or(0));
         }
         self.0.push(event);
         let newest = self.0.len() - 1;

@@ -1,14 +1,15 @@
 //! What a training dummy throws.
 
-use arrayvec::ArrayVec;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::player::{Met, Presence};
+use crate::STEP_S;
+use crate::entity::{Component, Entities};
+use crate::event::EventKind;
+use crate::level::Layer;
+use crate::player::{Met, Player, Presence};
 use crate::step::Step;
-use crate::{EventKind, Layer, Player, STEP_S};
 
-pub(crate) const MAX_FIREBALLS: usize = 8;
 /// Slow enough to step aside from.
 const SPEED_MPS: f32 = 6.0;
 const RADIUS_M: f32 = 0.12;
@@ -27,20 +28,29 @@ pub struct Fireball {
     pub velocity_mps: Vec3,
 }
 
-pub(crate) fn throw(fireballs: &mut ArrayVec<Fireball, MAX_FIREBALLS>, from_m: Vec3, at_m: Vec3, step: &mut Step) {
+impl Component for Fireball {
+    const NAME: &'static str = "fireball";
+    const CAPACITY: usize = 8;
+
+    fn is_valid(&self) -> bool {
+        (self.position_m + self.velocity_mps).is_finite()
+    }
+}
+
+pub(crate) fn throw(entities: &mut Entities, from_m: Vec3, at_m: Vec3, step: &mut Step) {
     let velocity_mps = (at_m - from_m).normalize_or(Vec3::Y) * SPEED_MPS;
-    if fireballs.try_push(Fireball { born_tick: step.tick(), position_m: from_m, velocity_mps }).is_ok() {
+    if entities.spawn((Fireball { born_tick: step.tick(), position_m: from_m, velocity_mps },)).is_some() {
         step.emit(EventKind::Fireball, from_m).toward(velocity_mps);
     }
 }
 
 pub(crate) fn fly(
-    fireballs: &mut ArrayVec<Fireball, MAX_FIREBALLS>,
+    entities: &mut Entities,
     player: &mut Player,
     presence: &Presence,
     step: &mut Step,
 ) {
-    fireballs.retain(|fireball| {
+    entities.retain(|_, fireball: &mut Fireball| {
         let travel_m = fireball.velocity_mps * STEP_S;
         let wall = step.collision.ray(fireball.position_m, travel_m, Layer::Projectiles);
         fireball.position_m += travel_m * wall.map_or(1.0, |hit| hit.fraction);

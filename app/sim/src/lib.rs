@@ -1,7 +1,23 @@
 //! Echoform's game: a rewindable fixed-step simulation with a Quake-style capsule controller.
 //!
 //! A [`Game`] takes [`Command`]s and one sample of tracking a step, and keeps its last ten seconds of [`State`]s. It has
-//! no clock, file or GPU. A [`Walker`] in a [`Level`] can also be used on its own.
+//! no clock, file or GPU. [`Extensions`] add a game's own components and systems, which rewind and save with the rest.
+//! A [`Walker`] in a [`Level`] can also be used on its own.
+//!
+//! ```
+//! use echoform_body::Tracking;
+//! use echoform_sim::{Action, Command, Game, Level, World};
+//!
+//! let mut game = Game::new(World::new(Level::new(&echoform_assets::builtin::level())?))?;
+//! game.command(Command::Move(glam::Vec2::Y));
+//! (0..60).for_each(|_| game.step(&Tracking::standing(0.0)));
+//! let half_way = game.state_at(30).expect("it is in the history").hash();
+//!
+//! game.command(Command::Press(Action::Rewind));
+//! (0..30).for_each(|_| game.step(&Tracking::standing(0.0)));
+//! assert_eq!(game.state().hash(), half_way);
+//! # Ok::<(), echoform_assets::Error>(())
+//! ```
 
 mod axe;
 mod capsule;
@@ -9,16 +25,24 @@ mod collision;
 mod command;
 mod cues;
 mod enemy;
+mod entity;
 mod event;
+mod extension;
 mod figure;
 mod fireball;
 mod game;
 mod level;
 mod movement;
 mod player;
+mod prop;
+mod push;
+mod routine;
+mod schedule;
 mod state;
 mod step;
+mod survey;
 mod teleport;
+mod terms;
 mod thrust;
 mod walker;
 mod weapon;
@@ -26,16 +50,21 @@ mod world;
 
 pub use axe::{Axe, AxeMotion, MAX_AXES};
 pub use capsule::{CapsuleMove, move_capsule};
-pub use collision::{Collision, Hit, Layer, Overlap, Shape};
+pub use collision::{Collision, Hit, Overlap, Shape};
 pub use command::{Action, Command};
-pub use enemy::{AvatarId, Enemy, LONGEST_ROUTINE_S, MAX_ENEMIES, Routine};
+pub use enemy::{Enemy, MAX_ENEMIES};
+pub use entity::{Component, Entities, Id};
 pub use event::{Event, EventKind};
+pub use extension::{Extensions, Play};
 pub use figure::Figure;
 pub use fireball::Fireball;
 pub use game::{Cast, Game, HISTORY_TICKS, Playback, Poser, Recorded, Recording, Save};
-pub use level::{Level, Look, PlatformId, Spot, SpotKind};
+pub use hecs;
+pub use level::{Layer, Level, LevelProp, Look, MAX_PROPS, PlatformId, Spot, SpotKind};
 pub use movement::{Presets, Tuning, heading, stick_direction};
 pub use player::Player;
+pub use prop::Prop;
+pub use routine::{AvatarId, LONGEST_ROUTINE_S, Routine, RoutineId};
 pub use state::State;
 pub use teleport::{TeleportArc, teleport_arc};
 pub use thrust::{Flight, FlightPhase, Quadrant, Turn};

@@ -2,54 +2,56 @@
 
 use std::hash::Hasher;
 
-use arrayvec::ArrayVec;
-use serde::{Deserialize, Serialize};
+use glam::Affine3A;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::axe::Armoury;
-use crate::enemy::Roster;
-use crate::event::EventLog;
-use crate::fireball::MAX_FIREBALLS;
-use crate::{Axe, Enemy, Event, Fireball, PlatformId, Player, SpotKind, World};
+use crate::axe::Axe;
+use crate::enemy::Enemy;
+use crate::entity::{Component, Id, Kind, Snapshot, StoredSnapshot};
+use crate::event::{Event, EventLog};
+use crate::fireball::Fireball;
+use crate::level::Level;
+use crate::player::Player;
+use crate::prop::{self, Prop};
+use crate::terms::Terms;
 
-/// One tick of the game. It holds no pointer, so copying it keeps it and copying it back rewinds.
+/// One tick of the game: the player, and a copy of every entity's components in order of [`Id`].
+///
+/// ```
+/// use echoform_sim::{AxeMotion, Game, Level, Prop, World};
+///
+/// let game = Game::new(World::new(Level::new(&echoform_assets::builtin::level())?))?;
+/// let state = game.state();
+/// assert!(matches!(state.axes()[0].motion, AxeMotion::Held(_)));
+/// for (id, prop) in state.all::<Prop>() {
+///     assert_eq!(state.get::<Prop>(id), Some(prop));
+/// }
+/// # Ok::<(), echoform_assets::Error>(())
+/// ```
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct State {
     pub(crate) tick: u64,
-    pub(crate) player: Player,
-    pub(crate) axes: Armoury,
-    pub(crate) enemies: Roster,
-    pub(crate) fireballs: ArrayVec<Fireball, MAX_FIREBALLS>,
+    pub(crate) player: Box<Player>,
+    pub(crate) terms: Terms,
     pub(crate) events: EventLog,
+    #[serde(serialize_with = "store", deserialize_with = "read")]
+    pub(crate) entities: Snapshot,
+}
+
+/// The components that every game has, with room for this many props.
+pub(crate) fn built_in_kinds(props: usize) -> [Kind; 4] {
+    [Kind::of::<Axe>(), Kind::of::<Enemy>(), Kind::of::<Fireball>(), Kind::of::<Prop>().with_capacity(props)]
+}
+
+fn store<S: Serializer>(entities: &Snapshot, out: S) -> Result<S::Ok, S::Error> {
+    entities.store().map_err(serde::ser::Error::custom)?.serialize(out)
+}
+
+fn read<'de, D: Deserializer<'de>>(input: D) -> Result<Snapshot, D::Error> {
+    StoredSnapshot::deserialize(input)?.read(&built_in_kinds(0)).map_err(serde::de::Error::custom)
 }
 
 impl State {
-    /// The start of a level.
-    pub(crate) fn new(world: &World) -> State {
-        let mut state = State {
-            tick: 0,
-            player: Player::new(world),
-            axes: Armoury::new(world),
-            enemies: Roster::default(),
-            fireballs: ArrayVec::new(),
-            events: EventLog::default(),
-        };
-        for spot in world.level.spots().iter().filter(|spot| spot.kind == SpotKind::Dummy) {
-            state.enemies.add_dummy(spot, world);
-        }
-        state
-    }
-
-    /// Every mention of a platform.
-    pub(crate) fn platforms_mut(&mut self) -> impl Iterator<Item = &mut PlatformId> {
-        let enemies = self.enemies.all.iter_mut().flat_map(Enemy::platforms_mut);
-        self.player.walker.platforms_mut().chain(self.axes.platforms_mut()).chain(enemies)
-    }
-
-    pub(crate) fn restart_graphs(&mut self, graph: &echoform_anim::Graph) {
-        self.player.graph = graph.start();
-        self.enemies.all.iter_mut().for_each(|enemy| enemy.restart_graph(graph));
-    }
-
     /// How many steps have been played.
     pub fn tick(&self) -> u64 {
         self.tick
@@ -62,17 +64,37 @@ impl State {
 
     /// Every axe, held ones too.
     pub fn axes(&self) -> &[Axe] {
-        &self.axes.all
+        self.entities.values()
     }
 
     /// The echoes and training dummies.
     pub fn enemies(&self) -> &[Enemy] {
-        &self.enemies.all
+        self.entities.values()
     }
 
     /// The fireballs in the air.
     pub fn fireballs(&self) -> &[Fireball] {
-        &self.fireballs
+        self.entities.values()
+    }
+
+    /// The level's loose props.
+    pub fn props(&self) -> &[Prop] {
+        self.entities.values()
+    }
+
+    /// Each entity that has a component, oldest first.
+    pub fn all<T: Component>(&self) -> impl Iterator<Item = (Id, &T)> {
+        self.entities.ids::<T>().iter().copied().zip(self.entities.values())
+    }
+
+    /// One component of one entity.
+    pub fn get<T: Component>(&self, id: Id) -> Option<&T> {
+        self.entities.values().get(self.entities.ids::<T>().binary_search(&id).ok()?)
+    }
+
+    /// The game's one value of a type, if that is registered as a singleton.
+    pub fn singleton<T: Component>(&self) -> Option<&T> {
+        self.get(Id::GAME)
     }
 
     /// The last few dozen events up to this tick, oldest first: what is still giving off particles.
@@ -80,36 +102,39 @@ impl State {
         self.events.as_slice()
     }
 
+    /// Brings the platforms and props in a copy of [`Level::world_from_nodes`] to this tick.
+    ///
+    /// # Panics
+    /// If the slice is shorter than that copy.
+    pub fn pose_level(&self, level: &Level, world_from_nodes: &mut [Affine3A]) {
+        level.pose_nodes(self.tick as f64, world_from_nodes);
+        prop::pose(level, [self.props(); 2], 1.0, world_from_nodes);
+    }
+
     /// A digest of the whole state. Equal states have equal ones, in one build.
     pub fn hash(&self) -> u64 {
         let mut digest = Digest(std::hash::DefaultHasher::new());
+        let State { tick, player, terms, events, entities } = self;
         // Neither the encoding of plain data nor the digest can fail.
-        let _ = rmp_serde::encode::write(&mut digest, self);
+        let _ = rmp_serde::encode::write(&mut digest, &(tick, player, terms, events));
+        entities.digest(&mut digest);
         digest.0.finish()
     }
 }
 
 impl Clone for State {
     fn clone(&self) -> State {
-        State {
-            tick: self.tick,
-            player: self.player.clone(),
-            axes: self.axes.clone(),
-            enemies: self.enemies.clone(),
-            fireballs: self.fireballs.clone(),
-            events: self.events.clone(),
-        }
+        let State { tick, player, terms, events, entities } = self;
+        State { tick: *tick, player: player.clone(), terms: *terms, events: events.clone(), entities: entities.clone() }
     }
 
-    /// Copies only the slots that are in use, which is most of what makes a snapshot cheap.
+    /// Reuses the room that this state has.
     fn clone_from(&mut self, source: &State) {
-        let State { tick, player, axes, enemies, fireballs, events } = source;
-        (self.tick, self.axes.next_id, self.enemies.next_id) = (*tick, axes.next_id, enemies.next_id);
+        let State { tick, player, terms, events, entities } = source;
+        (self.tick, self.terms) = (*tick, *terms);
         self.player.clone_from(player);
-        self.axes.all.clone_from(&axes.all);
-        self.enemies.all.clone_from(&enemies.all);
-        self.fireballs.clone_from(fireballs);
         self.events.clone_from(events);
+        self.entities.clone_from(entities);
     }
 }
 

@@ -1,14 +1,14 @@
-//! One fixed step: platforms, movement, the body, then weapons and enemies.
+//! What every system is handed for one fixed step. `schedule.rs` lists the systems.
 
 use echoform_body::{Solved, Tracking};
 use glam::Vec3;
 
-use crate::axe::aim_point_m;
+use crate::collision::Collision;
 use crate::command::Controls;
-use crate::enemy::Routines;
-use crate::event::EventLog;
-use crate::world::Animator;
-use crate::{Collision, Event, EventKind, State, World, fireball};
+use crate::event::{Event, EventKind, EventLog};
+use crate::push::Pushes;
+use crate::routine::Routines;
+use crate::world::{Animator, World};
 
 /// What every part of a step can read, and where it reports what happened.
 pub(crate) struct Step<'a> {
@@ -18,6 +18,8 @@ pub(crate) struct Step<'a> {
     pub animator: &'a mut Animator,
     pub routines: &'a Routines,
     pub events: &'a mut EventLog,
+    /// What has run into the props.
+    pub pushes: &'a mut Pushes,
 }
 
 impl Step<'_> {
@@ -37,24 +39,4 @@ pub(crate) struct Input<'a> {
     pub controls: &'a Controls,
     /// What was performed so many seconds ago.
     pub past: &'a dyn Fn(f32) -> Option<Solved>,
-}
-
-pub(crate) fn step(state: &mut State, input: &Input, world: &World, animator: &mut Animator, routines: &Routines) {
-    state.tick += 1;
-    let State { tick, player, axes, enemies, fireballs, events } = state;
-    let step = &mut Step { world, collision: world.level.at(*tick), animator, routines, events };
-
-    player.travel(input, step);
-    let releases_throw = player.perform(input, step);
-    let presence = player.presence(axes, step);
-    let aimed_at_m = releases_throw.then(|| aim_point_m(player, input.controls, enemies, step));
-    axes.handle(player, &presence, input.controls, aimed_at_m, step);
-    axes.fly(&presence, enemies, step);
-    enemies.take_blows(&presence, step);
-    enemies.act(player, &presence, fireballs, step);
-    fireball::fly(fireballs, player, &presence, step);
-    if player.recover() {
-        step.emit(EventKind::Defeat, presence.chest_m());
-        enemies.dismiss_echoes(step);
-    }
 }

@@ -4,7 +4,8 @@ use arrayvec::ArrayVec;
 use glam::{DVec3, Vec3};
 
 use crate::capsule::Capsule;
-use crate::collision::{Collision, Contact, Layer, Nearby};
+use crate::collision::{Collision, Contact, Nearby};
+use crate::level::Layer;
 use crate::movement::Tuning;
 
 const MAX_POINTS: usize = 64;

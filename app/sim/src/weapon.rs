@@ -46,7 +46,7 @@ impl Weapon {
     /// The built-in weapons file, to start one's own from.
     pub const BUILT_IN_JSON: &str = include_str!("../data/weapons.json");
 
-    /// Parses a JSON list of weapons. The player starts with the first.
+    /// Parses a JSON list of weapons. The player starts with the first, or with empty hands if it is empty.
     pub fn parse_list(json: &str) -> Result<Vec<Weapon>> {
         let weapons: Vec<Weapon> = text::parse_json(json)?;
         Weapon::check_list(&weapons)?;
@@ -54,8 +54,8 @@ impl Weapon {
     }
 
     pub(crate) fn check_list(weapons: &[Weapon]) -> Result<()> {
-        if !(1..=256).contains(&weapons.len()) {
-            return Err(Error::new(format!("there are {} weapons; from 1 to 256 are needed", weapons.len())));
+        if weapons.len() > 256 {
+            return Err(Error::new(format!("there are {} weapons, and the limit is 256", weapons.len())));
         }
         weapons.iter().try_for_each(|weapon| weapon.check().map_err(|error| error.at(&weapon.name)))
     }

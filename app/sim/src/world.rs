@@ -11,6 +11,16 @@ use crate::cues::{Cue, Cues, Fired};
 use crate::{Level, STEP_S, Tuning, Weapon};
 
 /// The level and the rules. It is cheap to clone.
+///
+/// ```
+/// use echoform_sim::{Game, Level, World};
+///
+/// let mut world = World::new(Level::new(&echoform_assets::builtin::level())?);
+/// world.tuning.gravity_mps2 = 1.6;
+/// world.weapons = [].into();
+/// assert!(Game::new(world)?.state().axes().is_empty());
+/// # Ok::<(), echoform_assets::Error>(())
+/// ```
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct World {
@@ -22,8 +32,10 @@ pub struct World {
     pub pipeline: Pipeline,
     /// What animates every character. It runs on the humanoid skeleton.
     pub graph: Arc<Graph>,
-    /// The player starts with the first.
+    /// The player starts with the first, if there are any.
     pub weapons: Arc<[Weapon]>,
+    /// For performing: the hands are empty but for what they pick up, and the only enemies are those asked for.
+    pub studio: bool,
 }
 
 impl World {
@@ -35,6 +47,7 @@ impl World {
             pipeline: Pipeline::default(),
             graph: Arc::new(echoform_anim::builtin::character_graph()),
             weapons: Weapon::parse_list(Weapon::BUILT_IN_JSON).expect("the built-in weapons are valid").into(),
+            studio: false,
         }
     }
 
@@ -46,7 +59,11 @@ impl World {
         Weapon::check_list(&self.weapons)
     }
 
-    /// An index past the end, as in a save made with other weapons, is the first.
+    pub(crate) fn arms_the_player(&self) -> bool {
+        !self.studio && !self.weapons.is_empty()
+    }
+
+    /// An index past the end, as in a save made with other weapons, is the first. With none there are no axes to ask.
     pub(crate) fn weapon(&self, index: u8) -> &Weapon {
         self.weapons.get(usize::from(index)).unwrap_or(&self.weapons[0])
     }

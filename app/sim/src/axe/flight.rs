@@ -1,13 +1,19 @@
 //! Axes out of the hand. Each point is swept along its path through both travel and spin, so none passes a wall.
 
-use echoform_assets::Rigid;
+use arrayvec::ArrayVec;
+use echoform_assets::{Rigid, Side};
 use glam::{Quat, Vec3};
 
-use super::{Armoury, Axe, AxeMotion};
-use crate::enemy::Roster;
+use super::{Axe, AxeMotion, held};
+use crate::STEP_S;
+use crate::collision::{Collision, Hit, Shape};
+use crate::enemy::{self, Enemy};
+use crate::entity::{Entities, Id};
+use crate::event::EventKind;
+use crate::level::Layer;
 use crate::player::Presence;
 use crate::step::Step;
-use crate::{Collision, EventKind, Hit, Layer, STEP_S, Shape, Weapon};
+use crate::weapon::Weapon;
 
 /// A point's path is swept as chords of at most this much spin.
 const CHORD_RAD: f32 = 0.25;
@@ -18,44 +24,59 @@ const REST_SPEED_MPS: f32 = 1.2;
 /// A stuck blade is shown this far in, which is less than its distance from the far side of a 1 cm wall.
 const BITE_M: f32 = 0.005;
 const RECALL_ACCELERATION_MPS2: f32 = 70.0;
+/// What an axe weighs, for the props that it hits.
+const MASS_KG: f32 = 1.2;
 
-impl Armoury {
-    pub fn fly(&mut self, presence: &Presence, enemies: &mut Roster, step: &mut Step) {
-        let mut hands_are_full = echoform_assets::Side::BOTH.map(|side| self.held_in(side).is_some());
-        self.all.retain(|axe| match axe.motion {
-            AxeMotion::Held(_) => true,
-            AxeMotion::Flying { velocity_mps, spin_rad_per_s } => {
-                tumble(axe, velocity_mps, spin_rad_per_s, enemies, step)
-            }
-            AxeMotion::Lodged { platform, platform_from_axe } => {
+/// Moves the axes that are out of the hand.
+pub(crate) fn fly(entities: &mut Entities, presence: &Presence, step: &mut Step) {
+    let mut moving = ArrayVec::<Id, { super::MAX_AXES }>::new();
+    for axe in entities.query_mut::<&mut Axe>() {
+        match axe.motion {
+            AxeMotion::Held(_) => {}
+            AxeMotion::Lodged { platform, platform_from_axe } if step.collision.has(platform) => {
                 axe.world_from_axe = step.collision.world_from_platform(platform) * platform_from_axe;
+            }
+            _ => moving.push(Id(axe.id)),
+        }
+    }
+    moving.sort_unstable();
+    for id in moving {
+        let Some(mut axe) = entities.get_mut::<Axe>(id).copied() else { continue };
+        let lasts = match axe.motion {
+            AxeMotion::Flying { velocity_mps, spin_rad_per_s } => tumble(&mut axe, velocity_mps, spin_rad_per_s, entities, step),
+            AxeMotion::Returning { to, speed_mps } if held(entities)[to as usize].is_none() && !presence.hands[to as usize].has_prop => {
+                come_back(&mut axe, (to, presence.hands[to as usize].world_from_grip), speed_mps, step);
                 true
             }
-            AxeMotion::Returning { to, .. } if hands_are_full[to as usize] => {
+            // The hand that called it is full, or what it was stuck in has gone.
+            _ => {
                 axe.motion = AxeMotion::Flying { velocity_mps: Vec3::ZERO, spin_rad_per_s: Vec3::ZERO };
                 true
             }
-            AxeMotion::Returning { to, speed_mps } => {
-                let world_from_grip = presence.hands[to as usize].world_from_grip;
-                let distance_m = axe.world_from_axe.position.distance(world_from_grip.position);
-                // From far away, or after a flying player, it still arrives within a second or two.
-                let top_speed_mps = step.world.weapon(axe.weapon).recall_speed_mps + 2.0 * distance_m;
-                let speed_mps = (speed_mps + (RECALL_ACCELERATION_MPS2 + distance_m) * STEP_S).min(top_speed_mps);
-                let share = (speed_mps * STEP_S / distance_m.max(1e-6)).min(1.0);
-                axe.world_from_axe = axe.world_from_axe.lerp(world_from_grip, share);
-                axe.motion = AxeMotion::Returning { to, speed_mps };
-                if share == 1.0 {
-                    (axe.motion, hands_are_full[to as usize]) = (AxeMotion::Held(to), true);
-                    step.emit(EventKind::Catch, world_from_grip.position).felt_in(to);
-                }
-                true
-            }
-        });
+        };
+        match entities.get_mut(id) {
+            Some(kept) if lasts => *kept = axe,
+            _ => _ = entities.despawn(id),
+        }
+    }
+}
+
+fn come_back(axe: &mut Axe, (to, world_from_grip): (Side, Rigid), speed_mps: f32, step: &mut Step) {
+    let distance_m = axe.world_from_axe.position.distance(world_from_grip.position);
+    // From far away, or after a flying player, it still arrives within a second or two.
+    let top_speed_mps = step.world.weapon(axe.weapon).recall_speed_mps + 2.0 * distance_m;
+    let speed_mps = (speed_mps + (RECALL_ACCELERATION_MPS2 + distance_m) * STEP_S).min(top_speed_mps);
+    let share = (speed_mps * STEP_S / distance_m.max(1e-6)).min(1.0);
+    axe.world_from_axe = axe.world_from_axe.lerp(world_from_grip, share);
+    axe.motion = AxeMotion::Returning { to, speed_mps };
+    if share == 1.0 {
+        axe.motion = AxeMotion::Held(to);
+        step.emit(EventKind::Catch, world_from_grip.position).felt_in(to);
     }
 }
 
 /// One step of free flight. Tells whether the axe still exists.
-fn tumble(axe: &mut Axe, old_velocity_mps: Vec3, spin_rad_per_s: Vec3, enemies: &mut Roster, step: &mut Step) -> bool {
+fn tumble(axe: &mut Axe, old_velocity_mps: Vec3, spin_rad_per_s: Vec3, entities: &mut Entities, step: &mut Step) -> bool {
     let weapon = step.world.weapon(axe.weapon);
     let velocity_mps = old_velocity_mps - Vec3::Y * crate::GRAVITY_MPS2 * STEP_S;
     let path = Path {
@@ -71,7 +92,8 @@ fn tumble(axe: &mut Axe, old_velocity_mps: Vec3, spin_rad_per_s: Vec3, enemies: 
     let centres_m = [path.start, axe.world_from_axe].map(|pose| pose.transform_point(weapon.centre_m));
     if !axe.spent
         && velocity_mps.length() > HARMFUL_SPEED_MPS
-        && let Some(enemy) = enemies.on_path(centres_m, weapon.reach_m() / 2.0, &step.collision)
+        && let Some((id, _)) = enemy::first_passed(entities, centres_m, weapon.reach_m() / 2.0, &step.collision)
+        && let Some(enemy) = entities.get_mut::<Enemy>(id)
     {
         axe.spent = true;
         enemy.hurt(weapon.thrown_damage, centres_m[1], velocity_mps, step);
@@ -95,6 +117,9 @@ fn land(axe: &mut Axe, landing: &Landing, velocity_mps: Vec3, spin_rad_per_s: Ve
     let sticks = landing.is_blade && closing_mps >= weapon.stick_speed_mps;
     if closing_mps > REST_SPEED_MPS {
         step.emit(EventKind::Impact, hit.point).toward(hit.normal);
+        // A prop that is lighter than the axe is carried along at the axe's speed, and no faster.
+        let prop_kg = hit.platform.prop().map_or(0.0, |prop| step.world.level.props()[prop].mass_kg);
+        step.pushes.impulse(hit.platform, hit.point, relative_mps * (MASS_KG * prop_kg / (MASS_KG + prop_kg)));
     }
     if !landing.is_blade && closing_mps >= weapon.break_speed_mps {
         step.emit(EventKind::Shatter, hit.point).toward(hit.normal);

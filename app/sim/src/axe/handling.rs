@@ -5,120 +5,118 @@ use std::f32::consts::TAU;
 use echoform_assets::{Rigid, Side};
 use glam::{Quat, Vec3};
 
-use super::{Armoury, Axe, AxeMotion};
-use crate::command::Controls;
-use crate::enemy::Roster;
+use super::{Axe, AxeMotion, add};
+use crate::command::{Action, Controls};
+use crate::enemy;
+use crate::entity::{Entities, Id};
+use crate::event::EventKind;
 use crate::figure::nearest_on_segment;
-use crate::player::Presence;
+use crate::level::Layer;
+use crate::player::{Player, Presence};
 use crate::step::Step;
-use crate::{Action, EventKind, Layer, Player, Weapon};
+use crate::weapon::Weapon;
 
 /// How near to its handle a hand has to close to take an axe.
 const GRAB_REACH_M: f32 = 0.25;
-/// A slower hand drops the axe, so its velocity is not boosted.
-const TOSS_SPEED_MPS: f32 = 1.5;
 /// With nothing under the crosshair, the animated throw is aimed this far off.
 const FURTHEST_AIM_M: f32 = 30.0;
 const FASTEST_SPIN_RAD_PER_S: f32 = 60.0;
 
-impl Armoury {
-    /// `aimed_at_m` is where the animated throw is going, in the step that it lets go.
-    pub fn handle(
-        &mut self,
-        player: &Player,
-        presence: &Presence,
-        controls: &Controls,
-        aimed_at_m: Option<Vec3>,
-        step: &mut Step,
-    ) {
-        for side in Side::BOTH {
-            let world_from_grip = presence.hands[side as usize].world_from_grip;
-            let recalls = side == Side::Right && controls.pressed(Action::Recall);
-            if (controls.pressed(Action::grip(side)) || recalls) && self.held_in(side).is_none() {
-                self.fetch(side, world_from_grip, step);
-            }
-            if side == Side::Right && player.starts_throw() && self.held_in(side).is_none() {
-                self.conjure(side, world_from_grip, step);
-            }
-            let Some(axe) = self.all.iter_mut().find(|axe| axe.motion == AxeMotion::Held(side)) else { continue };
-            axe.world_from_axe = world_from_grip;
-            if let Some(target_m) = aimed_at_m.filter(|_| side == Side::Right) {
-                throw_at(axe, target_m, step);
-            } else if controls.released(Action::grip(side)) {
-                throw_by_hand(axe, player, side, step);
-            } else {
-                continue;
-            }
-            axe.spent = false;
-            keep_this_side_of_walls(axe, presence.head_m, step);
-            step.emit(EventKind::Throw, axe.world_from_axe.position).felt_in(side);
+/// Keeps each held axe in its hand, or throws it. `aimed_at_m` is where the animated throw is going, as it lets go.
+pub(crate) fn carry(
+    entities: &mut Entities,
+    (player, presence): (&Player, &Presence),
+    (controls, aimed_at_m): (&Controls, Option<Vec3>),
+    step: &mut Step,
+) {
+    for axe in entities.query_mut::<&mut Axe>() {
+        let AxeMotion::Held(side) = axe.motion else { continue };
+        axe.world_from_axe = presence.hands[side as usize].world_from_grip;
+        if let Some(target_m) = aimed_at_m.filter(|_| side == Side::Right) {
+            throw_at(axe, target_m, step.world.weapon(axe.weapon).animated_speed_mps, step);
+        } else if controls.released(Action::grip(side)) {
+            let gain = step.world.weapon(axe.weapon).throw_gain;
+            let (velocity_mps, spin_rad_per_s) = player.release(side, gain, &step.collision);
+            let spin_rad_per_s = spin_rad_per_s.clamp_length_max(FASTEST_SPIN_RAD_PER_S);
+            axe.motion = AxeMotion::Flying { velocity_mps, spin_rad_per_s };
+        } else {
+            continue;
         }
+        axe.spent = false;
+        keep_this_side_of_walls(axe, presence.head_m, step);
+        step.emit(EventKind::Throw, axe.world_from_axe.position).felt_in(side);
     }
+}
 
-    /// Takes an axe within reach, else calls back the player's nearest, else makes one.
-    fn fetch(&mut self, side: Side, world_from_grip: Rigid, step: &mut Step) {
-        let distance_m = |axe: &Axe| {
-            let top_m = axe.world_from_axe.transform_point(step.world.weapon(axe.weapon).centre_m * 1.5);
-            nearest_on_segment([axe.world_from_axe.position, top_m], world_from_grip.position)
-                .distance(world_from_grip.position)
-        };
-        let answers = |axe: &&mut Axe| match axe.motion {
-            _ if distance_m(axe) < GRAB_REACH_M => true,
-            AxeMotion::Held(_) => false,
-            AxeMotion::Returning { to, .. } => to == side,
-            _ => axe.owned,
-        };
-        let Some(axe) = self.all.iter_mut().filter(answers).min_by(|a, b| distance_m(a).total_cmp(&distance_m(b)))
-        else {
-            return self.conjure(side, world_from_grip, step);
-        };
-        let is_in_reach = distance_m(axe) < GRAB_REACH_M;
-        axe.owned = true;
-        if is_in_reach {
-            axe.motion = AxeMotion::Held(side);
-            step.emit(EventKind::Catch, world_from_grip.position).felt_in(side);
-        } else if !matches!(axe.motion, AxeMotion::Returning { .. }) {
+/// Closes a hand on the nearest axe in reach, and tells whether there was one.
+pub(crate) fn grab(entities: &mut Entities, (side, world_from_grip): (Side, Rigid), step: &mut Step) -> bool {
+    let is_in_reach = |_: &Axe, distance_m| distance_m < GRAB_REACH_M;
+    let Some(axe) = nearest(entities, world_from_grip.position, is_in_reach, step) else { return false };
+    (axe.owned, axe.motion) = (true, AxeMotion::Held(side));
+    step.emit(EventKind::Catch, world_from_grip.position).felt_in(side);
+    true
+}
+
+/// Calls back the player's nearest axe, or else makes one.
+pub(crate) fn call(entities: &mut Entities, (side, world_from_grip): (Side, Rigid), step: &mut Step) {
+    let (is_studio, hand_m) = (step.world.studio, world_from_grip.position);
+    let answers = |axe: &Axe, _| match axe.motion {
+        AxeMotion::Held(_) => false,
+        AxeMotion::Returning { to, .. } => to == side,
+        _ => axe.owned && !is_studio,
+    };
+    match nearest(entities, hand_m, answers, step) {
+        None => conjure(entities, (side, world_from_grip), step),
+        Some(Axe { motion: AxeMotion::Returning { .. }, .. }) => {}
+        Some(axe) => {
             axe.motion = AxeMotion::Returning { to: side, speed_mps: 0.0 };
             step.emit(EventKind::Recall, axe.world_from_axe.position).felt_in(side);
         }
     }
-
-    /// So that the player is never left without one. An axe that is on its way arrives at once.
-    fn conjure(&mut self, side: Side, world_from_grip: Rigid, step: &mut Step) {
-        match self.all.iter_mut().find(|axe| matches!(axe.motion, AxeMotion::Returning { to, .. } if to == side)) {
-            Some(axe) => axe.motion = AxeMotion::Held(side),
-            None => self.add(0, world_from_grip, AxeMotion::Held(side)),
-        }
-        step.emit(EventKind::Catch, world_from_grip.position).felt_in(side);
-    }
 }
 
-fn throw_by_hand(axe: &mut Axe, player: &Player, side: Side, step: &Step) {
-    let swing = player.swings[side as usize].peak();
-    let world_from_stage = player.walker.world_from_stage(&step.collision).rotation;
-    let effort = (swing.velocity_mps.length() / TOSS_SPEED_MPS - 1.0).clamp(0.0, 1.0);
-    let gain = 1.0 + (step.world.weapon(axe.weapon).throw_gain - 1.0) * effort;
-    axe.motion = AxeMotion::Flying {
-        velocity_mps: world_from_stage * swing.velocity_mps * gain + player.walker.velocity(),
-        spin_rad_per_s: world_from_stage * swing.spin_rad_per_s.clamp_length_max(FASTEST_SPIN_RAD_PER_S),
-    };
+/// So that an armed player is never left without one. An axe that is on its way arrives at once.
+pub(crate) fn conjure(entities: &mut Entities, (side, world_from_grip): (Side, Rigid), step: &mut Step) {
+    let is_coming = |axe: &Axe, _| matches!(axe.motion, AxeMotion::Returning { to, .. } if to == side);
+    match nearest(entities, world_from_grip.position, is_coming, step) {
+        Some(axe) => axe.motion = AxeMotion::Held(side),
+        None if step.world.arms_the_player() => add(entities, Axe::new(0, world_from_grip, AxeMotion::Held(side))),
+        None => return,
+    }
+    step.emit(EventKind::Catch, world_from_grip.position).felt_in(side);
+}
+
+/// Of the axes that `counts`, given how far the handle of each is from a hand.
+fn nearest<'a>(
+    entities: &'a mut Entities,
+    hand_m: Vec3,
+    counts: impl Fn(&Axe, f32) -> bool,
+    step: &Step,
+) -> Option<&'a mut Axe> {
+    let distances_m = entities.query_mut::<&Axe>().into_iter().filter_map(|axe| {
+        let top_m = axe.world_from_axe.transform_point(step.world.weapon(axe.weapon).centre_m * 1.5);
+        let distance_m = nearest_on_segment([axe.world_from_axe.position, top_m], hand_m).distance(hand_m);
+        counts(axe, distance_m).then_some((distance_m, axe.id))
+    });
+    let (_, id) = distances_m.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))?;
+    entities.get_mut(Id(id))
 }
 
 /// The point under the crosshair.
-pub(crate) fn aim_point_m(player: &Player, controls: &Controls, enemies: &Roster, step: &Step) -> Vec3 {
+pub(crate) fn aim_point_m(player: &Player, controls: &Controls, entities: &Entities, step: &Step) -> Vec3 {
     let eyes = player.raw().head.filter(|head| head.is_finite()).unwrap_or_else(|| player.body.eyes());
     let aim = player.world_from_aim(controls.aim, eyes, &step.collision);
     let ray_m = aim.forward() * FURTHEST_AIM_M;
     let end_m =
         step.collision.ray(aim.position, ray_m, Layer::Projectiles).map_or(aim.position + ray_m, |hit| hit.point);
-    enemies.first_passed([aim.position, end_m], 0.1, &step.collision).map_or(end_m, |(_, point_m)| point_m)
+    enemy::first_passed(entities, [aim.position, end_m], 0.1, &step.collision).map_or(end_m, |(_, point_m)| point_m)
 }
 
 /// Launches an axe on the arc through a point, spinning end over end so as to arrive blade first.
-fn throw_at(axe: &mut Axe, target_m: Vec3, step: &Step) {
+pub(super) fn throw_at(axe: &mut Axe, target_m: Vec3, speed_mps: f32, step: &Step) {
     let weapon = step.world.weapon(axe.weapon);
     let centre_m = axe.world_from_axe.transform_point(weapon.centre_m);
-    let time_s = (centre_m.distance(target_m) / weapon.animated_speed_mps).max(0.02);
+    let time_s = (centre_m.distance(target_m) / speed_mps).max(0.02);
     let fall_mps = Vec3::Y * crate::GRAVITY_MPS2 * time_s;
     let velocity_mps = (target_m - centre_m) / time_s + fall_mps / 2.0;
 
@@ -131,7 +129,7 @@ fn throw_at(axe: &mut Axe, target_m: Vec3, step: &Step) {
     let arrival_mps = velocity_mps - fall_mps;
     let arrival_pitch_rad = arrival_mps.y.atan2(arrival_mps.with_y(0.0).length()) - 0.35;
     // The blade leads the centre, so it lands a little earlier.
-    let spin_s = (time_s - weapon.reach_m() / 2.0 / weapon.animated_speed_mps).max(0.02);
+    let spin_s = (time_s - weapon.reach_m() / 2.0 / speed_mps).max(0.02);
     let spin_rad_per_s = forward_spin_rad_per_s(pitch_rad - arrival_pitch_rad, spin_s, weapon);
     axe.motion = AxeMotion::Flying { velocity_mps, spin_rad_per_s: facing * Vec3::NEG_X * spin_rad_per_s };
 }

@@ -2,16 +2,17 @@
 
 mod flight;
 mod handling;
-mod swing;
 
-use arrayvec::ArrayVec;
 use echoform_assets::{Rigid, Side};
+pub(crate) use flight::fly;
 use glam::Vec3;
-pub(crate) use handling::aim_point_m;
+pub(crate) use handling::{aim_point_m, call, carry, conjure, grab};
 use serde::{Deserialize, Serialize};
-pub(crate) use swing::Swing;
 
-use crate::{Level, PlatformId, SpotKind, World};
+use crate::entity::{Component, Entities, Id};
+use crate::level::{PlatformId, SpotKind, markers};
+use crate::weapon::Weapon;
+use crate::world::World;
 
 /// Beyond this many, the oldest that is lying about makes way.
 pub const MAX_AXES: usize = 64;
@@ -20,7 +21,7 @@ pub const MAX_AXES: usize = 64;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Axe {
-    /// Stays the same from tick to tick, and is never used again.
+    /// Its entity's [`Id`], which stays the same from tick to tick and is never used again.
     pub id: u32,
     /// An index into [`World::weapons`].
     pub weapon: u8,
@@ -64,66 +65,74 @@ pub enum AxeMotion {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Armoury {
-    /// Oldest first.
-    pub all: ArrayVec<Axe, MAX_AXES>,
-    pub next_id: u32,
+impl Component for Axe {
+    const NAME: &'static str = "axe";
+    const CAPACITY: usize = MAX_AXES;
+
+    fn is_valid(&self) -> bool {
+        self.world_from_axe.is_finite()
+            && match self.motion {
+                AxeMotion::Held(_) => true,
+                AxeMotion::Flying { velocity_mps, spin_rad_per_s } => {
+                    velocity_mps.length() < 1e6 && spin_rad_per_s.length() < 1e4
+                }
+                AxeMotion::Lodged { platform_from_axe, .. } => platform_from_axe.is_finite(),
+                AxeMotion::Returning { speed_mps, .. } => speed_mps.is_finite(),
+            }
+    }
 }
 
-impl Armoury {
-    /// One in the right hand, and one at each of the level's spots for them.
-    pub fn new(world: &World) -> Armoury {
-        let mut armoury = Armoury { all: ArrayVec::new(), next_id: 0 };
-        armoury.add(0, world.level.spawn(), AxeMotion::Held(Side::Right));
-        for spot in world.level.spots().iter().filter(|spot| spot.kind == SpotKind::Axe).take(MAX_AXES / 2) {
-            let named = |weapon: &crate::Weapon| {
-                spot.name.to_lowercase().starts_with(&format!("axe_{}", weapon.name.to_lowercase()))
-            };
-            let weapons = world.weapons.iter().zip(0..=u8::MAX).filter(|(weapon, _)| named(weapon));
-            let weapon = weapons.max_by_key(|(weapon, _)| weapon.name.len()).map_or(0, |(_, index)| index);
-            let (platform, platform_from_axe) = (spot.platform, spot.platform_from_spot);
-            let world_from_axe = world.level.world_from_platform(platform, 0) * platform_from_axe;
-            armoury.add(weapon, world_from_axe, AxeMotion::Lodged { platform, platform_from_axe });
-        }
-        armoury
-    }
-
-    pub fn held_in(&self, side: Side) -> Option<&Axe> {
-        self.all.iter().find(|axe| axe.motion == AxeMotion::Held(side))
-    }
-
-    pub(crate) fn add(&mut self, weapon: u8, world_from_axe: Rigid, motion: AxeMotion) {
-        if self.all.is_full() {
-            let is_spare =
-                |axe: &Axe| axe.owned && matches!(axe.motion, AxeMotion::Lodged { .. } | AxeMotion::Flying { .. });
-            self.all.remove(self.all.iter().position(is_spare).unwrap_or(0));
-        }
+impl Axe {
+    /// One to [`add`], which gives it its id.
+    pub(crate) fn new(weapon: u8, world_from_axe: Rigid, motion: AxeMotion) -> Axe {
         let owned = !matches!(motion, AxeMotion::Lodged { .. });
-        self.all.push(Axe { id: self.next_id, weapon, world_from_axe, motion, owned, spent: false });
-        self.next_id = self.next_id.wrapping_add(1);
+        Axe { id: 0, weapon, world_from_axe, motion, owned, spent: false }
     }
 
-    pub fn platforms_mut(&mut self) -> impl Iterator<Item = &mut PlatformId> {
-        self.all.iter_mut().filter_map(|axe| match &mut axe.motion {
-            AxeMotion::Lodged { platform, .. } => Some(platform),
-            _ => None,
-        })
+    pub(crate) fn platform_mut(&mut self) -> Option<&mut PlatformId> {
+        if let AxeMotion::Lodged { platform, .. } = &mut self.motion { Some(platform) } else { None }
     }
+}
 
-    pub fn is_valid(&self, level: &Level) -> bool {
-        self.all.iter().all(|axe| {
-            axe.world_from_axe.is_finite()
-                && match axe.motion {
-                    AxeMotion::Held(_) => true,
-                    AxeMotion::Flying { velocity_mps, spin_rad_per_s } => {
-                        velocity_mps.length() < 1e6 && spin_rad_per_s.length() < 1e4
-                    }
-                    AxeMotion::Lodged { platform, platform_from_axe } => {
-                        level.has_platform(platform) && platform_from_axe.is_finite()
-                    }
-                    AxeMotion::Returning { speed_mps, .. } => speed_mps.is_finite(),
-                }
-        })
+/// One in the right hand, and one at each of the level's spots for them.
+pub(crate) fn populate(entities: &mut Entities, world: &World) {
+    if world.arms_the_player() {
+        add(entities, Axe::new(0, world.level.spawn(), AxeMotion::Held(Side::Right)));
+    }
+    for spot in markers::counted(world.level.spots(), SpotKind::Axe).filter(|_| !world.weapons.is_empty()) {
+        let named = |weapon: &Weapon| spot.name.to_lowercase().starts_with(&format!("axe_{}", weapon.name.to_lowercase()));
+        let weapons = world.weapons.iter().zip(0..=u8::MAX).filter(|(weapon, _)| named(weapon));
+        let weapon = weapons.max_by_key(|(weapon, _)| weapon.name.len()).map_or(0, |(_, index)| index);
+        let (platform, platform_from_axe) = (spot.platform, spot.platform_from_spot);
+        let world_from_axe = world.level.world_from_platform(platform, 0) * platform_from_axe;
+        add(entities, Axe::new(weapon, world_from_axe, AxeMotion::Lodged { platform, platform_from_axe }));
+    }
+}
+
+pub(crate) fn add(entities: &mut Entities, axe: Axe) {
+    if entities.count::<Axe>() == MAX_AXES {
+        let is_spare = |axe: &Axe| axe.owned && matches!(axe.motion, AxeMotion::Lodged { .. } | AxeMotion::Flying { .. });
+        let first_to_go = entities.query_mut::<&Axe>().into_iter().map(|axe| (!is_spare(axe), axe.id)).min();
+        first_to_go.into_iter().for_each(|(_, id)| _ = entities.despawn(Id(id)));
+    }
+    entities.spawn((Axe { id: entities.next_id().0, ..axe },));
+}
+
+/// The weapon in each of the player's hands.
+pub(crate) fn held(entities: &mut Entities) -> [Option<u8>; 2] {
+    let mut weapons = [None; 2];
+    for axe in entities.query_mut::<&Axe>() {
+        if let AxeMotion::Held(side) = axe.motion {
+            weapons[side as usize] = Some(axe.weapon);
+        }
+    }
+    weapons
+}
+
+/// Empties the hands of a player who enters the studio, and clears a world that has no weapons of them all.
+pub(crate) fn put_away(entities: &mut Entities, enters_studio: bool, world: &World) {
+    if enters_studio || world.weapons.is_empty() {
+        let is_loose = |axe: &Axe| matches!(axe.motion, AxeMotion::Lodged { .. } | AxeMotion::Flying { .. });
+        entities.retain(|_, axe: &mut Axe| !world.weapons.is_empty() && is_loose(axe));
     }
 }

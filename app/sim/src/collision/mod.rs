@@ -1,6 +1,7 @@
 //! Rays, sweeps and overlaps against a level at one tick. Nothing here allocates.
 
 mod frame;
+mod loose;
 mod nearby;
 #[cfg(test)]
 mod tests;
@@ -11,11 +12,11 @@ use std::cell::Cell;
 use echoform_assets::Rigid;
 use glam::{DVec3, Mat3A, Vec3, Vec3A};
 
-use crate::level::{Level, PlatformId, TICK_S};
+use crate::level::{Layer, Level, PlatformId, Soup, TICK_S};
 pub(crate) use frame::Frame;
+pub(crate) use loose::{Loose, Placed};
 pub(crate) use nearby::Nearby;
-use triangle::Triangle;
-pub(crate) use triangle::{Contact, Pill, Touch};
+pub(crate) use triangle::{Contact, Pill, Touch, Triangle};
 
 /// A sweep needs some thickness to have a normal where it touches.
 const MIN_RADIUS_M: f64 = 1.0e-4;
@@ -23,24 +24,6 @@ const MIN_RADIUS_M: f64 = 1.0e-4;
 const MAX_PLATFORM_STEP_M: f64 = 0.5;
 /// The same for a turn.
 const MAX_PLATFORM_TURN_RAD: f64 = 0.3;
-
-/// Which of a level's triangles a query sees.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Layer {
-    /// Those that stop players and other characters.
-    Characters,
-    /// Those that stop thrown things.
-    Projectiles,
-    /// Those that stop characters and can be seen, which a head or a camera should keep out of.
-    View,
-}
-
-impl Layer {
-    pub(crate) fn bit(self) -> u8 {
-        1 << self as u8
-    }
-}
 
 /// A sphere or a capsule, in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -96,16 +79,44 @@ pub struct Overlap {
     pub platform: PlatformId,
 }
 
-/// A level with its platforms where they are at one tick. [`Level::at`] makes one.
+/// A level with its platforms where they are at one tick. [`Level::at`] makes one without the loose props, and
+/// [`Game::collision`](crate::Game::collision) one with them.
 #[derive(Clone, Copy)]
 pub struct Collision<'a> {
     level: &'a Level,
     tick: u64,
+    loose: Option<&'a Loose>,
+}
+
+impl Level {
+    /// The collision world as it stands at a tick. This costs nothing: platforms are posed when a query nears them.
+    pub fn at(&self, tick: u64) -> Collision<'_> {
+        Collision { level: self, tick, loose: None }
+    }
 }
 
 impl<'a> Collision<'a> {
-    pub(crate) fn new(level: &'a Level, tick: u64) -> Collision<'a> {
-        Collision { level, tick }
+    /// The same with the props too.
+    pub(crate) fn among(self, loose: &'a Loose) -> Collision<'a> {
+        Collision { loose: (!self.level.props().is_empty()).then_some(loose), ..self }
+    }
+
+    /// The same without them.
+    pub(crate) fn fixed(self) -> Collision<'a> {
+        Collision { loose: None, ..self }
+    }
+
+    pub(crate) fn loose(&self) -> Option<&'a Loose> {
+        self.loose
+    }
+
+    /// False for a prop that a system has despawned.
+    pub(crate) fn has(&self, platform: PlatformId) -> bool {
+        platform.prop().is_none() || self.placed(platform).is_some()
+    }
+
+    fn placed(&self, platform: PlatformId) -> Option<&'a Placed> {
+        self.loose?.get(platform.prop()?)
     }
 
     /// The level that this is a moment of.
@@ -120,7 +131,7 @@ impl<'a> Collision<'a> {
 
     /// Where a platform is.
     pub fn world_from_platform(&self, platform: PlatformId) -> Rigid {
-        self.level.world_from_platform(platform, self.tick)
+        self.placed(platform).map_or_else(|| self.level.world_from_platform(platform, self.tick), |it| it.world_from_prop)
     }
 
     /// How fast the part of a platform at a point in the world moved over the last tick, in metres a second.
@@ -178,6 +189,9 @@ impl<'a> Collision<'a> {
         if platform == PlatformId::GROUND {
             return DVec3::ZERO;
         }
+        if let Some(prop) = self.placed(platform) {
+            return prop.velocity_at(point.as_vec3()).as_dvec3();
+        }
         let now = self.frame(platform);
         platform_travel(&self.earlier_frame(platform), &now, now.to_local(point)).unwrap_or_default() / TICK_S
     }
@@ -224,7 +238,7 @@ impl<'a> Collision<'a> {
     }
 
     /// Visits the triangles near a box, until `visit` gives false. Tells whether it saw them all.
-    fn visit_box(&self, bounds: [DVec3; 2], layer: Layer, visit: impl FnMut(&Triangle) -> bool) -> bool {
+    pub(crate) fn visit_box(&self, bounds: [DVec3; 2], layer: Layer, visit: impl FnMut(&Triangle) -> bool) -> bool {
         let overlaps = |world_from_space: Option<&Frame>| {
             let (centre, half) = local_box(bounds, world_from_space);
             let (low, high) = (centre - half, centre + half);
@@ -245,15 +259,19 @@ impl<'a> Collision<'a> {
         let ground = self.level.platform(0).soup.visit(layer.bit(), &in_world, |index, triangle| {
             visit(&Triangle::new(triangle.vertices().map(Vec3::as_dvec3), (PlatformId::GROUND, index)))
         });
+        let mut visit_moved = |id: PlatformId, soup: &Soup| {
+            let frame = self.frame(id);
+            soup.visit(layer.bit(), test_in(Some(&frame)), |index, triangle| {
+                let corners = triangle.vertices().map(|corner| frame.to_world(corner.as_dvec3()));
+                visit(&Triangle::new(corners, (id, index)))
+            })
+        };
         let mut movers = self.level.envelopes.leaves(|node| in_world(node.mins(), node.maxs()));
         ground
-            && movers.all(|leaf| {
-                let platform = self.level.platform(leaf);
-                let frame = self.frame(platform.id);
-                platform.soup.visit(layer.bit(), test_in(Some(&frame)), |index, triangle| {
-                    let corners = triangle.vertices().map(|corner| frame.to_world(corner.as_dvec3()));
-                    visit(&Triangle::new(corners, (platform.id, index)))
-                })
+            && movers.all(|leaf| visit_moved(PlatformId(leaf), &self.level.platform(leaf).soup))
+            && self.loose.is_none_or(|loose| {
+                let mut props = loose.passing(&in_world).filter(|(_, prop)| prop.layers & layer.bit() != 0);
+                props.all(|(index, _)| visit_moved(PlatformId::of_prop(index), &self.level.props()[index].soup))
             })
     }
 }

@@ -4,8 +4,8 @@ use arrayvec::ArrayVec;
 use glam::{DVec3, Vec3A};
 
 use super::triangle::Triangle;
-use super::{Collision, Contact, Layer, Pill, Touch, local_box, pill_bounds};
-use crate::level::PlatformId;
+use super::{Collision, Contact, Pill, Touch, local_box, pill_bounds};
+use crate::level::{Layer, PlatformId};
 
 /// With more than this around, each query does better to prune the tree for itself.
 const CAPACITY: usize = 96;

@@ -1,6 +1,5 @@
 //! The training dummy, which shows the graph's layers at once: it walks, watches the player and punches fireballs.
 
-use arrayvec::ArrayVec;
 use echoform_assets::{Rigid, Side};
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
@@ -8,10 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::{Body, Wish};
 use crate::cues::Cue;
 use crate::figure::fist_m;
-use crate::fireball::{self, MAX_FIREBALLS};
 use crate::player::Presence;
 use crate::step::Step;
-use crate::{Collision, EventKind, Fireball, Layer, PlatformId, STEP_S, Spot};
+use crate::{Collision, EventKind, Layer, PlatformId, STEP_S, Spot};
 
 const BEAT_RADIUS_M: f32 = 1.5;
 const BEAT_RAD_PER_S: f32 = 0.7;
@@ -44,17 +42,15 @@ impl Dummy {
         collision.world_from_platform(self.platform) * self.platform_from_home
     }
 
-    pub fn act(
-        &mut self,
-        body: &mut Body,
-        presence: &Presence,
-        fireballs: &mut ArrayVec<Fireball, MAX_FIREBALLS>,
-        step: &mut Step,
-    ) {
+    /// Gives where a fireball leaves its fist, if one does.
+    pub fn act(&mut self, body: &mut Body, presence: &Presence, step: &mut Step) -> Option<Vec3> {
+        if step.world.studio && body.health > 0.0 {
+            body.dissolve(step);
+        }
         let world_from_home = self.world_from_home(&step.collision);
         self.wait_s -= STEP_S;
         if body.health <= 0.0 {
-            if body.solidity > 0.0 {
+            if body.solidity > 0.0 || step.world.studio {
                 self.wait_s = REFORM_S;
             } else if self.wait_s <= 0.0 {
                 (*body, self.wait_s) = (Body::new(world_from_home, step.world), RELOAD_S);
@@ -86,12 +82,11 @@ impl Dummy {
 
         let facing = if attacks { Some(to_player_m) } else { velocity_mps.try_normalize() };
         let wish = Wish { velocity_mps, facing, look: Some(world_from_dummy * self.gaze), exactly: false };
-        if body.obey(&wish, step).fireball && body.is_whole() {
+        (body.obey(&wish, step).fireball && body.is_whole()).then(|| {
             let joints = body.animated_figure(&step.collision, step.animator).world_joints();
             let ahead = to_player_m.normalize_or_zero();
             let fists_m = Side::BOTH.map(|side| fist_m(&joints, side));
-            let leading_m = if fists_m[0].dot(ahead) > fists_m[1].dot(ahead) { fists_m[0] } else { fists_m[1] };
-            fireball::throw(fireballs, leading_m, presence.chest_m(), step);
-        }
+            if fists_m[0].dot(ahead) > fists_m[1].dot(ahead) { fists_m[0] } else { fists_m[1] }
+        })
     }
 }

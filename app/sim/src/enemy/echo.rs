@@ -4,8 +4,8 @@ use echoform_assets::{Bone, BoneMask, Side};
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::routine::Strike;
-use super::{Body, Routine, RoutineId, Wish};
+use super::{Body, Wish};
+use crate::routine::{Routine, RoutineId, Strike};
 use crate::figure::{blend, eased, fist_m, ramp, yaw_rad};
 use crate::player::{Met, Presence};
 use crate::step::Step;

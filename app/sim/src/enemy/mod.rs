@@ -3,7 +3,6 @@
 mod dummy;
 mod echo;
 mod roster;
-mod routine;
 
 use std::f32::consts::{PI, TAU};
 
@@ -12,19 +11,20 @@ use echo::Echo;
 use echoform_anim::GraphState;
 use echoform_assets::{Proportions, Rigid};
 use glam::{Quat, Vec3};
-pub use roster::MAX_ENEMIES;
-pub(crate) use roster::Roster;
-pub use routine::{LONGEST_ROUTINE_S, Routine};
-pub(crate) use routine::{MAX_MARKERS, RoutineId, Routines};
+pub(crate) use roster::{act, dismiss_echoes, first_passed, populate, summon, take_blows};
 use serde::{Deserialize, Serialize};
 
 use crate::cues::{Cue, Fired};
+use crate::entity::Component;
 use crate::figure::yaw_rad;
+use crate::routine::{AvatarId, RoutineId, Routines};
 use crate::player::FULL_HEALTH;
 use crate::step::Step;
 use crate::world::Animator;
-use crate::{Collision, EventKind, Figure, Level, PlatformId, STEP_S, WalkInput, Walker, World};
+use crate::{Collision, EventKind, Figure, PlatformId, STEP_S, WalkInput, Walker, World};
 
+/// Sixteen echoes and a training dummy. Beyond this many, the oldest echo makes way.
+pub const MAX_ENEMIES: usize = 17;
 /// How long forming and dissolving take.
 const FORMING_S: f32 = 0.8;
 /// One swing of a fist or an axe lasts several steps, and must count once.
@@ -32,10 +32,6 @@ const FLINCH_S: f32 = 0.45;
 const TURN_RAD_PER_S: f32 = 7.0;
 /// Less room for transitions than the player has, to keep the state small. Two at once lose only finger offsets.
 const GRAPH_ROOM: usize = 22;
-
-/// Which avatar to draw an enemy with. The game only keeps the number; the default is the player's own avatar.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct AvatarId(pub u32);
 
 /// An echo or a training dummy.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,8 +61,21 @@ struct Body {
     flinch_s: f32,
 }
 
+impl Component for Enemy {
+    const NAME: &'static str = "enemy";
+    const CAPACITY: usize = MAX_ENEMIES;
+
+    fn is_valid(&self) -> bool {
+        (0.0..=1.0).contains(&self.body.solidity) && self.body.health.is_finite()
+    }
+
+    fn routines(&self, visit: &mut dyn FnMut(RoutineId)) {
+        self.routine().into_iter().for_each(visit);
+    }
+}
+
 impl Enemy {
-    /// Stays the same from tick to tick, and is never used again.
+    /// Its entity's [`Id`](crate::Id), which stays the same from tick to tick and is never used again.
     pub fn id(&self) -> u32 {
         self.id
     }
@@ -148,13 +157,6 @@ impl Enemy {
         let home = if let Role::Dummy(dummy) = &mut self.role { Some(&mut dummy.platform) } else { None };
         self.body.walker.platforms_mut().chain(home)
     }
-
-    pub(crate) fn is_valid(&self, level: &Level, routines: &Routines) -> bool {
-        self.body.walker.is_valid(level)
-            && (0.0..=1.0).contains(&self.body.solidity)
-            && self.body.health.is_finite()
-            && self.routine().is_none_or(|id| routines.get(id).is_some())
-    }
 }
 
 impl Body {
@@ -198,6 +200,9 @@ impl Body {
         let input =
             WalkInput { wish: stage_from_world * wish.velocity_mps / top_speed_mps, turn_rad, ..WalkInput::default() };
         let walked = self.walker.step(&input, &step.world.tuning, &step.collision);
+        if self.health > 0.0 {
+            step.pushes.walker(&mut self.walker, &walked, wish.velocity_mps, &step.collision);
+        }
         if (walked.fell_out || walked.crushed) && self.health > 0.0 {
             self.dissolve(step);
         }

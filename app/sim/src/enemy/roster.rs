@@ -1,131 +1,137 @@
-//! All the enemies together.
+//! The systems that act on all the enemies together.
 
 use arrayvec::ArrayVec;
 use echoform_assets::{Rigid, Side};
 use glam::{Quat, Vec3};
-use serde::{Deserialize, Serialize};
 
-use super::{AvatarId, Body, Dummy, Echo, Enemy, Role, RoutineId};
+use super::{Body, Dummy, Echo, Enemy, MAX_ENEMIES, Role};
+use crate::collision::{Collision, Shape};
+use crate::entity::{Entities, Id};
+use crate::event::EventKind;
 use crate::figure::{nearest_on_segment, yaw_rad};
-use crate::fireball::MAX_FIREBALLS;
-use crate::player::Presence;
+use crate::fireball;
+use crate::level::{Layer, SpotKind, markers};
+use crate::player::{Player, Presence};
+use crate::routine::{AvatarId, RoutineId};
 use crate::step::Step;
-use crate::{Collision, EventKind, Fireball, Layer, Player, Shape, Spot, World};
+use crate::world::World;
 
-/// Sixteen echoes and a training dummy. Beyond this many, the oldest echo makes way.
-pub const MAX_ENEMIES: usize = 17;
-const MAX_DUMMIES: usize = 4;
 const BODY_RADIUS_M: f32 = 0.25;
 /// Enemies that are nearer than this to one another step apart.
 const ELBOW_ROOM_M: f32 = 0.8;
 const SPAWN_DISTANCE_M: f32 = 3.0;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Roster {
-    /// Oldest first.
-    pub all: ArrayVec<Enemy, MAX_ENEMIES>,
-    pub next_id: u32,
+/// A dummy at each of the level's spots for them. In the studio they wait unformed.
+pub(crate) fn populate(entities: &mut Entities, world: &World) {
+    for dummy in markers::counted(world.level.spots(), SpotKind::Dummy).map(Dummy::new) {
+        let whole = Body { solidity: 1.0, ..Body::new(dummy.world_from_home(&world.level.at(0)), world) };
+        let body = if world.studio { Body { solidity: 0.0, health: 0.0, ..whole } } else { whole };
+        add(entities, AvatarId::default(), body, Role::Dummy(dummy));
+    }
 }
 
-impl Roster {
-    pub fn add_dummy(&mut self, spot: &Spot, world: &World) {
-        if self.all.len() < MAX_DUMMIES {
-            let dummy = Dummy::new(spot);
-            let body = Body { solidity: 1.0, ..Body::new(dummy.world_from_home(&world.level.at(0)), world) };
-            self.add(AvatarId::default(), body, Role::Dummy(dummy));
+/// Forms an echo facing the player: at a spot, or else as nearly straight ahead of them as there is room.
+pub(crate) fn summon(
+    entities: &mut Entities,
+    (routine, avatar): (RoutineId, AvatarId),
+    feet_m: Option<Vec3>,
+    player: &Player,
+    step: &mut Step,
+) -> Option<Id> {
+    step.routines.get(routine)?;
+    let feet_m = feet_m.unwrap_or_else(|| room_ahead_m(entities, player, &step.collision));
+    let facing = Quat::from_rotation_y(yaw_rad(player.walker.feet(&step.collision) - feet_m));
+    step.emit(EventKind::Echo, feet_m + Vec3::Y);
+    add(entities, avatar, Body::new(Rigid::new(feet_m, facing), step.world), Role::Echo(Echo::new(routine)))
+}
+
+fn room_ahead_m(entities: &Entities, player: &Player, collision: &Collision) -> Vec3 {
+    let ahead = player.walker.world_from_stage(collision).rotation * crate::heading(player.body.eyes().rotation);
+    let player_m = player.walker.feet(collision);
+    let bearings = (0..16).map(|try_| Quat::from_rotation_y(((try_ + 1) / 2 * (try_ % 2 * 2 - 1)) as f32 * 0.39));
+    let offsets_m = [1.0, 0.5].into_iter().flat_map(|scale| {
+        bearings.clone().map(move |bearing| ahead * bearing * Vec3::NEG_Z * SPAWN_DISTANCE_M * scale)
+    });
+    let is_free = |feet_m: &Vec3| {
+        entities.query::<&Enemy>().iter().all(|other| other.body.walker.feet(collision).distance(*feet_m) > 0.6)
+    };
+    let feet_m = offsets_m.filter_map(|offset_m| floor_at(player_m, offset_m, collision)).find(is_free);
+    feet_m.unwrap_or(player_m + ahead * Vec3::NEG_Z * 0.1)
+}
+
+fn add(entities: &mut Entities, avatar: AvatarId, body: Body, role: Role) -> Option<Id> {
+    if entities.count::<Enemy>() == MAX_ENEMIES {
+        let rank = |enemy: &Enemy| (!enemy.is_echo(), enemy.body.health > 0.0, enemy.id);
+        let (.., first_to_go) = entities.query_mut::<&Enemy>().into_iter().map(rank).min()?;
+        entities.despawn(Id(first_to_go));
+    }
+    entities.spawn((Enemy { id: entities.next_id().0, avatar, body, role },))
+}
+
+pub(crate) fn dismiss_echoes(entities: &mut Entities, step: &mut Step) {
+    for echo in in_order(entities).into_iter().filter(|enemy| enemy.is_echo() && enemy.body.health > 0.0) {
+        echo.body.dissolve(step);
+    }
+}
+
+fn in_order(entities: &mut Entities) -> ArrayVec<&mut Enemy, MAX_ENEMIES> {
+    let mut enemies: ArrayVec<_, MAX_ENEMIES> = entities.query_mut::<&mut Enemy>().into_iter().collect();
+    enemies.sort_unstable_by_key(|enemy| enemy.id);
+    enemies
+}
+
+/// The first enemy that a ball touches on its way between two points, and where on the way it is nearest.
+pub(crate) fn first_passed(
+    entities: &Entities,
+    path_m: [Vec3; 2],
+    radius_m: f32,
+    collision: &Collision,
+) -> Option<(Id, Vec3)> {
+    let mut enemies = entities.query::<&Enemy>();
+    let touched = enemies.iter().filter(|enemy| enemy.body.is_whole()).filter_map(|enemy| {
+        let spine_m = enemy.body.spine_m(collision);
+        // Two rounds of nearest points are as good as exact for a path that is mostly across the spine.
+        let on_path_m = nearest_on_segment(path_m, spine_m[0].midpoint(spine_m[1]));
+        let on_path_m = nearest_on_segment(path_m, nearest_on_segment(spine_m, on_path_m));
+        let gap_m = nearest_on_segment(spine_m, on_path_m).distance(on_path_m);
+        (gap_m < BODY_RADIUS_M + radius_m).then_some((Id(enemy.id), on_path_m))
+    });
+    touched.min_by(|a, b| a.1.distance(path_m[0]).total_cmp(&b.1.distance(path_m[0])).then(a.0.cmp(&b.0)))
+}
+
+/// Lets the player's fists and held weapons land.
+pub(crate) fn take_blows(entities: &mut Entities, presence: &Presence, step: &mut Step) {
+    for side in Side::BOTH {
+        let hand = presence.hands[side as usize];
+        let path_m = [hand.striker_m - hand.striker_mps * crate::STEP_S, hand.striker_m];
+        if let Some(damage) = hand.damage
+            && let Some((id, _)) = first_passed(entities, path_m, 0.03, &step.collision)
+            && let Some(enemy) = entities.get_mut::<Enemy>(id)
+            && enemy.body.flinch_s == 0.0
+        {
+            step.emit(EventKind::Impact, hand.striker_m).toward(-hand.striker_mps).felt_in(side);
+            enemy.hurt(damage, hand.striker_m, hand.striker_mps, step);
         }
     }
+}
 
-    /// Forms an echo facing the player, as nearly straight ahead of them as there is room.
-    pub fn add_echo(&mut self, routine: RoutineId, avatar: AvatarId, player: &Player, step: &mut Step) {
-        let world_from_stage = player.walker.world_from_stage(&step.collision);
-        let ahead = world_from_stage.rotation * crate::heading(player.body.eyes().rotation);
-        let player_m = player.walker.feet(&step.collision);
-        let bearings = (0..16).map(|try_| Quat::from_rotation_y(((try_ + 1) / 2 * (try_ % 2 * 2 - 1)) as f32 * 0.39));
-        let offsets_m = [1.0, 0.5].into_iter().flat_map(|scale| {
-            bearings.clone().map(move |bearing| ahead * bearing * Vec3::NEG_Z * SPAWN_DISTANCE_M * scale)
-        });
-        let is_free = |feet_m: &Vec3| {
-            self.all.iter().all(|other| other.body.walker.feet(&step.collision).distance(*feet_m) > 0.6)
-        };
-        let feet_m = offsets_m.filter_map(|offset_m| floor_at(player_m, offset_m, &step.collision)).find(is_free);
-        let feet_m = feet_m.unwrap_or(player_m + ahead * Vec3::NEG_Z * 0.1);
-        let world_from_feet = Rigid::new(feet_m, Quat::from_rotation_y(yaw_rad(player_m - feet_m)));
-        self.add(avatar, Body::new(world_from_feet, step.world), Role::Echo(Echo::new(routine)));
-        step.emit(EventKind::Echo, feet_m + Vec3::Y);
-    }
-
-    fn add(&mut self, avatar: AvatarId, body: Body, role: Role) {
-        if self.all.is_full() {
-            self.all.remove(self.all.iter().position(Enemy::is_echo).unwrap_or(0));
-        }
-        self.all.push(Enemy { id: self.next_id, avatar, body, role });
-        self.next_id = self.next_id.wrapping_add(1);
-    }
-
-    pub fn dismiss_echoes(&mut self, step: &mut Step) {
-        for echo in self.all.iter_mut().filter(|enemy| enemy.is_echo() && enemy.body.health > 0.0) {
-            echo.body.dissolve(step);
-        }
-    }
-
-    /// The first enemy that a ball touches on its way between two points.
-    pub fn on_path(&mut self, path_m: [Vec3; 2], radius_m: f32, collision: &Collision) -> Option<&mut Enemy> {
-        self.first_passed(path_m, radius_m, collision).map(|(index, _)| &mut self.all[index])
-    }
-
-    /// The index of that enemy, and the point of the path that is nearest to its middle.
-    pub fn first_passed(&self, path_m: [Vec3; 2], radius_m: f32, collision: &Collision) -> Option<(usize, Vec3)> {
-        let whole = self.all.iter().enumerate().filter(|(_, enemy)| enemy.body.is_whole());
-        let touched = whole.filter_map(|(index, enemy)| {
-            let spine_m = enemy.body.spine_m(collision);
-            // Two rounds of nearest points are as good as exact for a path that is mostly across the spine.
-            let on_path_m = nearest_on_segment(path_m, spine_m[0].midpoint(spine_m[1]));
-            let on_path_m = nearest_on_segment(path_m, nearest_on_segment(spine_m, on_path_m));
-            let gap_m = nearest_on_segment(spine_m, on_path_m).distance(on_path_m);
-            (gap_m < BODY_RADIUS_M + radius_m).then_some((index, on_path_m))
-        });
-        touched.min_by(|a, b| a.1.distance(path_m[0]).total_cmp(&b.1.distance(path_m[0])))
-    }
-
-    /// Lets the player's fists and held weapons land.
-    pub fn take_blows(&mut self, presence: &Presence, step: &mut Step) {
-        for side in Side::BOTH {
-            let hand = presence.hands[side as usize];
-            let path_m = [hand.striker_m - hand.striker_mps * crate::STEP_S, hand.striker_m];
-            if let Some(damage) = hand.damage
-                && let Some(enemy) = self.on_path(path_m, 0.03, &step.collision)
-                && enemy.body.flinch_s == 0.0
-            {
-                step.emit(EventKind::Impact, hand.striker_m).toward(-hand.striker_mps).felt_in(side);
-                enemy.hurt(damage, hand.striker_m, hand.striker_mps, step);
+pub(crate) fn act(entities: &mut Entities, player: &mut Player, presence: &Presence, step: &mut Step) {
+    let (mut fireballs_m, mut gone) = (ArrayVec::<Vec3, MAX_ENEMIES>::new(), ArrayVec::<Id, MAX_ENEMIES>::new());
+    let enemies = in_order(entities);
+    let feet_m: ArrayVec<Vec3, MAX_ENEMIES> = enemies.iter().map(|it| it.body.walker.feet(&step.collision)).collect();
+    for (enemy, &own_m) in enemies.into_iter().zip(&feet_m) {
+        match &mut enemy.role {
+            Role::Echo(echo) => {
+                let crowding = feet_m.iter().map(|&other_m| own_m - other_m).filter(|gap_m| gap_m.length() < ELBOW_ROOM_M);
+                let shove = crowding.map(|gap_m| gap_m.with_y(0.0).normalize_or_zero() * (1.0 - gap_m.length() / ELBOW_ROOM_M));
+                echo.act(&mut enemy.body, shove.sum(), player, presence, step);
+                gone.extend((enemy.body.health <= 0.0 && enemy.body.solidity == 0.0).then_some(Id(enemy.id)));
             }
+            Role::Dummy(dummy) => fireballs_m.extend(dummy.act(&mut enemy.body, presence, step)),
         }
     }
-
-    pub fn act(
-        &mut self,
-        player: &mut Player,
-        presence: &Presence,
-        fireballs: &mut ArrayVec<Fireball, MAX_FIREBALLS>,
-        step: &mut Step,
-    ) {
-        let feet_m: ArrayVec<Vec3, MAX_ENEMIES> =
-            self.all.iter().map(|enemy| enemy.body.walker.feet(&step.collision)).collect();
-        for (enemy, &own_m) in self.all.iter_mut().zip(&feet_m) {
-            match &mut enemy.role {
-                Role::Echo(echo) => {
-                    let crowding =
-                        feet_m.iter().map(|&other_m| own_m - other_m).filter(|gap_m| gap_m.length() < ELBOW_ROOM_M);
-                    let shove = crowding
-                        .map(|gap_m| gap_m.with_y(0.0).normalize_or_zero() * (1.0 - gap_m.length() / ELBOW_ROOM_M));
-                    echo.act(&mut enemy.body, shove.sum(), player, presence, step);
-                }
-                Role::Dummy(dummy) => dummy.act(&mut enemy.body, presence, fireballs, step),
-            }
-        }
-        self.all.retain(|enemy| !enemy.is_echo() || enemy.body.health > 0.0 || enemy.body.solidity > 0.0);
-    }
+    gone.into_iter().for_each(|id| _ = entities.despawn(id));
+    fireballs_m.into_iter().for_each(|from_m| fireball::throw(entities, from_m, presence.chest_m(), step));
 }
 
 /// The floor that a character could walk to in a straight line, if there is any near that level.

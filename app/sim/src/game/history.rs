@@ -2,7 +2,9 @@
 
 use echoform_body::Solved;
 
-use crate::{STEP_HZ, State};
+use crate::STEP_HZ;
+use crate::schedule::Live;
+use crate::state::State;
 
 /// How far back play can be rewound.
 pub const HISTORY_TICKS: usize = 10 * STEP_HZ as usize;
@@ -20,36 +22,49 @@ pub(crate) struct History {
 }
 
 impl History {
-    pub fn new(state: &State) -> History {
+    /// Holds only the live game's tick.
+    pub fn new(live: &mut Live) -> History {
         let mut history = History {
-            states: vec![state.clone(); HISTORY_TICKS + 1],
+            states: Vec::new(),
             oldest_tick: 0,
             newest_tick: 0,
             performed: vec![Solved::default(); HISTORY_TICKS + 1 + LOOK_BACK_TICKS],
             oldest_performed_tick: 0,
         };
-        history.restart(state, &[]);
+        history.refit(live);
         history
     }
 
-    /// Forgets everything but `state` and the poses that were performed just before it, oldest first.
-    pub fn restart(&mut self, state: &State, performed_before: &[Solved]) {
-        (self.oldest_tick, self.oldest_performed_tick) = (state.tick(), state.tick());
-        for (tick, pose) in (0..state.tick()).rev().zip(performed_before.iter().rev()).take(LOOK_BACK_TICKS) {
+    /// Starts again with room for another level's entities. The old room goes first, or the peak would be double.
+    pub fn refit(&mut self, live: &mut Live) {
+        self.states.clear();
+        self.states.resize_with(HISTORY_TICKS + 1, || live.blank_state());
+        self.restart(live, &[]);
+    }
+
+    /// Forgets everything but the live game's tick and the poses that were performed just before it, oldest first.
+    pub fn restart(&mut self, live: &mut Live, performed_before: &[Solved]) {
+        (self.oldest_tick, self.oldest_performed_tick) = (live.tick, live.tick);
+        for (tick, pose) in (0..live.tick).rev().zip(performed_before.iter().rev()).take(LOOK_BACK_TICKS) {
             let slot = slot(tick, self.performed.len());
             (self.performed[slot], self.oldest_performed_tick) = (*pose, tick);
         }
-        self.push(state);
+        self.push(live);
     }
 
-    /// Makes `state` the newest, dropping any old future.
-    pub fn push(&mut self, state: &State) {
-        let (tick, state_count, pose_count) = (state.tick(), self.states.len(), self.performed.len());
-        self.states[slot(tick, state_count)].clone_from(state);
-        self.performed[slot(tick, pose_count)] = state.player().body().performed;
+    /// Makes the live game's tick the newest, dropping any old future.
+    pub fn push(&mut self, live: &mut Live) {
+        let (tick, state_count, pose_count) = (live.tick, self.states.len(), self.performed.len());
+        live.pack(&mut self.states[slot(tick, state_count)]);
+        self.performed[slot(tick, pose_count)] = live.player.body().performed;
         self.newest_tick = tick;
         self.oldest_tick = self.oldest_tick.max((tick + 1).saturating_sub(state_count as u64));
         self.oldest_performed_tick = self.oldest_performed_tick.max((tick + 1).saturating_sub(pose_count as u64));
+    }
+
+    /// The state at a tick that is among [`History::ticks`].
+    pub fn at(&self, tick: u64) -> &State {
+        &self.states[slot(tick, self.states.len())]
     }
 
     pub fn ticks(&self) -> std::ops::RangeInclusive<u64> {
@@ -57,7 +72,7 @@ impl History {
     }
 
     pub fn get(&self, tick: u64) -> Option<&State> {
-        self.ticks().contains(&tick).then(|| &self.states[slot(tick, self.states.len())])
+        self.ticks().contains(&tick).then(|| self.at(tick))
     }
 
     pub fn states(&self) -> impl Iterator<Item = &State> {

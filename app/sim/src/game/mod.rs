@@ -1,51 +1,81 @@
 //! A game in progress: the state, its history, and the controls of time.
 
 mod history;
+mod keep;
 mod save;
 #[cfg(test)]
 mod tests;
 mod transport;
 mod view;
 
+use std::any::Any;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
-use echoform_assets::{BodyPose, Proportions, Result, Rigid, Take, TakeFrame};
+use echoform_assets::{Result, Rigid};
 use echoform_body::Tracking;
 pub use history::HISTORY_TICKS;
 use history::History;
+pub use keep::Recorded;
 pub use save::{Cast, Save};
 use transport::Shuttle;
 pub use transport::{Playback, Recording};
 pub use view::Poser;
 use view::Viewer;
 
-use crate::command::Controls;
-use crate::enemy::Routines;
-use crate::event::EventLog;
-use crate::step::{Input, Step, step};
-use crate::world::Animator;
-use crate::{Action, AvatarId, Command, Event, EventKind, MAX_ENEMIES, Player, Routine, STEP_HZ, State, World};
+use crate::command::{Action, Command, Controls};
+use crate::enemy::{Enemy, MAX_ENEMIES};
+use crate::event::{Event, EventKind, EventLog};
+use crate::extension::{Extensions, Play};
+use crate::player::Player;
+use crate::routine::{AvatarId, Routine, Routines};
+use crate::schedule::Live;
+use crate::state::State;
+use crate::step::Input;
+use crate::terms::Ration;
+use crate::world::{Animator, World};
+use crate::STEP_S;
 
 /// How much of the past [`Action::Echo`] turns into an enemy.
 const ECHO_S: f32 = 3.0;
+/// Commands wait through a pause, and this keeps a long one from piling them up without end.
+const MAX_WAITING_COMMANDS: usize = 1024;
 
 /// A game. Give it commands and one sample of tracking for each step of a 120 Hz clock, and draw its state.
 ///
-/// It has no clock, file or device of its own, and a step allocates nothing unless it makes an echo.
+/// It has no clock, file or device of its own, and a step allocates nothing unless it makes an echo or a prop is awake.
+///
+/// ```
+/// use echoform_body::Tracking;
+/// use echoform_sim::{Action, Command, EventKind, Game, Level, World};
+///
+/// let mut game = Game::new(World::new(Level::new(&echoform_assets::builtin::level())?))?;
+/// game.command(Command::Press(Action::Throw));
+/// while !game.events().iter().any(|event| event.kind == EventKind::Impact) {
+///     game.step(&Tracking::standing(0.0));
+/// }
+/// assert!(game.state().axes()[0].world_from_axe.position.z < -8.0);
+/// # Ok::<(), echoform_assets::Error>(())
+/// ```
 pub struct Game {
     world: World,
+    extensions: Extensions,
     animator: Animator,
     routines: Routines,
-    state: Box<State>,
+    /// At the history's newest tick.
+    live: Live,
     history: History,
+    shown_tick: u64,
+    /// How much of the rewind's ration has been spent.
+    rewound: Ration,
     controls: Controls,
+    commands: Vec<Box<dyn Any + Send + Sync>>,
     playback: Playback,
     recording: Recording,
     /// The player's stick travel at the take's start, moved on at each cut so that the root track does not jump.
     take_origin: Rigid,
-    last_recorded: Recorded,
+    last_recorded: Box<Recorded>,
     /// Whether the last step made `last_recorded`.
     has_just_recorded: bool,
     /// Whether the next step's state or tracking does not follow on from the last one played.
@@ -56,42 +86,43 @@ pub struct Game {
     viewer: Viewer,
 }
 
-/// What a step adds to the take that is being recorded.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Recorded {
-    /// The body.
-    pub frame: TakeFrame,
-    /// The performer's measurements at the take's first frame, which all its frames are for.
-    pub proportions: Proportions,
-    /// Whether a pause, a rewind or a load came just before it.
-    pub follows_cut: bool,
-}
-
 impl Game {
     /// The start of a level.
     ///
     /// # Errors
     /// If the world's tuning or weapons are out of range, or its graph is not for a humanoid.
     pub fn new(world: World) -> Result<Game> {
+        Game::extended(world, Extensions::default())
+    }
+
+    /// The start of a level, with a game's own components and systems. They last through changes of world and loads.
+    ///
+    /// # Errors
+    /// As [`Game::new`], or if two components share a name, or they would take too much memory.
+    pub fn extended(world: World, extensions: Extensions) -> Result<Game> {
         world.check()?;
-        let state = Box::new(State::new(&world));
+        extensions.check()?;
+        let mut live = Live::new(&world, &extensions.kinds);
         Ok(Game {
             animator: Animator::new(&world.graph),
             routines: Routines::default(),
-            history: History::new(&state),
+            history: History::new(&mut live),
+            shown_tick: 0,
+            rewound: Ration::default(),
             controls: Controls::default(),
+            commands: Vec::new(),
             playback: Playback::Playing,
             recording: Recording::Off,
             take_origin: Rigid::IDENTITY,
-            last_recorded: Recorded::default(),
+            last_recorded: Box::default(),
             has_just_recorded: false,
             is_cut: false,
             suspended: false,
             summoned: ArrayVec::new(),
             events: ArrayVec::new(),
-            viewer: Viewer::new(&state),
-            state,
+            viewer: Viewer::new(&live.player),
+            live,
+            extensions,
             world,
         })
     }
@@ -107,36 +138,45 @@ impl Game {
     /// As [`Game::new`], in which case nothing changes.
     pub fn set_world(&mut self, world: World) -> Result<()> {
         world.check()?;
-        let old = std::mem::replace(&mut self.world, world);
         let (new_level, new_graph) =
-            (!Arc::ptr_eq(&old.level, &self.world.level), !Arc::ptr_eq(&old.graph, &self.world.graph));
+            (!Arc::ptr_eq(&world.level, &self.world.level), !Arc::ptr_eq(&world.graph, &self.world.graph));
+        if new_level || new_graph {
+            self.restore();
+        }
+        self.world = world;
         if new_graph {
-            self.animator = Animator::new(&self.world.graph);
-            self.state.restart_graphs(&self.world.graph);
+            let graph = &self.world.graph;
+            (self.animator, self.live.player.graph) = (Animator::new(graph), graph.start());
+            self.live.entities.query_mut::<&mut Enemy>().into_iter().for_each(|enemy| enemy.restart_graph(graph));
+            self.history.restart(&mut self.live, &[]);
         }
         if new_level {
             // The player is still the same person, standing in the same room.
-            let body = self.state.player.body.clone();
-            *self.state = State::new(&self.world);
-            self.state.player.body = body;
-            (self.playback, self.is_cut) = (Playback::Playing, true);
-            self.viewer = Viewer::new(&self.state);
+            let old = std::mem::replace(&mut self.live, Live::new(&self.world, &self.extensions.kinds));
+            self.live.player.body.clone_from(&old.player.body);
+            self.history.refit(&mut self.live);
+            (self.shown_tick, self.rewound, self.playback, self.is_cut) = (0, Ration::default(), Playback::Playing, true);
+            self.viewer = Viewer::new(&self.live.player);
             self.summoned.clear();
-        }
-        if new_level || new_graph {
-            self.clear_history();
         }
         Ok(())
     }
 
     /// Forgets the past and any old future.
     pub fn clear_history(&mut self) {
-        self.history.restart(&self.state, &[]);
+        self.restore();
+        self.history.restart(&mut self.live, &[]);
     }
 
     /// The state that is shown: the newest, or after a rewind an earlier one.
     pub fn state(&self) -> &State {
-        &self.state
+        self.history.at(self.shown_tick)
+    }
+
+    /// How much further back than the state that is shown the player may go, if a system has rationed that.
+    pub fn rewind_left_s(&self) -> Option<f32> {
+        let gone_ticks = self.live.tick - self.shown_tick;
+        self.rationed_ticks().map(|ticks| ticks.saturating_sub(gone_ticks) as f32 * STEP_S)
     }
 
     /// The ticks that can be rewound or scrubbed to.
@@ -173,6 +213,13 @@ impl Game {
         }
     }
 
+    /// Queues a command of a game's own, which its systems find in [`Play::commands`] in the next step that is played.
+    pub fn send(&mut self, command: impl Any + Send + Sync) {
+        if !self.suspended && self.commands.len() < MAX_WAITING_COMMANDS {
+            self.commands.push(Box::new(command));
+        }
+    }
+
     /// Says that the next sample of tracking does not follow on from the last, as when a motion file loops.
     pub fn cut_tracking(&mut self) {
         self.is_cut = true;
@@ -190,7 +237,7 @@ impl Game {
         self.has_just_recorded = false;
         if self.controls.pressed(Action::Echo) {
             // Unlike a take, an echo has the animated throw, which is all the attack that a mouse has.
-            let attack = self.take_of_the_last(ECHO_S, Player::animated_pose);
+            let attack = keep::take_of_the_last(&self.history, self.state(), ECHO_S, Player::animated_pose);
             self.summon(Arc::new(Routine::new(&attack)), AvatarId::default());
         }
         let (before, ticks) = (self.playback, self.history.ticks());
@@ -200,9 +247,9 @@ impl Game {
         }
         match shuttle {
             Shuttle::Play => self.play(tracking),
-            Shuttle::Stay => self.show(self.state.tick),
-            Shuttle::Back => self.show(self.state.tick.saturating_sub(1)),
-            Shuttle::Forward => self.show(self.state.tick + 1),
+            Shuttle::Stay => self.show(self.shown_tick),
+            Shuttle::Back => self.show(self.shown_tick.saturating_sub(1)),
+            Shuttle::Forward => self.show(self.shown_tick + 1),
             Shuttle::BackFromNewest(ticks_back) => self.show(ticks.end().saturating_sub(ticks_back as u64)),
         }
         self.viewer.tick(&self.events);
@@ -214,121 +261,90 @@ impl Game {
         &self.events
     }
 
-    /// The last seconds up to the state that is shown, or as many as there are, as a take.
-    pub fn keep(&self, seconds: f32) -> Take {
-        self.take_of_the_last(seconds, |_| None)
-    }
-
-    /// `stand_in` may give a pose to use in place of the one that was performed.
-    fn take_of_the_last(&self, seconds: f32, stand_in: fn(&Player) -> Option<BodyPose>) -> Take {
-        let ticks = (seconds.max(0.0) * STEP_HZ as f32).round() as u64;
-        // Tick 0 is from before any tracking.
-        let first_tick =
-            self.state.tick.saturating_sub(ticks).max(*self.history.ticks().start()).max(1).min(self.state.tick);
-        let players = (first_tick..=self.state.tick).filter_map(|tick| self.history.get(tick)).map(State::player);
-        let origin = players.clone().next().map_or(Rigid::IDENTITY, |player| player.stick_travel());
-        let proportions = self.state.player.body.proportions;
-        let frame = |player: &Player| {
-            let mut frame = player.take_frame(origin, &proportions);
-            frame.pose = stand_in(player).unwrap_or(frame.pose);
-            frame.pose.hips_m += player.shift_to_m(&self.state.player);
-            frame
-        };
-        Take { fps: STEP_HZ.into(), proportions, frames: players.map(frame).collect(), ..Take::default() }
-    }
-
-    /// Whether a take is being recorded.
-    pub fn recording(&self) -> Recording {
-        self.recording
-    }
-
-    /// Records from the end of a countdown, in steps that are played. It does nothing while already recording.
-    pub fn start_recording(&mut self, countdown_s: f32) {
-        self.recording.start(countdown_s);
-    }
-
-    /// Ends a recording or its countdown.
-    pub fn stop_recording(&mut self) {
-        self.recording = Recording::Off;
-    }
-
-    /// What the last step added to the recording, if it did.
-    pub fn recorded(&self) -> Option<&Recorded> {
-        self.has_just_recorded.then_some(&self.last_recorded)
-    }
-
     fn play(&mut self, tracking: &Tracking) {
+        self.restore();
         let was_cut = std::mem::take(&mut self.is_cut);
-        let has_moved = was_cut && self.state.player.cut_to(tracking, &self.world.pipeline);
-        if self.viewer.come_back(self.state.tick, has_moved) {
+        let has_moved = was_cut && self.live.player.cut_to(tracking, &self.world.pipeline);
+        if self.viewer.come_back(self.live.tick, has_moved) {
             self.announce(EventKind::Return);
         }
         if std::mem::take(&mut self.controls.calibrate) {
-            self.state.player.body.calibrate();
+            self.live.player.body.calibrate();
         }
-        let (history, tick) = (&self.history, self.state.tick);
+        let (history, tick, routine_count) = (&self.history, self.live.tick, self.routines.len());
         let past = |ago_s| (tick > 0).then(|| history.performed(tick, ago_s));
         let input = Input { tracking, controls: &self.controls, past: &past };
-        step(&mut self.state, &input, &self.world, &mut self.animator, &self.routines);
-        self.change_the_cast();
-        self.history.push(&self.state);
+        self.live.step(&input, &self.world, &mut self.animator, &self.routines);
+        self.extend_step();
+        self.history.push(&mut self.live);
+        self.shown_tick = self.live.tick;
+        if self.routines.len() > routine_count {
+            self.routines.retain_named(|visit| self.history.states().for_each(|state| state.entities.routines(visit)));
+        }
 
-        let tick = self.state.tick;
-        self.events.extend(self.state.recent_events().iter().filter(|event| event.tick == tick).copied());
+        self.events.extend(self.live.events.as_slice().iter().filter(|event| event.tick == tick + 1).copied());
         self.record(was_cut);
     }
 
-    /// Forms the echoes that were summoned, after dissolving the old ones if that was asked for.
-    fn change_the_cast(&mut self) {
-        if !self.summoned.is_empty() {
-            let in_use: Vec<_> =
-                self.history.states().flat_map(State::enemies).filter_map(|enemy| enemy.routine()).collect();
-            self.routines.retain(|id| in_use.contains(&id));
-            self.summoned.iter().for_each(|(routine, _)| self.routines.insert(routine.clone()));
-        }
-        let State { tick, player, enemies, events, .. } = &mut *self.state;
-        let (world, animator, routines) = (&self.world, &mut self.animator, &self.routines);
-        let step = &mut Step { world, collision: world.level.at(*tick), animator, routines, events };
-        if self.controls.once.dismiss_echoes {
-            enemies.dismiss_echoes(step);
-        }
+    /// Forms the echoes that were summoned, and runs the game's own systems.
+    fn extend_step(&mut self) {
+        let Live { tick, player, terms, events, entities, physics, pushes } = &mut self.live;
+        let history = &self.history;
+        let mut play = Play {
+            entities,
+            player,
+            terms,
+            world: &self.world,
+            collision: self.world.level.at(*tick).among(physics.loose()),
+            animator: &mut self.animator,
+            routines: &mut self.routines,
+            events,
+            pushes,
+            commands: &self.commands,
+            recent: &|seconds| keep::take_of_the_last(history, history.at(*tick - 1), seconds, Player::animated_pose),
+        };
         for (routine, avatar) in self.summoned.drain(..) {
-            enemies.add_echo(routine.id, avatar, player, step);
+            let routine = play.adopt(&routine);
+            play.summon(routine, avatar, None);
+        }
+        self.extensions.systems.iter().for_each(|system| system(&mut play));
+        self.commands.clear();
+    }
+
+    /// Brings the live game to the tick that is shown, which costs the ration what has been rewound.
+    fn restore(&mut self) {
+        if self.shown_tick != self.live.tick {
+            self.rewound = self.rewound_if_resumed();
+            self.live.unpack(self.history.at(self.shown_tick), &self.world);
         }
     }
 
-    fn record(&mut self, was_cut: bool) {
-        let announcement = self.recording.advance();
-        if let Some(kind) = announcement {
-            self.announce(kind);
-        }
-        if let Recording::On { frames } = self.recording {
-            let (player, is_first) = (&self.state.player, frames == 1);
-            if is_first || was_cut {
-                let root = if is_first { Rigid::IDENTITY } else { self.last_recorded.frame.root };
-                self.take_origin = player.stick_travel() * root.inverse();
-            }
-            let proportions = if is_first { player.body.proportions } else { self.last_recorded.proportions };
-            let frame = player.take_frame(self.take_origin, &proportions);
-            self.last_recorded = Recorded { frame, proportions, follows_cut: was_cut && !is_first };
-            self.has_just_recorded = true;
-        }
+    fn rewound_if_resumed(&self) -> Ration {
+        let gone_ticks = (self.live.tick - self.shown_tick) as u32;
+        let spend = |ration: Ration| Ration { ticks: ration.spent_ticks(self.rewound).saturating_add(gone_ticks), ..ration };
+        self.live.terms.ration.map_or(self.rewound, spend)
     }
 
-    /// Shows the nearest tick that the history has, without playing.
+    /// How far back from the newest tick the ration reaches.
+    fn rationed_ticks(&self) -> Option<u64> {
+        self.live.terms.ration.map(|ration| ration.ticks.saturating_sub(ration.spent_ticks(self.rewound)).into())
+    }
+
+    /// Shows the nearest tick that the history has and the ration allows, without playing.
     fn show(&mut self, tick: u64) {
-        self.viewer.leave(&self.state, &self.world);
+        self.viewer.leave(self.history.at(self.shown_tick), &self.world);
         self.is_cut = true;
         let ticks = self.history.ticks();
-        let tick = tick.clamp(*ticks.start(), *ticks.end());
-        if let Some(state) = self.history.get(tick).filter(|_| tick != self.state.tick) {
-            State::clone_from(&mut self.state, state);
+        let allowed = self.rationed_ticks().map_or(0, |rationed| ticks.end().saturating_sub(rationed));
+        let tick = tick.max(allowed).clamp(*ticks.start(), *ticks.end());
+        if std::mem::replace(&mut self.shown_tick, tick) != tick {
+            self.live.physics.place(self.history.at(tick).props().iter(), &self.world.level);
         }
     }
 
     /// Reports something about the game and not in it, which is therefore not part of the state.
     fn announce(&mut self, kind: EventKind) {
-        let eyes_m = self.world_from_viewer(1.0).transform_point(self.state.player.body.eyes().position);
-        self.events.push(Event::new(kind, self.state.tick, eyes_m));
+        let eyes_m = self.world_from_viewer(1.0).transform_point(self.state().player.body.eyes().position);
+        self.events.push(Event::new(kind, self.shown_tick, eyes_m));
     }
 }

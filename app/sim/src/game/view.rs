@@ -2,12 +2,12 @@
 
 use echoform_assets::{Joints, Rigid, Side};
 use echoform_body::{Context, PipelineState, Tracking};
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
 use super::Game;
-use crate::enemy::Routines;
+use crate::routine::Routines;
 use crate::world::Animator;
-use crate::{Action, Enemy, Event, EventKind, Figure, Playback, STEP_S, State, TeleportArc, World};
+use crate::{Action, Collision, Enemy, Event, EventKind, Figure, Playback, Player, STEP_S, State, TeleportArc, World};
 
 /// How long the view takes to come back after the wearer has been put somewhere else.
 const FADE_S: f32 = 0.35;
@@ -20,18 +20,18 @@ pub(super) struct Viewer {
     /// The tick that play stopped at, and where the stage was then.
     away: Option<(u64, Rigid)>,
     /// A scratch copy of the player's body, run with the newest tracking.
-    body: PipelineState,
+    body: Box<PipelineState>,
     fade: f32,
 }
 
 impl Viewer {
-    pub fn new(state: &State) -> Viewer {
-        Viewer { away: None, body: state.player.body.clone(), fade: 0.0 }
+    pub fn new(player: &Player) -> Viewer {
+        Viewer { away: None, body: Box::new(player.body.clone()), fade: 0.0 }
     }
 
     /// The same, coming in through a fade.
-    pub fn arriving(state: &State) -> Viewer {
-        Viewer { fade: 1.0, ..Viewer::new(state) }
+    pub fn arriving(player: &Player) -> Viewer {
+        Viewer { fade: 1.0, ..Viewer::new(player) }
     }
 
     pub fn leave(&mut self, state: &State, world: &World) {
@@ -63,10 +63,11 @@ impl Game {
         if self.viewer.away.is_some() {
             return self.world.pipeline.run(&mut self.viewer.body, tracking, &Context::new(since_frame_s));
         }
-        self.viewer.body.clone_from(&self.state.player.body);
+        let state = self.history.at(self.shown_tick);
+        PipelineState::clone_from(&mut self.viewer.body, &state.player.body);
         if since_step_s > 0.0 {
-            let past = |ago_s| Some(self.history.performed(self.state.tick, ago_s));
-            self.world.pipeline.run(&mut self.viewer.body, tracking, &self.state.player.context(since_step_s, &past));
+            let past = |ago_s| Some(self.history.performed(self.shown_tick, ago_s));
+            self.world.pipeline.run(&mut self.viewer.body, tracking, &state.player.context(since_step_s, &past));
         }
     }
 
@@ -78,33 +79,49 @@ impl Game {
     /// The player as others see them: live while playing, and else as in the state that is shown.
     pub fn player_figure(&self, fraction: f32) -> Figure {
         match self.viewer.away {
-            None => self.state.player.figure_of(&self.viewer.body, self.world_from_stage(fraction)),
-            Some(_) => self.state.player.figure(&self.world.level.at(self.state.tick)),
+            None => self.state().player.figure_of(&self.viewer.body, self.world_from_stage(fraction)),
+            Some(_) => self.state().player.figure(&self.world.level.at(self.shown_tick)),
         }
     }
 
     /// Whether the state that is shown is not the one that the wearer left, so that they watch a double.
     pub fn is_out_of_body(&self) -> bool {
-        self.viewer.away.is_some_and(|(left_tick, _)| left_tick != self.state.tick)
+        self.viewer.away.is_some_and(|(left_tick, _)| left_tick != self.shown_tick)
     }
 
     /// The state to interpolate from, toward [`Game::state`]: the one before it, or itself unless playing.
     pub fn previous_state(&self) -> &State {
-        let tick = self.state.tick.checked_sub(1).filter(|&tick| tick > 0 && self.viewer.away.is_none());
-        tick.and_then(|tick| self.history.get(tick)).unwrap_or(&self.state)
+        let tick = self.shown_tick.checked_sub(1).filter(|&tick| tick > 0 && self.viewer.away.is_none());
+        tick.and_then(|tick| self.history.get(tick)).unwrap_or(self.state())
     }
 
     /// The tick to draw platforms and particles at, `fraction` of a step after the last one.
     pub fn shown_tick(&self, fraction: f32) -> f64 {
-        let (from, to) = (self.previous_state().tick as f64, self.state.tick as f64);
+        let (from, to) = (self.previous_state().tick as f64, self.shown_tick as f64);
         from + (to - from) * f64::from(fraction)
+    }
+
+    /// Brings the platforms and props in a copy of [`Level::world_from_nodes`](crate::Level::world_from_nodes) to
+    /// `fraction` of a step after the last one.
+    ///
+    /// # Panics
+    /// If the slice is shorter than that copy.
+    pub fn pose_level(&self, fraction: f32, world_from_nodes: &mut [Affine3A]) {
+        let (level, props) = (&self.world.level, [self.previous_state().props(), self.state().props()]);
+        level.pose_nodes(self.shown_tick(fraction), world_from_nodes);
+        crate::prop::pose(level, props, fraction, world_from_nodes);
+    }
+
+    /// The level and its props, as they are in the state that is shown.
+    pub fn collision(&self) -> Collision<'_> {
+        self.world.level.at(self.shown_tick).among(self.live.physics.loose())
     }
 
     /// The player's stage in the state that is shown.
     pub fn world_from_stage(&self, fraction: f32) -> Rigid {
-        let [from, to] = [self.previous_state(), &self.state]
+        let [from, to] = [self.previous_state(), self.state()]
             .map(|state| state.player.walker.world_from_stage(&self.world.level.at(state.tick)));
-        let was_moved = (self.state.recent_events().iter().rev().take_while(|event| event.tick + 1 >= self.state.tick))
+        let was_moved = (self.state().recent_events().iter().rev().take_while(|event| event.tick + 1 >= self.shown_tick))
             .any(|event| matches!(event.kind, EventKind::Teleport | EventKind::Respawn));
         let snaps = from.rotation.angle_between(to.rotation) > SNAP_RAD || from.position.distance(to.position) > SNAP_M;
         if snaps || was_moved { to } else { from.lerp(to, fraction) }
@@ -123,15 +140,15 @@ impl Game {
 
     /// How much of a first-person view to black out: for a head in a wall, a teleport, or the return from a rewind.
     pub fn fade(&self) -> f32 {
-        let in_wall = if self.viewer.away.is_some() { 0.0 } else { self.state.player.walker.head_fade() };
+        let in_wall = if self.viewer.away.is_some() { 0.0 } else { self.state().player.walker.head_fade() };
         self.viewer.fade.max(in_wall)
     }
 
     /// Where the player would teleport to, while they hold that button.
     pub fn teleport_arc(&self) -> Option<TeleportArc> {
-        let collision = self.world.level.at(self.state.tick);
+        let collision = self.collision();
         (self.controls.held(Action::Teleport) && self.playback == Playback::Playing)
-            .then(|| self.state.player.teleport_arc(self.controls.aim, &self.world.tuning, &collision))
+            .then(|| self.state().player.teleport_arc(self.controls.aim, &self.world.tuning, &collision))
     }
 
     /// Where a hand of any body holds a weapon, in the space of `joints`.

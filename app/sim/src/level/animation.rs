@@ -34,10 +34,11 @@ pub(super) struct Animation {
 
 impl Animation {
     /// Also gives `world_from_node` for each node at time 0.
-    pub fn new(model: &Model) -> (Animation, Vec<Affine3A>) {
+    pub fn new(model: &Model, warnings: &mut Vec<String>) -> (Animation, Vec<Affine3A>) {
         let mut tracks: Vec<Vec<Track>> = model.nodes.iter().map(|_| Vec::new()).collect();
         let mut locals = model.rest_locals();
         for clip in &model.clips {
+            let mut outdone = None;
             for channel in &clip.channels {
                 let own = &mut tracks[channel.node];
                 // Where clips compete for a property, the first has it.
@@ -46,8 +47,12 @@ impl Animation {
                     if clip.duration_s > 0.0 && !is_constant(channel) {
                         own.push(Track { channel: channel.clone(), period_s: f64::from(clip.duration_s) });
                     }
+                } else if !is_constant(channel) {
+                    outdone = outdone.or(Some(&model.nodes[channel.node].name));
                 }
             }
+            let loss = |node| format!("animation {:?} does not move node {node:?}, which an earlier one moves", clip.name);
+            warnings.extend(outdone.map(loss));
         }
         let world_from_nodes = model.model_from_nodes(&locals);
         let mut animation = Animation { links: Vec::new(), link_of_node: vec![None; model.nodes.len()] };
@@ -70,6 +75,13 @@ impl Animation {
 
     pub fn is_keyed(&self, node: usize) -> bool {
         self.chain(node).next().is_some_and(|link| !link.tracks.is_empty())
+    }
+
+    /// Whether its size changes, or an ancestor's does.
+    pub fn is_scaled(&self, node: usize) -> bool {
+        let changes = |keys: &[Vec3]| keys.iter().any(|key| !key.abs_diff_eq(keys[0], 1e-3));
+        let mut tracks = self.chain(node).flat_map(|link| &link.tracks);
+        tracks.any(|track| matches!(&track.channel.keys, Keys::Scale(keys) if changes(keys)))
     }
 
     /// Where a moving node is.
@@ -136,7 +148,7 @@ impl Link {
 }
 
 /// A transform without its scale, shear or reflection. One that has collapsed keeps only its position.
-pub(super) fn rigid_part(transform: Affine3A) -> Rigid {
+pub(crate) fn rigid_part(transform: Affine3A) -> Rigid {
     let Mat3A { x_axis, y_axis, .. } = transform.matrix3;
     let rotation = (y_axis.try_normalize().zip(x_axis.cross(y_axis).try_normalize()))
         .map(|(y, z)| Quat::from_mat3a(&Mat3A::from_cols(y.cross(z), y, z)).normalize());

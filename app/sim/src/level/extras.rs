@@ -3,7 +3,23 @@
 use echoform_assets::{Error, Model, Result};
 use serde_json::Value;
 
-use crate::collision::Layer;
+/// Which of a level's triangles a query sees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Layer {
+    /// Those that stop players and other characters.
+    Characters,
+    /// Those that stop thrown things and loose props.
+    Projectiles,
+    /// Those that stop characters and can be seen, which a head or a camera should keep out of.
+    View,
+}
+
+impl Layer {
+    pub(crate) fn bit(self) -> u8 {
+        1 << self as u8
+    }
+}
 
 /// A node's properties, which are its parent's unless it sets its own.
 #[derive(Clone, Copy)]

@@ -1,67 +1,56 @@
 //! A level as the game sees it: what collides, what moves, and the spots that it names. It never changes once built.
 
 mod animation;
+mod build;
 mod extras;
+pub(crate) mod markers;
+mod props;
+mod simplify;
 mod soup;
-mod spawn;
 #[cfg(test)]
 pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
 
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use echoform_assets::{Error, Model, Result, Rigid};
+use echoform_assets::Rigid;
 use glam::{Affine3A, Vec3};
-use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
-use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
+use rapier3d::parry::bounding_volume::Aabb;
+use rapier3d::parry::partitioning::Bvh;
+use rapier3d::parry::shape::SharedShape;
 use serde::{Deserialize, Serialize};
 
-use crate::collision::Collision;
-use animation::{Animation, rigid_part};
-use extras::Properties;
-pub(crate) use soup::Soup;
+use animation::Animation;
+pub(crate) use animation::rigid_part;
+pub use extras::Layer;
+pub use markers::{Spot, SpotKind};
+pub use props::{LevelProp, MAX_PROPS};
+pub(crate) use soup::{Soup, mesh};
 
 /// The length of a tick. Platforms are at time `tick * TICK_S`.
 pub(crate) const TICK_S: f64 = 1.0 / 120.0;
-/// Counts each use of a shared mesh, which a small file could otherwise multiply without bound.
-const MAX_TRIANGLES: usize = 4_000_000;
 /// How far under the lowest thing that collides a fall ends.
 const KILL_DEPTH_M: f32 = 30.0;
 
-/// Something to stand on or stick in: the static ground, or one of the level's animated nodes.
+/// Something to stand on or stick in: the static ground, one of the level's animated nodes, or a loose prop.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct PlatformId(u32);
+pub struct PlatformId(pub(crate) u32);
 
 impl PlatformId {
     /// Everything that stands still. Its space is the world's.
     pub const GROUND: PlatformId = PlatformId(0);
-}
+    const FIRST_PROP: u32 = 1 << 31;
 
-/// A node whose name asks for something.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Spot {
-    /// The node's name, less the `place_` of a [`SpotKind::Place`].
-    pub name: String,
-    /// What it asks for.
-    pub kind: SpotKind,
-    /// What it moves with.
-    pub platform: PlatformId,
-    /// Where it is on that platform. It faces its -Z.
-    pub platform_from_spot: Rigid,
-}
+    pub(crate) fn of_prop(index: usize) -> PlatformId {
+        PlatformId(PlatformId::FIRST_PROP + index as u32)
+    }
 
-/// What a [`Spot`] is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SpotKind {
-    /// `dummy*` with no mesh: a training dummy lives here.
-    Dummy,
-    /// `axe*` with no mesh: a spare axe rests here.
-    Axe,
-    /// `place_NAME`: somewhere that the menu travels to.
-    Place,
+    /// If it is a loose prop, its index in [`Level::props`].
+    pub fn prop(self) -> Option<usize> {
+        self.0.checked_sub(PlatformId::FIRST_PROP).map(|index| index as usize)
+    }
 }
 
 /// How a node is to be drawn, from its own `extras` and its ancestors'.
@@ -72,7 +61,7 @@ pub struct Look {
     pub visible: bool,
     /// Whether its flat mesh reflects.
     pub mirror: bool,
-    /// Whether [`Level::pose_nodes`] moves it.
+    /// Whether it is part of a platform, which [`Level::pose_nodes`] moves, or of a loose prop.
     pub moves: bool,
 }
 
@@ -80,104 +69,51 @@ pub struct Look {
 pub(crate) struct Platform {
     pub id: PlatformId,
     pub soup: Soup,
+    /// What stops props, in a level that has any.
+    pub mesh: AssertUnwindSafe<Option<SharedShape>>,
     /// The animated node, or none for the ground.
     node: Option<usize>,
 }
 
-/// The collision world and the markers of a glTF scene.
+/// The collision world, the loose props and the markers of a glTF scene.
+///
+/// ```
+/// use echoform_sim::{Layer, Level};
+/// use glam::Vec3;
+///
+/// let level = Level::new(&echoform_assets::builtin::level())?;
+/// let above_m = level.spawn().position + Vec3::Y;
+/// let floor = level.at(0).ray(above_m, Vec3::NEG_Y * 2.0, Layer::Characters).expect("a floor");
+/// assert_eq!(floor.normal, Vec3::Y);
+/// # Ok::<(), echoform_assets::Error>(())
+/// ```
 pub struct Level {
     /// Indexed by [`PlatformId`].
-    platforms: Vec<Platform>,
+    pub(crate) platforms: Vec<Platform>,
     /// The names of their nodes, by which a save finds them again.
     pub(crate) platform_names: Arc<[String]>,
+    props: Vec<LevelProp>,
+    pub(crate) prop_names: Arc<[String]>,
     /// For each moving platform, a box that it never leaves, so that no tree is rebuilt as they move.
     pub(crate) envelopes: Bvh,
     animation: Animation,
     world_from_nodes: Vec<Affine3A>,
     looks: Vec<Look>,
     spots: Vec<Spot>,
-    spawn: Rigid,
-    bounds: Aabb,
+    pub(crate) spawn: Rigid,
+    pub(crate) bounds: Aabb,
+    warnings: Vec<String>,
 }
 
 impl Level {
-    /// Builds the level that a model describes.
-    ///
-    /// # Errors
-    /// If a node's `extras` hold a value that means nothing, or the level is too large.
-    pub fn new(model: &Model) -> Result<Level> {
-        let properties = Properties::of_nodes(model)?;
-        let (animation, world_from_nodes) = Animation::new(model);
-
-        let mut platform_nodes = vec![None];
-        let mut owners: Vec<PlatformId> = Vec::with_capacity(model.nodes.len());
-        for (index, node) in model.nodes.iter().enumerate() {
-            owners.push(if animation.is_keyed(index) {
-                platform_nodes.push(Some(index));
-                PlatformId(platform_nodes.len() as u32 - 1)
-            } else {
-                node.parent.map_or(PlatformId::GROUND, |parent| owners[parent])
-            });
-        }
-        let platform_from_world = |id: PlatformId| {
-            platform_nodes[id.0 as usize].map_or(Rigid::IDENTITY, |node| rigid_part(world_from_nodes[node]).inverse())
-        };
-
-        let colliders = || (0..model.nodes.len()).filter(|&node| properties[node].layers() != 0);
-        let count: usize = colliders().map(|node| soup::triangle_count(model, node)).sum();
-        if count > MAX_TRIANGLES {
-            return Err(Error::new(format!(
-                "{count} triangles collide, and the limit is {MAX_TRIANGLES}; set `collide` to \"none\" on decoration"
-            )));
-        }
-        let mut faces = vec![Vec::new(); platform_nodes.len()];
-        for node in colliders() {
-            // A skin's joints place its mesh, so it belongs to no one platform.
-            let owner = if model.nodes[node].skin.is_some() { PlatformId::GROUND } else { owners[node] };
-            let (space, layers) = (platform_from_world(owner).to_affine(), properties[node].layers());
-            soup::add_faces(model, node, &world_from_nodes, space, layers, &mut faces[owner.0 as usize])
-                .map_err(|error| error.at(extras::place(model, node)))?;
-        }
-        let platforms: Vec<Platform> = (faces.into_iter().zip(&platform_nodes).zip(0..))
-            .map(|((faces, &node), id)| Platform { id: PlatformId(id), soup: Soup::new(faces), node })
-            .collect();
-
-        let mut bounds = platforms[0].soup.bounds();
-        let mut envelopes = Bvh::new();
-        for platform in &platforms {
-            if let (Some(node), Some(own)) = (platform.node, platform.soup.bounds()) {
-                let envelope = animation.envelope(node, own);
-                envelopes.insert(envelope, platform.id.0);
-                bounds = Some(bounds.map_or(envelope, |bounds| bounds.merged(&envelope)));
-            }
-        }
-        if envelopes.leaf_count() > 2 {
-            envelopes.rebuild(&mut Default::default(), BvhBuildStrategy::Binned);
-        }
-
-        let spots = (model.nodes.iter().enumerate())
-            .filter_map(|(index, node)| {
-                let (kind, name) = spot_named(&node.name, node.mesh.is_some())?;
-                let platform_from_spot = platform_from_world(owners[index]) * rigid_part(world_from_nodes[index]);
-                Some(Spot { name: name.to_owned(), kind, platform: owners[index], platform_from_spot })
-            })
-            .collect();
-        let looks = (properties.iter().enumerate())
-            .map(|(node, own)| Look { visible: own.visible, mirror: own.mirror, moves: animation.moves(node) })
-            .collect();
-        let bounds = bounds.unwrap_or(Aabb::new(Vec3::ZERO, Vec3::ZERO));
-        let spawn = Rigid::IDENTITY;
-        let name = |node: &Option<usize>| node.map_or_else(String::new, |node| model.nodes[node].name.clone());
-        let platform_names = platform_nodes.iter().map(name).collect();
-        let mut level =
-            Level { platforms, platform_names, envelopes, animation, world_from_nodes, looks, spots, spawn, bounds };
-        level.spawn = spawn::find(model, &level);
-        Ok(level)
+    /// What the model asks for and does not get, and what was simplified.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
-    /// The collision world as it stands at a tick. This costs nothing: platforms are posed when a query nears them.
-    pub fn at(&self, tick: u64) -> Collision<'_> {
-        Collision::new(self, tick)
+    /// The loose props, in the order of their nodes.
+    pub fn props(&self) -> &[LevelProp] {
+        &self.props
     }
 
     /// Where the player's feet start, upright and facing -Z.
@@ -202,28 +138,20 @@ impl Level {
 
     /// Whether an id, perhaps from a file, is one of this level's.
     pub fn has_platform(&self, id: PlatformId) -> bool {
-        (id.0 as usize) < self.platforms.len()
+        id.prop().map_or((id.0 as usize) < self.platforms.len(), |prop| prop < self.props.len())
     }
 
-    /// This level's id for a platform of one whose platforms had these names, as before it was edited.
-    pub(crate) fn find_platform(&self, old_id: PlatformId, old_names: &[String]) -> Result<PlatformId> {
-        let name = old_names.get(old_id.0 as usize).map_or("", String::as_str);
-        // Names need not be unique, so one that has kept its place is preferred.
-        let mut candidates = std::iter::once(old_id.0 as usize).chain(1..self.platform_names.len());
-        let found = candidates.find(|&index| self.platform_names.get(index).is_some_and(|own| own == name));
-        found
-            .map(|index| PlatformId(index as u32))
-            .ok_or_else(|| Error::new(format!("there is no moving platform {name:?}")))
-    }
-
-    /// Where a platform is at a tick. An id from another level counts as the ground.
+    /// Where a platform is at a tick. An id from another level counts as the ground, and a loose prop is where it
+    /// starts: [`Game::collision`](crate::Game::collision) knows where that has got to.
     pub fn world_from_platform(&self, id: PlatformId, tick: u64) -> Rigid {
         self.world_from_platform_at(id, tick as f64)
     }
 
     /// Where a platform is between ticks, for drawing.
     pub fn world_from_platform_at(&self, id: PlatformId, tick: f64) -> Rigid {
-        let node = self.platforms.get(id.0 as usize).and_then(|platform| platform.node);
+        let Some(&Platform { node, .. }) = self.platforms.get(id.0 as usize) else {
+            return id.prop().and_then(|prop| self.props.get(prop)).map_or(Rigid::IDENTITY, |prop| prop.home);
+        };
         node.map_or(Rigid::IDENTITY, |node| rigid_part(self.animation.world_from_node(node, tick * TICK_S)))
     }
 
@@ -238,6 +166,7 @@ impl Level {
     }
 
     /// Brings the moving nodes in a copy of [`Level::world_from_nodes`] to a tick, which may be fractional.
+    /// [`Game::pose_level`](crate::Game::pose_level) moves the loose props too.
     ///
     /// # Panics
     /// If the slice is shorter than that copy.
@@ -249,16 +178,4 @@ impl Level {
     pub(crate) fn platform(&self, leaf: u32) -> &Platform {
         &self.platforms[leaf as usize]
     }
-}
-
-fn spot_named(name: &str, has_mesh: bool) -> Option<(SpotKind, &str)> {
-    let after = |prefix: &str| {
-        let (start, rest) = name.split_at_checked(prefix.len())?;
-        start.eq_ignore_ascii_case(prefix).then_some(rest)
-    };
-    // A mesh called "axel" or "dummy_wall" is scenery.
-    let marker = |prefix: &str, kind| after(prefix).filter(|_| !has_mesh).map(|_| (kind, name));
-    (after("place_").map(|rest| (SpotKind::Place, rest)))
-        .or_else(|| marker("dummy", SpotKind::Dummy))
-        .or_else(|| marker("axe", SpotKind::Axe))
 }

@@ -4,7 +4,7 @@ use echoform_assets::{Error, Model, Primitive, Result};
 use glam::{Affine3A, Vec3};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
-use rapier3d::parry::shape::Triangle;
+use rapier3d::parry::shape::{SharedShape, TriMeshFlags, Triangle};
 
 /// Beyond this, neighbouring `f32` values are further apart than a capsule is wide.
 const MAX_COORDINATE_M: f32 = 1.0e7;
@@ -58,11 +58,11 @@ impl Soup {
         Soup { faces, starts, bvh: Bvh::from_leaves(BvhBuildStrategy::Binned, &leaves) }
     }
 
-    pub(super) fn bounds(&self) -> Option<Aabb> {
+    pub fn bounds(&self) -> Option<Aabb> {
         (!self.faces.is_empty()).then(|| self.bvh.root_aabb())
     }
 
-    pub(super) fn faces(&self) -> &[Face] {
+    pub fn faces(&self) -> &[Face] {
         &self.faces
     }
 
@@ -82,6 +82,18 @@ impl Soup {
             })
         })
     }
+}
+
+/// The same triangles as rapier wants them, two-sided and with no bump at their seams; none if there are none.
+pub(crate) fn mesh(triangles: impl Iterator<Item = Triangle>) -> Option<SharedShape> {
+    let corners: Vec<Vec3> = triangles.flat_map(|triangle| *triangle.vertices()).collect();
+    let indices = (0..corners.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect();
+    SharedShape::trimesh_with_flags(corners, indices, TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED).ok()
+}
+
+pub(super) fn has_area(corners: [Vec3; 3]) -> bool {
+    let ([a, b, c], least) = (corners.map(Vec3::as_dvec3), f64::from(MIN_DOUBLE_AREA_M2));
+    (b - a).cross(c - a).length_squared() > least * least
 }
 
 fn primitives(model: &Model, node: usize) -> &[Primitive] {
@@ -122,8 +134,7 @@ pub(super) fn add_faces(
             if ![a, b, c].iter().all(|corner| corner.abs().cmple(Vec3::splat(MAX_COORDINATE_M)).all()) {
                 return Err(Error::new(format!("its mesh reaches more than {MAX_COORDINATE_M} m from the origin")));
             }
-            let (origin, double_area) = (a.as_dvec3(), f64::from(MIN_DOUBLE_AREA_M2));
-            if (b.as_dvec3() - origin).cross(c.as_dvec3() - origin).length_squared() > double_area * double_area {
+            if has_area([a, b, c]) {
                 let triangle = if mirrored { Triangle::new(a, c, b) } else { Triangle::new(a, b, c) };
                 faces.push(Face { triangle, layers });
             }

@@ -3,7 +3,6 @@ use glam::{Quat, Vec3};
 
 use super::testing::{Random, Scene, block, floor, strip};
 use super::*;
-use crate::Layer;
 
 fn error(scene: &Scene) -> String {
     Level::new(&scene.0).err().unwrap().to_string()

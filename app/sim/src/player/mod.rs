@@ -2,6 +2,7 @@
 
 mod perform;
 mod presence;
+mod swing;
 mod travel;
 
 use echoform_anim::GraphState;
@@ -10,8 +11,8 @@ use echoform_body::{PipelineState, Solved, Tracking};
 use glam::{DVec3, Quat, Vec3};
 pub(crate) use presence::{Met, Presence};
 use serde::{Deserialize, Serialize};
+use swing::Swing;
 
-use crate::axe::Swing;
 use crate::cues::Cue;
 use crate::step::Step;
 use crate::{EventKind, Flight, Level, STEP_S, Walker, World};
@@ -41,9 +42,23 @@ pub struct Player {
     weights: Weights,
     /// How long ago the animated throw began, while it lasts.
     throw_s: Option<f32>,
-    pub(crate) swings: [Swing; 2],
+    swings: [Swing; 2],
+    /// The prop in each hand.
+    #[serde(default)]
+    pub(crate) grasps: [Option<Grasp>; 2],
+    /// In the stage at the last step, to tell how hard a kick is.
+    #[serde(default)]
+    ankles_m: Option<[Vec3; 2]>,
     health: f32,
     unhurt_s: f32,
+}
+
+/// A hand's hold on a prop.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Grasp {
+    /// Its index in the level.
+    pub prop: u16,
+    pub grip_from_prop: Rigid,
 }
 
 /// How far parts of the tracked body give way to the animation, each from 0 to 1.
@@ -71,6 +86,8 @@ impl Player {
             weights: Weights::default(),
             throw_s: None,
             swings: Default::default(),
+            grasps: [None; 2],
+            ankles_m: None,
             health: FULL_HEALTH,
             unhurt_s: HEALING_DELAY_S,
         }
@@ -103,7 +120,7 @@ impl Player {
 
     /// From 1 when unhurt down to 0.
     pub fn health(&self) -> f32 {
-        self.health / FULL_HEALTH
+        self.health.max(0.0) / FULL_HEALTH
     }
 
     /// How long ago the player was last hurt, counted up to a few seconds.
@@ -145,12 +162,16 @@ impl Player {
         step.emit(EventKind::PlayerHit, at_m).toward(direction);
     }
 
-    /// Heals a little. Tells whether the health had run out, in which case it is all restored.
-    pub(crate) fn recover(&mut self) -> bool {
+    pub(crate) fn heal(&mut self, health: f32) {
+        self.health = (self.health + health).min(FULL_HEALTH);
+    }
+
+    /// Lets time heal, if it may. Tells whether the health had run out, in which case it is all restored.
+    pub(crate) fn recover(&mut self, heals: bool) -> bool {
         let defeated = self.health <= 0.0;
         self.unhurt_s = (self.unhurt_s + STEP_S).min(HEALING_DELAY_S);
-        if self.unhurt_s >= HEALING_DELAY_S {
-            self.health = (self.health + HEALING_PER_S * STEP_S).min(FULL_HEALTH);
+        if heals && self.unhurt_s >= HEALING_DELAY_S {
+            self.heal(HEALING_PER_S * STEP_S);
         }
         if defeated {
             self.health = FULL_HEALTH;
@@ -164,5 +185,6 @@ impl Player {
             && self.travel.is_finite()
             && self.recentred_m.length() < 1e12
             && self.health.is_finite()
+            && self.grasps.iter().flatten().all(|grasp| grasp.grip_from_prop.is_finite())
     }
 }

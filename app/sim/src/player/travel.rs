@@ -44,7 +44,9 @@ impl Player {
             mode,
             ..WalkInput::default()
         };
+        let toward = self.walker.ground_velocity() + world_from_carried_stage.rotation * walk.wish;
         let walked = self.walker.step(&walk, &step.world.tuning, &step.collision);
+        step.pushes.walker(&mut self.walker, &walked, toward, &step.collision);
         if !was_moved && step.tick() > 1 {
             self.travel =
                 self.travel * world_from_carried_stage.inverse() * self.walker.world_from_stage(&step.collision);
@@ -66,7 +68,7 @@ impl Player {
             self.recentred_m += new_from_old.position.as_dvec3();
             self.walker.recentre(new_from_old);
             pipeline.recentre(&mut self.body, new_from_old);
-            self.swings = Default::default();
+            (self.swings, self.ankles_m) = Default::default();
         }
         has_moved
     }
@@ -98,10 +100,22 @@ impl Player {
             teleport_arc(aim.position, aim.forward(), self.walker.height_m(), &step.world.tuning, &step.collision)
         });
         let Some(feet_m) = controls.once.place.or(teleport.and_then(|arc| arc.landing)) else { return false };
+        self.place(feet_m, step);
+        true
+    }
+
+    fn place(&mut self, feet_m: Vec3, step: &mut Step) {
         self.walker.place(feet_m, &step.collision);
         self.end_flight(Cue::Land, step);
         step.emit(EventKind::Teleport, feet_m);
-        true
+    }
+
+    /// A teleport that also turns the stage, so that the eyes look along a heading.
+    pub(crate) fn place_facing(&mut self, world_from_feet: Rigid, step: &mut Step) {
+        self.place(world_from_feet.position, step);
+        let eyes = self.body.eyes();
+        let world_from_stage = crate::heading(world_from_feet.rotation) * crate::heading(eyes.rotation).conjugate();
+        self.walker.set_stage(world_from_stage, eyes.position);
     }
 
     fn steer_flight(&mut self, controls: &Controls, head: Rigid, step: &mut Step) {

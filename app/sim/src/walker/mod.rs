@@ -82,6 +82,20 @@ pub struct WalkEvents {
 ///
 /// Its place is held relative to the platform that it stands on, so reading it in the world takes the [`Collision`] of
 /// the tick that it was last stepped to.
+///
+/// ```
+/// use echoform_sim::{Level, Tuning, WalkInput, Walker};
+/// use glam::Vec3;
+///
+/// let (level, tuning) = (Level::new(&echoform_assets::builtin::level())?, Tuning::default());
+/// let mut walker = Walker::new(level.spawn(), &tuning);
+/// let forward = WalkInput { wish: Vec3::NEG_Z, ..WalkInput::default() };
+/// for tick in 1..=60 {
+///     walker.step(&forward, &tuning, &level.at(tick));
+/// }
+/// assert!(walker.feet(&level.at(60)).z < -1.0);
+/// # Ok::<(), echoform_assets::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Walker {
     platform: PlatformId,
@@ -154,6 +168,11 @@ impl Walker {
         }
     }
 
+    /// Turns the stage of a walker that has just been placed, and brings the head over it at once.
+    pub(crate) fn set_stage(&mut self, world_from_stage: glam::Quat, head: Vec3) {
+        (self.rotation, self.anchor) = (upright(world_from_stage.as_dquat()), head.as_dvec3().with_y(0.0));
+    }
+
     /// Sets the velocity in the world. One that leaves the ground is a launch, which nothing snaps back.
     pub fn set_velocity(&mut self, velocity_mps: Vec3) {
         if velocity_mps.is_finite() {
@@ -181,9 +200,14 @@ impl Walker {
         }
     }
 
-    /// What the stage rides on. In the air that is the ground.
+    /// What the stage rides on. In the air or on a loose prop, that is the ground.
     pub fn platform(&self) -> PlatformId {
         self.platform
+    }
+
+    /// What it stands on, which may be a loose prop.
+    pub fn footing(&self) -> Option<PlatformId> {
+        self.ground.map(|ground| ground.platform)
     }
 
     pub(crate) fn platforms_mut(&mut self) -> impl Iterator<Item = &mut PlatformId> {
@@ -248,6 +272,7 @@ impl Walker {
             is_floor && ground.footing.abs() < 10.0 && level.has_platform(ground.platform)
         };
         level.has_platform(self.platform)
+            && self.platform.prop().is_none()
             && [self.base, self.anchor].iter().all(|point| point.length() <= 2.0 * MAX_DISTANCE_M)
             && [self.velocity, self.carried].iter().all(|velocity| velocity.length() <= 2.0 * MAX_SPEED_MPS)
             && self.rotation.is_normalized()

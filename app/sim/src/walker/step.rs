@@ -4,8 +4,8 @@ use glam::{DQuat, DVec3};
 
 use super::{LIFT_OFF_MPS, MAX_DISTANCE_M, MAX_SPEED_MPS, Mode, WalkEvents, WalkInput, Walker, upright};
 use crate::capsule::{Capsule, Ground, Planes, Pushed, SKIN_M, Slid};
-use crate::collision::{Collision, Layer, Nearby, Shape, platform_travel};
-use crate::level::{PlatformId, TICK_S};
+use crate::collision::{Collision, Nearby, Shape, platform_travel};
+use crate::level::{Layer, PlatformId, TICK_S};
 use crate::movement::{self, Tuning};
 
 /// From the eyes to the top of the capsule.
@@ -90,6 +90,10 @@ impl Walker {
 
     /// Where the walker was in the world a tick ago, which way it faces now, and how far its platform has gone since.
     fn ride(&mut self, collision: &Collision) -> (DVec3, DQuat, DVec3) {
+        if let Some(prop) = self.ground.map(|ground| ground.platform).filter(|platform| platform.prop().is_some()) {
+            self.platform = prop;
+            return (self.base, self.rotation, collision.point_velocity(prop, self.base) * TICK_S);
+        }
         if self.platform == PlatformId::GROUND {
             return (self.base, self.rotation, DVec3::ZERO);
         }
@@ -138,7 +142,9 @@ impl Step<'_> {
             }
             return;
         }
-        self.events.crushed = squeeze_m > CRUSH_DEPTH_M.min(self.capsule.radius / 2.0);
+        // A prop gives way in the end, so nobody is crushed by one.
+        let is_by_prop = [pushed.pusher, pushed.squeeze].iter().flatten().any(|contact| contact.id.0.prop().is_some());
+        self.events.crushed = squeeze_m > CRUSH_DEPTH_M.min(self.capsule.radius / 2.0) && !is_by_prop;
         if let Some(pusher) = pushed.pusher.filter(|_| self.walker.ground.is_none()) {
             let theirs = self.collision.point_velocity(pusher.id.0, pusher.point) - self.walker.carried;
             let closing_mps = (theirs - self.walker.velocity).dot(pusher.normal);
@@ -300,11 +306,13 @@ impl Step<'_> {
         let base = base.clamp_length_max(MAX_DISTANCE_M);
         let platform = walker.ground.map_or(PlatformId::GROUND, |ground| ground.platform);
         let carried = collision.point_velocity(platform, base);
-        if platform != walker.platform {
+        if platform != walker.platform || platform == PlatformId::GROUND {
             let change = walker.carried - carried;
             walker.velocity += if walker.ground.is_some() { change.with_y(0.0) } else { change };
         }
         walker.velocity = walker.velocity.clamp_length_max(MAX_SPEED_MPS);
+        // On a prop it is held in the world, so that its place can be read with the level alone.
+        let platform = if platform.prop().is_some() { PlatformId::GROUND } else { platform };
         (walker.platform, walker.carried, walker.base, walker.rotation) = (platform, carried, base, facing);
         if platform != PlatformId::GROUND {
             let frame = collision.frame(platform);

@@ -105,7 +105,8 @@ fn no_speed_or_spin_takes_any_part_of_an_axe_through_a_thin_wall() {
             let speed_mps = random.range(0.0, 1.0).powi(3) * 300.0;
             let velocity_mps = (random.point(1.0) + Vec3::NEG_Z).normalize() * speed_mps;
             let start = Rigid::new(vec3(0.0, 3.0, -3.2) + random.point(0.2), Quat::from_scaled_axis(random.point(3.0)));
-            game.state.axes.add(0, start, AxeMotion::Flying { velocity_mps, spin_rad_per_s: random.point(35.0) });
+            let motion = AxeMotion::Flying { velocity_mps, spin_rad_per_s: random.point(35.0) };
+            crate::axe::add(&mut game.live.entities, crate::Axe::new(0, start, motion));
         }
         for _ in 0..60 {
             events.extend(stand(&mut game, STEP_S));

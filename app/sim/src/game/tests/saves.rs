@@ -31,9 +31,9 @@ fn a_loaded_game_goes_on_exactly_as_the_saved_one_does() {
 fn a_damaged_or_newer_save_is_refused() {
     let bytes = busy_game().save(Cast::default()).encode().unwrap();
     let refusal = |bytes: &[u8]| Save::decode(bytes).unwrap_err().to_string();
-    let changed = |at: usize| [&bytes[..at], &[bytes[at] ^ 2], &bytes[at + 1..]].concat();
+    let changed = |at: usize| [&bytes[..at], &[bytes[at] ^ 1], &bytes[at + 1..]].concat();
     assert_eq!(refusal(b"HIERARCHY"), "this is not an Echoform save");
-    assert_eq!(refusal(&changed(8)), "the save has version 3, and this Echoform reads up to 1");
+    assert_eq!(refusal(&changed(8)), "the save has version 3, and this Echoform reads up to 2");
     assert!(refusal(&bytes[..bytes.len() - 1]).contains("cut short"));
     assert!((12..bytes.len()).step_by(97).all(|at| refusal(&changed(at)).starts_with("the save is damaged")));
 }

@@ -1,27 +1,31 @@
-//! `.save` files. docs/take-format.md has the layout.
+//! `.save` files. docs/time.md has the layout.
+
+mod fit;
+mod v1;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use echoform_assets::{Error, Marker, Proportions, Result, Take, TakeFrame, limits};
 use echoform_body::Solved;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::view::Viewer;
 use super::{Game, Poser};
-use crate::enemy::{MAX_MARKERS, Routines};
+use crate::routine::{MAX_MARKERS, RoutineId, Routines};
+use crate::terms::Ration;
 use crate::{Enemy, Figure, Playback, Routine, State, World};
 
 const MAGIC: [u8; 8] = *b"ECHOSAVE";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// The magic number, the version, the payload's length and the checksum.
 const HEADER_BYTES: usize = 20;
 /// Seventeen echoes with the longest routines come to 72 MB.
 const MAX_UNPACKED_BYTES: usize = 128 << 20;
+/// Each enemy's, and those that a game's own components keep.
+const MAX_ROUTINES: usize = 1024;
 const MAX_NESTING: usize = 32;
-const PARSER_STACK_BYTES: usize = 16 << 20;
-/// Over a quarter of a million years, which leaves every later tick in range.
-const MAX_TICK: u64 = 1 << 50;
 
 /// The files that a save was made with. The game only keeps their names; `None` is the built-in one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -37,34 +41,53 @@ pub struct Cast {
 }
 
 /// One state of a game, with the takes and the history that it needs to go on.
+///
+/// ```
+/// use echoform_sim::{Cast, Game, Level, Save, World};
+///
+/// let world = World::new(Level::new(&echoform_assets::builtin::level())?);
+/// let mut game = Game::new(world.clone())?;
+/// game.step(&echoform_body::Tracking::standing(0.0));
+/// let bytes = game.save(Cast::default()).encode()?;
+///
+/// let mut later = Game::new(world.clone())?;
+/// later.load(Save::decode(&bytes)?, world)?;
+/// assert_eq!(later.state().hash(), game.state().hash());
+/// # Ok::<(), echoform_assets::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Save {
     /// The files that it was made with.
     pub cast: Cast,
-    state: Box<State>,
+    state: State,
     routines: Routines,
     performed_before: Vec<Solved>,
-    /// What the state's platform numbers and graph positions refer to.
+    /// What the state's platform and prop numbers and graph positions refer to.
     platform_names: Arc<[String]>,
+    prop_names: Arc<[String]>,
     graph_fingerprint: u32,
+    rewound: Ration,
 }
 
 /// Fields are stored by name, so a later version can add one with a default and still read this.
 #[derive(Serialize, Deserialize)]
 struct Payload {
     cast: Cast,
-    state: Box<State>,
-    #[serde(deserialize_with = "limits::bounded::<{ crate::MAX_ENEMIES }, _, _>")]
+    state: State,
+    #[serde(deserialize_with = "limits::bounded::<MAX_ROUTINES, _, _>")]
     routines: Vec<StoredRoutine>,
     performed_before: Vec<Solved>,
     #[serde(deserialize_with = "limits::bounded::<{ limits::NODES + 1 }, _, _>")]
     platform_names: Vec<String>,
+    #[serde(deserialize_with = "limits::bounded::<{ crate::MAX_PROPS }, _, _>")]
+    prop_names: Vec<String>,
     graph_fingerprint: u32,
+    rewound: Ration,
 }
 
 #[derive(Serialize, Deserialize)]
 struct StoredRoutine {
-    id: crate::enemy::RoutineId,
+    id: RoutineId,
     fps: f64,
     proportions: Proportions,
     frames: Vec<TakeFrame>,
@@ -85,7 +108,9 @@ impl Save {
             routines: routines.collect(),
             performed_before: self.performed_before.clone(),
             platform_names: self.platform_names.to_vec(),
+            prop_names: self.prop_names.to_vec(),
             graph_fingerprint: self.graph_fingerprint,
+            rewound: self.rewound,
         };
         let packed = miniz_oxide::deflate::compress_to_vec(&rmp_serde::to_vec_named(&payload).map_err(Error::new)?, 3);
         let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &(packed.len() as u32).to_le_bytes()].concat();
@@ -116,8 +141,9 @@ impl Save {
         }
         let unpacked = miniz_oxide::inflate::decompress_to_vec_with_limit(packed, MAX_UNPACKED_BYTES);
         let unpacked = unpacked.map_err(|error| damaged(&error))?;
-        let Payload { cast, state, routines: stored, performed_before, platform_names, graph_fingerprint } =
-            parse(&unpacked).map_err(|error| damaged(&error))?;
+        let payload = if version < 2 { parse(&unpacked).and_then(v1::Payload::convert) } else { parse(&unpacked) };
+        let Payload { cast, state, routines: stored, performed_before, platform_names, prop_names, graph_fingerprint, rewound } =
+            payload.map_err(|error| damaged(&error))?;
 
         let mut routines = Routines::default();
         for StoredRoutine { id, fps, proportions, frames, markers } in stored {
@@ -125,39 +151,13 @@ impl Save {
             let routine = Routine::restore(id, take).ok_or_else(|| damaged(&"an echo's take is not a motion"))?;
             routines.insert(Arc::new(routine));
         }
-        Ok(Save { cast, state, routines, performed_before, platform_names: platform_names.into(), graph_fingerprint })
+        let (platform_names, prop_names) = (platform_names.into(), prop_names.into());
+        Ok(Save { cast, state, routines, performed_before, platform_names, prop_names, graph_fingerprint, rewound })
     }
 
-    /// Checks that the save can be played in a world. Its platforms are found by name, and its animations restart if
-    /// the world's graph is another one.
-    ///
-    /// # Errors
-    /// If it names a platform that the level lacks, or holds values that no game reaches.
-    pub fn fit(&mut self, world: &World) -> Result<()> {
-        let (state, level) = (&mut *self.state, &*world.level);
-        let found: Result<Vec<_>> =
-            state.platforms_mut().map(|id| level.find_platform(*id, &self.platform_names)).collect();
-        let found = found.map_err(|cause| Error::new(format!("the save does not fit its level: {cause}")))?;
-        state.platforms_mut().zip(found).for_each(|(id, found)| *id = found);
-        self.platform_names = level.platform_names.clone();
-        let fits = state.tick < MAX_TICK
-            && state.player.is_valid(level)
-            && state.axes.is_valid(level)
-            && state.enemies().iter().all(|enemy| enemy.is_valid(level, &self.routines))
-            && state.recent_events().iter().all(|event| event.tick <= state.tick && event.position_m.is_finite())
-            && state.fireballs().iter().all(|fireball| (fireball.position_m + fireball.velocity_mps).is_finite());
-        if !fits {
-            return Err(Error::new("the save is damaged: it holds values that no game reaches"));
-        }
-        let (graph, fingerprint) = (&*world.graph, world.graph.fingerprint());
-        let is_same_graph = std::mem::replace(&mut self.graph_fingerprint, fingerprint) == fingerprint;
-        if !(is_same_graph
-            && graph.is_valid(&state.player.graph)
-            && state.enemies().iter().all(|it| it.fits_graph(graph)))
-        {
-            state.restart_graphs(graph);
-        }
-        Ok(())
+    /// The names of the components that its entities have.
+    pub fn component_names(&self) -> impl Iterator<Item = &str> {
+        self.state.entities.names()
     }
 
     /// The state, for a preview.
@@ -171,17 +171,10 @@ impl Save {
     }
 }
 
-/// On a thread of its own, because a state is copied at each level of its nesting and the caller's stack may be small.
-fn parse(unpacked: &[u8]) -> Result<Payload> {
-    let parse = || {
-        let mut parser = rmp_serde::Deserializer::from_read_ref(unpacked);
-        parser.set_max_depth(MAX_NESTING);
-        Payload::deserialize(&mut parser).map_err(Error::new)
-    };
-    std::thread::scope(|scope| {
-        let parsing = std::thread::Builder::new().stack_size(PARSER_STACK_BYTES).spawn_scoped(scope, parse)?;
-        parsing.join().unwrap_or_else(|_| Err(Error::new("it could not be parsed")))
-    })
+fn parse<T: DeserializeOwned>(unpacked: &[u8]) -> Result<T> {
+    let mut parser = rmp_serde::Deserializer::from_read_ref(unpacked);
+    parser.set_max_depth(MAX_NESTING);
+    T::deserialize(&mut parser).map_err(Error::new)
 }
 
 fn checksum(header: &[u8], packed: &[u8]) -> u32 {
@@ -194,34 +187,52 @@ fn checksum(header: &[u8], packed: &[u8]) -> u32 {
 impl Game {
     /// The state that is shown, even if it is a rewound one. Nothing about the game changes.
     pub fn save(&self, cast: Cast) -> Save {
-        let mut routines = self.routines.clone();
-        routines.retain(|id| self.state.enemies().iter().any(|enemy| enemy.routine() == Some(id)));
+        let (state, mut routines) = (self.state(), self.routines.clone());
+        routines.retain_named(|visit| state.entities.routines(visit));
         Save {
             cast,
-            state: self.state.clone(),
+            state: state.clone(),
             routines,
-            performed_before: self.history.performed_before(self.state.tick),
+            performed_before: self.history.performed_before(state.tick),
             platform_names: self.world.level.platform_names.clone(),
+            prop_names: self.world.level.prop_names.clone(),
             graph_fingerprint: self.world.graph.fingerprint(),
+            rewound: self.rewound_if_resumed(),
         }
+    }
+
+    /// As [`Save::fit`], and reads this game's own components too, so that [`Save::state`] has them.
+    ///
+    /// # Errors
+    /// As [`Save::fit`], or if the save has a component that this game lacks or cannot read, which it names.
+    pub fn fit(&self, save: &mut Save, world: &World) -> Result<()> {
+        let is_known = |name: &&str| self.live.entities.kinds().iter().any(|kind| kind.name == *name);
+        if let Some(name) = save.component_names().find(|name| !is_known(name)) {
+            return Err(Error::new(format!("the save has a component {name:?} that this game lacks")));
+        }
+        let read = save.state.entities.read(&self.extensions.kinds);
+        read.map_err(|cause| Error::new(format!("the save does not fit this game: {cause}")))?;
+        save.fit(world)
     }
 
     /// Plays on from a save, in `world`. The history starts there, and a recording goes on after a cut. A player who
     /// has been measured in this game keeps their own measurements, whoever made the save.
     ///
     /// # Errors
-    /// As [`Game::new`] and [`Save::fit`], in which case nothing changes.
+    /// As [`Game::new`] and [`Game::fit`], in which case nothing changes.
     pub fn load(&mut self, mut save: Save, world: World) -> Result<()> {
         world.check()?;
-        save.fit(&world)?;
-        world.pipeline.keep_measurements(&self.state.player.body, &mut save.state.player.body);
+        self.fit(&mut save, &world)?;
+        world.pipeline.keep_measurements(&self.state().player.body, &mut save.state.player.body);
         self.set_world(world)?;
-        (self.state, self.routines) = (save.state, save.routines);
-        self.history.restart(&self.state, &save.performed_before);
+        self.live.unpack(&save.state, &self.world);
+        self.history.restart(&mut self.live, &save.performed_before);
+        (self.shown_tick, self.routines, self.rewound) = (self.live.tick, save.routines, save.rewound);
         (self.playback, self.is_cut) = (Playback::Playing, true);
-        self.viewer = Viewer::arriving(&self.state);
+        self.viewer = Viewer::arriving(&self.live.player);
         self.controls.drop_buttons();
         self.summoned.clear();
+        self.commands.clear();
         Ok(())
     }
 }

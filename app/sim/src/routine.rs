@@ -1,5 +1,6 @@
 //! A take made ready for an echo to perform, and the store that keeps such takes out of the state.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use echoform_assets::take::HitWindow;
@@ -17,9 +18,13 @@ const FPS: f64 = 60.0;
 /// Ten blows a second, each with its wind-up and release.
 pub(crate) const MAX_MARKERS: usize = 1800;
 
-/// Names a routine by its content, so that equal states have equal ids.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct RoutineId(u32);
+/// Which avatar to draw an enemy with. The game only keeps the number; the default is the player's own avatar.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct AvatarId(pub u32);
+
+/// Names a [`Routine`] by its content, so that equal states have equal ids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct RoutineId(u32);
 
 /// One blow.
 #[derive(Clone, Copy, Debug)]
@@ -132,6 +137,10 @@ impl Routines {
         self.0.iter().find(|routine| routine.id == id)
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Arc<Routine>> {
         self.0.iter()
     }
@@ -142,7 +151,10 @@ impl Routines {
         }
     }
 
-    pub fn retain(&mut self, mut is_used: impl FnMut(RoutineId) -> bool) {
-        self.0.retain(|routine| is_used(routine.id));
+    /// Keeps only those that `name_all` names.
+    pub fn retain_named(&mut self, name_all: impl FnOnce(&mut dyn FnMut(RoutineId))) {
+        let mut named = HashSet::new();
+        name_all(&mut |id| _ = named.insert(id));
+        self.0.retain(|routine| named.contains(&routine.id));
     }
 }

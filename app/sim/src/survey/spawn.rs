@@ -5,9 +5,8 @@ use std::collections::HashSet;
 use echoform_assets::{Model, Rigid};
 use glam::{Quat, Vec3};
 
-use super::Level;
-use super::animation::rigid_part;
-use crate::collision::{Collision, Layer, Shape};
+use crate::collision::{Collision, Shape};
+use crate::level::{Layer, Level, markers, rigid_part};
 use crate::movement::heading;
 
 /// How many spots to try, nearest the middle first, before asking for less.
@@ -33,8 +32,8 @@ const STANDARDS: [Standard; 3] = [
 
 /// The node named `spawn`, or else open floor near the middle, or else the air above the middle.
 pub(super) fn find(model: &Model, level: &Level) -> Rigid {
-    if let Some(node) = model.nodes.iter().position(|node| node.name.eq_ignore_ascii_case("spawn")) {
-        let marker = rigid_part(level.world_from_nodes[node]);
+    if let Some(&node) = markers::spawns(model).first() {
+        let marker = rigid_part(level.world_from_nodes()[node]);
         return Rigid::new(marker.position, heading(marker.rotation));
     }
     let middle = level.bounds.center();
