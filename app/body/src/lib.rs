@@ -16,7 +16,9 @@
 //! assert!(state.shown.pose.hips_m.y > 0.8);
 //! ```
 
+mod calibration;
 mod estimate;
+mod face;
 mod figure;
 mod fingers;
 mod live;
@@ -31,12 +33,14 @@ pub mod stream;
 mod tracking;
 pub mod v1;
 
+pub use calibration::Calibration;
+pub use face::{Emotion, idle_face};
 pub use fingers::Fingers;
 pub use live::fit_live;
 pub use memory::MEMORY_BYTES;
 pub use pipeline::{Pipeline, Registry};
 pub use sources::fusion::Fusion;
-pub use sources::raw::{RawBody, RawController, RawHand, RawPose, RawTracking, TrackerRole, Unavailable};
+pub use sources::raw::{RawBody, RawController, RawFace, RawHand, RawPose, RawTracking, TrackerRole, Unavailable};
 pub use sources::status::{HandSource, Source, Status};
 pub use stage::{Body, Context, Phase, Solved, Stage};
 pub use state::PipelineState;

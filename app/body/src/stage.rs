@@ -1,11 +1,12 @@
 //! What a processing stage is, and what it works on.
 
 use bytemuck::Pod;
-use echoform_assets::{BodyPose, BoneMask, Proportions, Rigid};
+use echoform_assets::{BodyPose, BoneMask, Face, Proportions, Rigid};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::Tracking;
+use crate::calibration::Sizing;
 
 /// One step between tracking and the avatar. The type itself is the stage's settings, as JSON holds them.
 pub trait Stage: Serialize + DeserializeOwned + Send + Sync + 'static {
@@ -42,7 +43,7 @@ pub enum Phase {
     Tracking,
     /// Makes [`Body::solved`] from the tracking. A pipeline has exactly one such stage, and it is always on.
     Estimation,
-    /// Changes [`Body::solved`]. The effect is shown but not recorded.
+    /// Changes [`Body::solved`] or [`Body::face`]. The effect is shown but not recorded.
     Pose,
 }
 
@@ -65,6 +66,8 @@ pub struct Body<'a> {
     pub proportions: Proportions,
     /// The pose. It means nothing before estimation.
     pub solved: Solved,
+    /// The face. Before estimation, change [`Tracking::face`] instead.
+    pub face: Face,
     /// How far stages have raised the tracking above the real player.
     pub lift_m: f32,
     /// How far they had raised it in the last step.
@@ -73,6 +76,8 @@ pub struct Body<'a> {
     pub calibrating: bool,
     /// What was performed in the last step, unless this is the first.
     pub previous: Option<&'a Solved>,
+    pub(crate) is_seated: bool,
+    pub(crate) sizing: Sizing,
 }
 
 /// What the game tells the stages for one step.
@@ -89,6 +94,8 @@ pub struct Context<'a> {
     pub upper_body_weight: f32,
     /// What was performed so many seconds before this step, or the oldest that is kept, if any is.
     pub past: Option<&'a dyn Fn(f32) -> Option<Solved>>,
+    /// The face that was performed then, if there was one. Without this the face is not delayed.
+    pub past_face: Option<&'a dyn Fn(f32) -> Option<Face>>,
     #[doc(hidden)]
     pub _more: (),
 }
@@ -96,7 +103,15 @@ pub struct Context<'a> {
 impl Context<'_> {
     /// A step with no animation and no history.
     pub const fn new(dt_s: f32) -> Self {
-        Context { dt_s, animation: None, legs_weight: 0.0, upper_body_weight: 0.0, past: None, _more: () }
+        Context {
+            dt_s,
+            animation: None,
+            legs_weight: 0.0,
+            upper_body_weight: 0.0,
+            past: None,
+            past_face: None,
+            _more: (),
+        }
     }
 }
 

@@ -1,14 +1,16 @@
 //! Everything that the pipeline remembers about one player.
 
 use bytemuck::Zeroable;
-use echoform_assets::{BodyPose, Bone, BoneMask, Proportions, Rigid};
+use echoform_assets::{BodyPose, Bone, BoneMask, Face, Proportions, Rigid};
 use glam::Quat;
 use serde::{Deserialize, Serialize};
 
-use crate::Solved;
+use crate::calibration::Sizing;
+use crate::face::Expression;
 use crate::figure::Figure;
 use crate::math::heading;
 use crate::memory::{Memory, Places};
+use crate::{Calibration, Emotion, Solved};
 
 /// One player's body and every stage's memory, as plain data: copy it to keep it, and copy it back to rewind.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +19,12 @@ pub struct PipelineState {
     pub performed: Solved,
     /// The body after every stage: what the avatar does.
     pub shown: Solved,
+    /// The face that goes with `performed`, unless nothing gave one or asked for one.
+    #[serde(default)]
+    pub performed_face: Option<Face>,
+    /// The face that goes with `shown`, natural blinks included.
+    #[serde(default)]
+    pub shown_face: Face,
     /// The performer's measurements, which both poses are for.
     pub proportions: Proportions,
     /// How far seated mode has raised the body. Raise the wearer's view and controllers by as much.
@@ -31,6 +39,10 @@ pub struct PipelineState {
     /// Whether the next step is to be run as a first one.
     #[serde(default)]
     pub(crate) restarting: bool,
+    #[serde(default)]
+    pub(crate) sizing: Sizing,
+    #[serde(default)]
+    pub(crate) expression: Expression,
 }
 
 impl Default for PipelineState {
@@ -41,6 +53,8 @@ impl Default for PipelineState {
         PipelineState {
             performed: rest,
             shown: rest,
+            performed_face: None,
+            shown_face: Face::REST,
             proportions,
             lift_m: 0.0,
             calibrating: false,
@@ -48,6 +62,8 @@ impl Default for PipelineState {
             memory: Memory::zeroed(),
             places: Places::new(),
             restarting: false,
+            sizing: Sizing::default(),
+            expression: Expression::default(),
         }
     }
 }
@@ -56,6 +72,26 @@ impl PipelineState {
     /// Has the next step measure the player, who stands upright, with arms out if those are to be measured too.
     pub fn calibrate(&mut self) {
         self.calibrating = true;
+    }
+
+    /// What the player was last measured as, if they have asked to be.
+    pub fn calibration(&self) -> Option<Calibration> {
+        self.sizing.measured
+    }
+
+    /// Whether the height in `proportions` is only a guess from where the head has been.
+    pub fn height_is_guessed(&self) -> bool {
+        self.sizing.is_guessed
+    }
+
+    /// Shows an emotion, or none, until the next call. [`crate::Tracking::expression`] comes before it.
+    pub fn express(&mut self, emotion: Option<Emotion>) {
+        self.expression.asked = emotion;
+    }
+
+    /// What [`PipelineState::express`] was last given.
+    pub fn emotion(&self) -> Option<Emotion> {
+        self.expression.asked
     }
 
     /// The turn about the vertical from -Z to where the performer's hips face.
@@ -74,6 +110,8 @@ impl PipelineState {
             && is_sound(&self.shown.pose)
             && is_plausible(&self.proportions)
             && self.lift_m.abs() < 10.0
+            && self.expression.is_valid()
+            && self.performed_face.iter().chain([&self.shown_face]).all(|face| face.gaze_rad.is_finite())
     }
 }
 

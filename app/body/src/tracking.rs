@@ -2,11 +2,11 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use echoform_assets::{BodyPose, Bone, BoneMask, Proportions, Rigid, Side};
+use echoform_assets::{BodyPose, Bone, BoneMask, Face, Proportions, Rigid, Side};
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::Fingers;
+use crate::{Emotion, Fingers};
 
 /// How many bones are not fingers. They come first in [`Bone::ALL`].
 pub(crate) const BODY_BONES: usize = Bone::LeftThumbMetacarpal as usize;
@@ -40,6 +40,15 @@ pub struct Tracking {
     pub guessed: BoneMask,
     /// Changes whenever the joints start to come from elsewhere, so that the estimator eases across.
     pub generation: u8,
+    /// The face and the gaze.
+    #[serde(default)]
+    pub face: Option<Face>,
+    /// The emotion that the player is asking for, as with a gesture.
+    #[serde(default)]
+    pub expression: Option<Emotion>,
+    /// Whether `proportions` are a runtime's guess at the player, and not a recording's fact.
+    #[serde(default)]
+    pub(crate) size_is_guessed: bool,
     joints: [Rigid; BODY_BONES],
     known: BoneMask,
 }
@@ -136,6 +145,9 @@ impl Tracking {
             if let (Some(from), Some(to)) = (&self.fingers[side], &other.fingers[side]) {
                 between.fingers[side] = Some(from.lerp(to, fraction));
             }
+        }
+        if let (Some(from), Some(to)) = (&self.face, &other.face) {
+            between.face = Some(from.lerp(to, fraction));
         }
         between
     }

@@ -8,13 +8,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bytemuck::Zeroable;
-use echoform_assets::{Error, Result, Rigid, text};
+use echoform_assets::{Error, Face, Result, Rigid, text};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 pub use self::registry::Registry;
 use self::registry::{AnyStage, Kind};
 use crate::memory::{self, Memory, Places, ROOM_BYTES};
+use crate::stages::Seated;
 use crate::state::{is_plausible, is_sound};
 use crate::{Body, Context, Phase, PipelineState, Stage, Tracking};
 
@@ -132,12 +133,15 @@ impl Pipeline {
             tracking: *tracking,
             proportions: state.proportions,
             solved: state.performed,
+            face: Face::REST,
             lift_m: 0.0,
             last_lift_m: state.lift_m,
             calibrating: std::mem::take(&mut state.calibrating),
             previous: started.then_some(&state.performed),
+            is_seated: self.slots.iter().any(|slot| slot.enabled && slot.kind.name == Seated::NAME),
+            sizing: state.sizing,
         };
-        let mut performed = state.performed;
+        let (mut performed, mut performed_face) = (state.performed, None);
         for slot in &self.slots {
             let memory = state.memory.at(&slot.memory);
             match slot.enabled {
@@ -146,12 +150,18 @@ impl Pipeline {
             }
             if slot.kind.phase == Phase::Estimation {
                 performed = body.solved;
+                performed_face = state.expression.advance(&body.tracking, !started, context.dt_s);
+                body.face = performed_face.unwrap_or_default();
             }
         }
-        let Body { solved, proportions, lift_m, .. } = body;
-        let sound = is_sound(&performed.pose) && is_sound(&solved.pose) && is_plausible(&proportions);
+        let Body { solved, face, proportions, lift_m, sizing, .. } = body;
+        let sound = is_sound(&performed.pose)
+            && is_sound(&solved.pose)
+            && is_plausible(&proportions)
+            && face.gaze_rad.is_finite();
         if sound {
             (state.performed, state.shown, state.proportions, state.lift_m) = (performed, solved, proportions, lift_m);
+            (state.performed_face, state.shown_face, state.sizing) = (performed_face, face, sizing);
         }
         sound
     }
@@ -194,7 +204,7 @@ impl Pipeline {
         for slot in self.slots.iter().filter(|slot| slot.kind.measures_player) {
             state.memory.put(&slot.memory, live.memory.at(&slot.memory));
         }
-        (state.proportions, state.lift_m) = (live.proportions, live.lift_m);
+        (state.proportions, state.lift_m, state.sizing) = (live.proportions, live.lift_m, live.sizing);
     }
 
     /// Carries the state over when the stage's origin moves, so that no filter sees a jump and no foot steps.

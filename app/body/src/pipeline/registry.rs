@@ -77,7 +77,7 @@ impl Default for Registry {
         use stages::*;
         let tracking = [Kind::of::<Validate>, Kind::of::<Bridge>, Kind::of::<Smooth>, Kind::of::<Calibrate>];
         let body = [Kind::of::<Seated>, Kind::of::<Estimate>];
-        let pose = [Kind::of::<Delay>, Kind::of::<Mirror>, Kind::of::<Blend>, Kind::of::<GiveWay>];
+        let pose = [Kind::of::<Delay>, Kind::of::<Mirror>, Kind::of::<Blend>, Kind::of::<GiveWay>, Kind::of::<Blink>];
         Registry(tracking.iter().chain(&body).chain(&pose).map(|kind| Kind { is_built_in: true, ..kind() }).collect())
     }
 }

@@ -7,7 +7,7 @@ use super::meta::{FULL_BODY_JOINTS, Skeleton};
 use super::raw::{RawBody, RawTracking, Unavailable, checked};
 use super::status::{HandSource, Source, Status};
 use super::trackers::Mounts;
-use super::{controllers, hands};
+use super::{controllers, face, hands};
 use crate::math::{Glide, follow, smoothstep};
 use crate::stages::t_pose_span_m;
 use crate::{Fingers, Tracking};
@@ -76,6 +76,8 @@ impl Fusion {
             hand.ease(switched, side, &mut tracking, dt_s);
             source
         });
+
+        (tracking.face, tracking.expression) = (face::convert(raw, tracking.head), raw.expression);
 
         self.eye_height_m = raw.eye_height_m.or(self.eye_height_m);
         self.wrist_span_m = raw.wrist_span_m.or(self.wrist_span_m);

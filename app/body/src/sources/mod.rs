@@ -1,6 +1,7 @@
 //! From what a runtime reports to [`crate::Tracking`].
 
 mod controllers;
+mod face;
 pub(crate) mod fusion;
 mod hands;
 mod meta;

@@ -5,6 +5,8 @@ use echoform_assets::Rigid;
 use glam::{Quat, Vec4};
 use serde::{Deserialize, Serialize};
 
+use crate::Emotion;
+
 /// `[x, y, z, qx, qy, qz, qw]` in stage space. One that is not finite, or has no rotation, counts as not tracked.
 pub type RawPose = [f32; 7];
 
@@ -35,6 +37,12 @@ pub struct RawTracking {
     pub fb_skeleton: RawBody,
     /// Why `fb_body` is empty.
     pub no_body: Option<Unavailable>,
+    /// The face, while it is valid.
+    pub fb_face: Option<RawFace>,
+    /// The gaze of `XR_EXT_eye_gaze_interaction`, with -Z ahead.
+    pub gaze: Option<RawPose>,
+    /// The emotion that the player is asking for, as with a gesture.
+    pub expression: Option<Emotion>,
     /// The standing eye height, if known. The last one given holds.
     pub eye_height_m: Option<f32>,
     /// The distance between the wrists in a T-pose, if known. The last one given holds.
@@ -43,6 +51,25 @@ pub struct RawTracking {
     pub calibrate: bool,
     #[doc(hidden)]
     pub _more: (),
+}
+
+/// The face of `XR_FB_face_tracking2`, by camera or by microphone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RawFace {
+    /// In its order, from 0 to 1.
+    pub weights: [f32; 70],
+    /// Whether the eight weights that turn the eyes are valid.
+    pub eyes_follow: bool,
+    /// Those of `XR_META_face_tracking_visemes`, in its order. They are used while every weight is zero.
+    pub visemes: Option<[f32; 15]>,
+    #[doc(hidden)]
+    pub _more: (),
+}
+
+impl Default for RawFace {
+    fn default() -> RawFace {
+        RawFace { weights: [0.0; 70], eyes_follow: false, visemes: None, _more: () }
+    }
 }
 
 /// A controller, with the inputs that curl the fingers.

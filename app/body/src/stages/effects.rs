@@ -37,6 +37,7 @@ impl Stage for Mirror {
         };
         solved.pose = solved.pose.transformed(stage_from_plane.inverse()).mirrored().transformed(stage_from_plane);
         solved.estimated = solved.estimated.mirrored();
+        body.face = body.face.mirrored();
     }
 }
 
@@ -67,6 +68,9 @@ impl Stage for Delay {
             let share = smoothstep(0.0, ONSET_S, *on_s);
             body.solved.pose = if share < 1.0 { body.solved.pose.lerp(&past.pose, share) } else { past.pose };
             body.solved.estimated = past.estimated;
+            if let Some(past_face) = context.past_face {
+                body.face = body.face.lerp(&past_face(self.seconds).unwrap_or_default(), share);
+            }
         }
     }
 

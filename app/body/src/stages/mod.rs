@@ -1,6 +1,7 @@
 //! The built-in stages. Each type is that stage's settings.
 
 mod blend;
+mod blink;
 mod bridge;
 mod calibrate;
 mod effects;
@@ -9,6 +10,7 @@ mod smooth;
 mod validate;
 
 pub use blend::{Blend, GiveWay};
+pub use blink::Blink;
 pub use bridge::Bridge;
 pub use calibrate::Calibrate;
 pub(crate) use calibrate::t_pose_span_m;
@@ -46,7 +48,7 @@ pub(crate) const EXTRA_BYTES: usize = {
         memory_bytes::<Estimate>(),
         memory_bytes::<Delay>(),
     ];
-    let (mut extra, mut stage) = (0, 0);
+    let (mut extra, mut stage) = (memory_bytes::<Blink>(), 0);
     while stage < now.len() {
         extra += now[stage].saturating_sub(RELEASED_BYTES[stage].1);
         stage += 1;

@@ -6,7 +6,7 @@ use echoform_assets::{Error, Result};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use crate::{RawBody, RawController, RawHand, RawPose, RawTracking, TrackerRole, Unavailable};
+use crate::{Emotion, RawBody, RawController, RawFace, RawHand, RawPose, RawTracking, TrackerRole, Unavailable};
 
 /// JSON writes what is not a number as `null`, and that is worth replaying too.
 type Pose = [Option<f32>; 7];
@@ -39,6 +39,11 @@ line! {
     trackers: BTreeMap<TrackerRole, Pose>,
     fb_body: Vec<Pose>,
     no_body: Unavailable,
+    fb_face: Vec<Option<f32>>,
+    fb_face_eyes_follow: bool,
+    fb_visemes: Vec<Option<f32>>,
+    gaze: Pose,
+    expression: Emotion,
     calibrate: bool,
 }
 
@@ -48,6 +53,12 @@ fn written(pose: RawPose) -> Pose {
 
 fn read(pose: Pose) -> RawPose {
     pose.map(|number| number.unwrap_or(f32::NAN))
+}
+
+fn read_weights<const COUNT: usize>(key: &str, weights: Option<Vec<Option<f32>>>) -> Result<Option<[f32; COUNT]>> {
+    let wrong = |weights: Vec<_>| Error::new(format!("has {} weights, not {COUNT}", weights.len())).at(key);
+    let weights = weights.map(<[_; COUNT]>::try_from).transpose().map_err(wrong)?;
+    Ok(weights.map(|weights| weights.map(|weight| weight.unwrap_or(f32::NAN))))
 }
 
 impl Line {
@@ -75,6 +86,7 @@ impl Line {
         });
         let trackers = TrackerRole::ALL.into_iter().zip(raw.trackers);
         let trackers: BTreeMap<_, _> = trackers.filter_map(|(role, pose)| Some((role, written(pose?)))).collect();
+        let weights = |weights: &[f32]| weights.iter().map(|&weight| weight.is_finite().then_some(weight)).collect();
         Line {
             t: Some(raw.time_s),
             eye_height: raw.eye_height_m,
@@ -90,6 +102,11 @@ impl Line {
             trackers: (!trackers.is_empty()).then_some(trackers),
             fb_body: list(&raw.fb_body),
             no_body: raw.no_body,
+            fb_face: raw.fb_face.map(|face| weights(&face.weights)),
+            fb_face_eyes_follow: raw.fb_face.and_then(|face| face.eyes_follow.then_some(true)),
+            fb_visemes: raw.fb_face.and_then(|face| Some(weights(&face.visemes?))),
+            gaze: raw.gaze.map(written),
+            expression: raw.expression,
             calibrate: raw.calibrate.then_some(true),
             unknown: BTreeMap::new(),
         }
@@ -112,6 +129,13 @@ impl Line {
             }
         }
         let trackers = self.trackers.unwrap_or_default();
+        let (weights, visemes) = (read_weights("fb_face", self.fb_face)?, read_weights("fb_visemes", self.fb_visemes)?);
+        let fb_face = (weights.is_some() || visemes.is_some()).then(|| RawFace {
+            weights: weights.unwrap_or([0.0; _]),
+            eyes_follow: self.fb_face_eyes_follow.unwrap_or_default(),
+            visemes,
+            ..RawFace::default()
+        });
         let raw = RawTracking {
             time_s: self.t.unwrap_or_default(),
             head: self.head.map(read),
@@ -122,6 +146,9 @@ impl Line {
             fb_body: body("fb_body", self.fb_body)?,
             fb_skeleton: body("fb_skeleton", self.fb_skeleton)?,
             no_body: self.no_body,
+            fb_face,
+            gaze: self.gaze.map(read),
+            expression: self.expression,
             eye_height_m: self.eye_height,
             wrist_span_m: self.wrist_span,
             calibrate: self.calibrate.unwrap_or_default(),

@@ -3,8 +3,9 @@
 mod line;
 mod reader;
 mod replay;
+mod units;
 mod writer;
 
 pub use reader::Reader;
-pub use replay::{Replay, solve};
-pub use writer::Writer;
+pub use replay::{Replay, solve, solve_each};
+pub use writer::{Writer, write};

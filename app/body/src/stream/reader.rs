@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use echoform_assets::{Error, Result, limits, text};
 
 use super::line::{KEYS, Line};
+use super::units;
 use crate::RawTracking;
 
 /// A line with every source in it is about 40 kB.
@@ -14,6 +15,7 @@ const MAX_LINE_BYTES: u64 = 1 << 20;
 /// UTF-16, or lines that end in CR alone, are decoded whole. Only an editor writes those, so such a file is small.
 const MAX_EDITED_BYTES: u64 = 256 << 20;
 const MAX_WARNINGS: usize = 8;
+const USUAL_EYE_HEIGHTS_M: std::ops::Range<f32> = 1.45..1.9;
 
 /// The samples of a pose stream, in order of time. After an error there are no more.
 pub struct Reader {
@@ -22,6 +24,7 @@ pub struct Reader {
     line: Vec<u8>,
     line_number: usize,
     time_s: Option<f64>,
+    metres_per_unit: Option<f32>,
     warnings: Vec<String>,
     unknown_keys: Vec<String>,
 }
@@ -47,16 +50,34 @@ impl Reader {
 
     fn new(source: Box<dyn BufRead>, name: &Path) -> Reader {
         let (line, warnings, unknown_keys) = Default::default();
-        Reader { source, name: name.to_owned(), line, line_number: 0, time_s: None, warnings, unknown_keys }
+        Reader {
+            source,
+            name: name.to_owned(),
+            line,
+            line_number: 0,
+            time_s: None,
+            metres_per_unit: None,
+            warnings,
+            unknown_keys,
+        }
     }
 
-    /// What has been passed over so far: unknown keys, and a last line that was cut short.
+    /// What has been passed over so far: unknown keys, and a last line that was cut short. Also what had to be
+    /// guessed: a unit other than the metre, and an unusual height.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
 
     pub(super) fn error(&self, cause: impl std::fmt::Display) -> Error {
         Error::new(cause).in_file(&self.name)
+    }
+
+    /// Says that a height was guessed, where a wrong guess is likely: a chair, a child, or a floor that is not at zero.
+    pub(super) fn warn_of_guess(&mut self, eye_height_m: f32) {
+        if !USUAL_EYE_HEIGHTS_M.contains(&eye_height_m) {
+            let cause = format!("has no `eye_height`, so it was guessed to be {eye_height_m:.2} m from the head");
+            self.warnings.push(self.error(cause).to_string());
+        }
     }
 
     pub(super) fn warn(&mut self, cause: String) {
@@ -89,6 +110,18 @@ impl Reader {
         }
     }
 
+    fn bring_to_metres(&mut self, raw: &mut RawTracking) {
+        if self.metres_per_unit.is_none()
+            && let Some((metres_per_unit, warning)) = units::judge(raw)
+        {
+            self.metres_per_unit = Some(metres_per_unit);
+            warning.into_iter().for_each(|warning| self.warn(warning));
+        }
+        if let Some(metres_per_unit) = self.metres_per_unit.filter(|&factor| factor != 1.0) {
+            units::scale(raw, metres_per_unit);
+        }
+    }
+
     fn next_sample(&mut self) -> Result<Option<RawTracking>> {
         let mut header = RawTracking::default();
         while let Some(mut line) = self.next_line()? {
@@ -113,6 +146,7 @@ impl Reader {
             } else if let Some(last_s) = self.time_s.replace(raw.time_s).filter(|&last_s| raw.time_s < last_s) {
                 return Err(Error::new(format!("`t` goes back from {last_s} to {}", raw.time_s)));
             } else {
+                self.bring_to_metres(&mut raw);
                 return Ok(Some(raw));
             }
         }

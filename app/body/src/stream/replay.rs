@@ -1,8 +1,6 @@
 //! Plays a pose stream back as it was played live.
 
-use std::cell::Cell;
-
-use echoform_assets::{Result, Take, TakeFrame};
+use echoform_assets::{Face, Proportions, Result, Take, TakeFrame};
 
 use super::Reader;
 use crate::{Context, Fusion, Pipeline, PipelineState, Tracking};
@@ -12,6 +10,7 @@ const STEP_HZ: f64 = 120.0;
 const MAX_SOLVED_S: f64 = 3600.0;
 /// About 18 minutes at 120 Hz, and 280 MB.
 const MAX_REPLAYED_SAMPLES: usize = 1 << 17;
+const MAX_FPS: f64 = 1000.0;
 const NOTHING_TRACKED: &str = "has no sample with a head or a body in it";
 
 /// A whole pose stream, converted and ready to stand in for a headset.
@@ -37,10 +36,13 @@ impl Replay {
         if reader.next().is_some() {
             reader.warn(format!("only the first {MAX_REPLAYED_SAMPLES} samples are played"));
         }
-        match samples.iter().any(|sample| sample.head.is_some()) {
-            true => Ok(Replay { samples, calibrations_s }),
-            false => Err(reader.error(NOTHING_TRACKED)),
+        let highest_m = samples.iter().filter_map(|sample| Some(sample.head?.position.y)).reduce(f32::max);
+        let highest_m = highest_m.ok_or_else(|| reader.error(NOTHING_TRACKED))?;
+        let has_size = |sample: &Tracking| sample.eye_height_m.is_some() || sample.proportions.is_some();
+        if calibrations_s.is_empty() && !samples.iter().any(has_size) {
+            reader.warn_of_guess(highest_m);
         }
+        Ok(Replay { samples, calibrations_s })
     }
 
     /// The time from the first sample to the last.
@@ -71,48 +73,18 @@ fn between(before: &Tracking, after: &Tracking, time_s: f64) -> Tracking {
 /// Solves a stream as it would be solved live: causally, in steps of 1/120 s. The take has `fps` frames a second, or
 /// by default as many as the stream has samples.
 pub fn solve(reader: &mut Reader, pipeline: &Pipeline, fps: Option<f64>) -> Result<Take> {
-    let (mut fusion, mut state) = (Fusion::default(), PipelineState::default());
+    if let Some(fps) = fps.filter(|&fps| fps > MAX_FPS) {
+        return Err(reader.error(format!("cannot be solved at {fps} frames a second; the limit is {MAX_FPS}")));
+    }
     let mut take = Take { fps: STEP_HZ, ..Take::default() };
-    let (mut start_s, mut last) = (None, None::<Tracking>);
-    let (mut intervals_s, mut has_head) = (Vec::new(), false);
-    let calibrating = Cell::new(false);
-    let mut step = |take: &mut Take, tracking: &Tracking| {
-        if calibrating.take() {
-            state.calibrate();
-        }
-        pipeline.run(&mut state, tracking, &Context::new(1.0 / STEP_HZ as f32));
-        let (pose, estimated) = (state.performed.pose, state.performed.estimated);
-        take.proportions = state.proportions;
-        take.frames.try_reserve(1).map(|()| take.frames.push(TakeFrame { pose, estimated, ..TakeFrame::default() }))
-    };
-    let next_s = |take: &Take| take.frames.len() as f64 / STEP_HZ;
-    while let Some(raw) = reader.next() {
-        let raw = raw?;
-        calibrating.set(calibrating.get() || raw.calibrate);
-        let mut sample = fusion.convert(&raw);
-        sample.time_s -= *start_s.get_or_insert(sample.time_s);
-        if sample.time_s > MAX_SOLVED_S {
-            return Err(
-                reader.error(format!("`t` reaches {:.0} s, and the limit is an hour; it is in seconds", sample.time_s))
-            );
-        }
-        let before = last.unwrap_or(sample);
-        while next_s(&take) <= sample.time_s {
-            let tracking = between(&before, &sample, next_s(&take));
-            step(&mut take, &tracking).map_err(|_| reader.error("is too long to hold in memory"))?;
-        }
-        if sample.time_s > before.time_s && intervals_s.len() < 1000 {
-            intervals_s.push(sample.time_s - before.time_s);
-        }
-        (last, has_head) = (Some(sample), has_head || sample.head.is_some());
-    }
-    let last = last.filter(|_| has_head).ok_or_else(|| reader.error(NOTHING_TRACKED))?;
-    if next_s(&take) - last.time_s < 0.5 / STEP_HZ {
-        step(&mut take, &last).map_err(|_| reader.error("is too long to hold in memory"))?;
-    }
-    intervals_s.sort_by(f64::total_cmp);
-    let own_fps = intervals_s.get(intervals_s.len() / 2).map_or(STEP_HZ, |median_s| (1.0 / median_s).round());
-    let fps = fps.filter(|fps| *fps > 0.0).map_or(own_fps.clamp(1.0, STEP_HZ), |fps| fps.min(1000.0));
+    let too_long = reader.error("is too long to hold in memory").to_string();
+    let (proportions, own_fps) = solve_each(reader, pipeline, &mut |frame, _| {
+        take.frames.try_reserve(1).map_err(|_| echoform_assets::Error::new(&too_long))?;
+        take.frames.push(*frame);
+        Ok(())
+    })?;
+    take.proportions = proportions;
+    let fps = fps.filter(|fps| *fps > 0.0).unwrap_or(own_fps);
     if take.duration_s() * fps > MAX_SOLVED_S * STEP_HZ + 1.0 {
         return Err(reader.error(format!("at {fps} frames a second it is too long to hold; ask for fewer")));
     }
@@ -121,4 +93,53 @@ pub fn solve(reader: &mut Reader, pipeline: &Pipeline, fps: Option<f64>) -> Resu
         (take.frames, take.fps) = (frames.map(|frame| take.sample(frame as f64 / fps)).collect(), fps);
     }
     Ok(take)
+}
+
+/// What is handed each step's frame and face.
+type Each<'a> = &'a mut dyn FnMut(&TakeFrame, Option<&Face>) -> Result<()>;
+
+/// As [`solve`], but hands over each step of 1/120 s and keeps none. Returns the performer's proportions at the end,
+/// and how many samples a second the stream has, up to 120.
+pub fn solve_each(reader: &mut Reader, pipeline: &Pipeline, each: Each<'_>) -> Result<(Proportions, f64)> {
+    let (mut fusion, mut state) = (Fusion::default(), PipelineState::default());
+    let (mut start_s, mut last, mut steps) = (None, None::<Tracking>, 0);
+    let (mut intervals_s, mut has_head) = (Vec::new(), false);
+    let mut step = |state: &mut PipelineState, tracking: &Tracking| {
+        pipeline.run(state, tracking, &Context::new(1.0 / STEP_HZ as f32));
+        let (pose, estimated) = (state.performed.pose, state.performed.estimated);
+        each(&TakeFrame { pose, estimated, ..TakeFrame::default() }, state.performed_face.as_ref())
+    };
+    let time_s = |steps: u32| f64::from(steps) / STEP_HZ;
+    while let Some(raw) = reader.next() {
+        let raw = raw?;
+        if raw.calibrate {
+            state.calibrate();
+        }
+        let mut sample = fusion.convert(&raw);
+        sample.time_s -= *start_s.get_or_insert(sample.time_s);
+        if sample.time_s > MAX_SOLVED_S {
+            return Err(
+                reader.error(format!("`t` reaches {:.0} s, and the limit is an hour; it is in seconds", sample.time_s))
+            );
+        }
+        let before = last.unwrap_or(sample);
+        while time_s(steps) <= sample.time_s {
+            step(&mut state, &between(&before, &sample, time_s(steps)))?;
+            steps += 1;
+        }
+        if sample.time_s > before.time_s && intervals_s.len() < 1000 {
+            intervals_s.push(sample.time_s - before.time_s);
+        }
+        (last, has_head) = (Some(sample), has_head || sample.head.is_some());
+    }
+    let last = last.filter(|_| has_head).ok_or_else(|| reader.error(NOTHING_TRACKED))?;
+    if time_s(steps) - last.time_s < 0.5 / STEP_HZ {
+        step(&mut state, &last)?;
+    }
+    if state.height_is_guessed() {
+        reader.warn_of_guess(state.proportions.eye_height_m());
+    }
+    intervals_s.sort_by(f64::total_cmp);
+    let own_fps = intervals_s.get(intervals_s.len() / 2).map_or(STEP_HZ, |median_s| (1.0 / median_s).round());
+    Ok((state.proportions, own_fps.clamp(1.0, STEP_HZ)))
 }

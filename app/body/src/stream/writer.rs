@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, SyncSender, TrySendError, sync_channel};
 use std::thread::JoinHandle;
 
-use echoform_assets::{Error, Result};
+use echoform_assets::{Error, Result, create_exclusively};
 
 use super::line::Line;
 use crate::{RawBody, RawTracking};
@@ -27,10 +27,10 @@ impl Writer {
     /// Creates or replaces the file.
     pub fn create(path: &Path) -> Result<Writer> {
         let in_file = |error: io::Error| Error::from(error).in_file(path);
-        let file = File::create(path).map_err(in_file)?;
+        let file = create_exclusively(path)?;
         let (queue, samples) = sync_channel(QUEUE);
         let thread = std::thread::Builder::new().name("pose stream".to_owned());
-        let thread = thread.spawn(move || write_all(file, &samples)).map_err(in_file)?;
+        let thread = thread.spawn(move || write_queued(file, &samples)).map_err(in_file)?;
         Ok(Writer { path: path.to_owned(), queue: Some(queue), thread: Some(thread), dropped: 0 })
     }
 
@@ -66,27 +66,46 @@ impl Drop for Writer {
     }
 }
 
-fn write_all(file: File, samples: &Receiver<RawTracking>) -> io::Result<()> {
-    let mut out = BufWriter::new(file);
-    let (mut skeleton, mut started) = (RawBody::new(), false);
-    while let Ok(first) = samples.recv() {
-        for mut raw in std::iter::once(first).chain(samples.try_iter()) {
-            let header = if started { None } else { Line::header(&raw) };
+/// Creates or replaces a file with these samples, and returns once it is written.
+pub fn write(path: &Path, samples: impl IntoIterator<Item = RawTracking>) -> Result<()> {
+    let written = Lines::new(create_exclusively(path)?).write(samples);
+    written.map_err(|error| Error::from(error).in_file(path))
+}
+
+fn write_queued(file: File, samples: &Receiver<RawTracking>) -> io::Result<()> {
+    let mut lines = Lines::new(file);
+    samples.iter().try_for_each(|first| lines.write(std::iter::once(first).chain(samples.try_iter())))
+}
+
+/// A stream's file, and what has been said in it that holds.
+struct Lines {
+    out: BufWriter<File>,
+    skeleton: RawBody,
+    started: bool,
+}
+
+impl Lines {
+    fn new(file: File) -> Lines {
+        Lines { out: BufWriter::new(file), skeleton: RawBody::new(), started: false }
+    }
+
+    fn write(&mut self, samples: impl IntoIterator<Item = RawTracking>) -> io::Result<()> {
+        for mut raw in samples {
+            let header = if self.started { None } else { Line::header(&raw) };
             let is_new = !raw.fb_skeleton.is_empty()
-                && bytemuck::cast_slice::<_, u32>(&raw.fb_skeleton) != bytemuck::cast_slice::<_, u32>(&skeleton);
+                && bytemuck::cast_slice::<_, u32>(&raw.fb_skeleton) != bytemuck::cast_slice::<_, u32>(&self.skeleton);
             if is_new {
-                skeleton.clone_from(&raw.fb_skeleton);
+                self.skeleton.clone_from(&raw.fb_skeleton);
             }
-            if !is_new || !started {
+            if !is_new || !self.started {
                 raw.fb_skeleton.clear();
             }
-            started = true;
+            self.started = true;
             for line in header.into_iter().chain([Line::new(&raw)]) {
-                serde_json::to_writer(&mut out, &line)?;
-                out.write_all(b"\n")?;
+                serde_json::to_writer(&mut self.out, &line)?;
+                self.out.write_all(b"\n")?;
             }
         }
-        out.flush()?;
+        self.out.flush()
     }
-    Ok(())
 }

@@ -9,7 +9,7 @@ use glam::{Mat3, Quat, Vec3};
 use crate::player::*;
 
 /// The bone that carries each of Meta's joints, and whether the joint is a fingertip beyond it.
-fn meta_joints() -> Vec<(Bone, bool)> {
+pub fn meta_joints() -> Vec<(Bone, bool)> {
     use Bone::*;
     let plain = |bones: &[Bone], side: Side| bones.iter().map(|bone| (bone.on(side), false)).collect::<Vec<_>>();
     let mut joints = plain(&[Hips, Hips, Spine, Spine, Chest, UpperChest, Neck, Head], Side::Left);
@@ -49,13 +49,38 @@ fn meta_axes(bone: Bone) -> Quat {
     splay * Quat::from_mat3(&Mat3::from_cols(x, y, z))
 }
 
-/// `roll_rad` turns each limb's axes about its length, as Meta's own skeleton does.
+/// How Meta's own T-pose turns a joint from the table's axes, in the axes of the body's right side.
+fn meta_stray(bone: Bone) -> Quat {
+    let name = bone.on(Side::Right).name();
+    let degrees = [
+        ("spine", [2.0, 0.0, 0.0]),
+        ("hest", [2.0, 0.0, 0.0]),
+        ("neck", [-17.0, 0.0, 0.0]),
+        ("Shoulder", [0.0, -28.0, 0.0]),
+        ("Arm", [31.0, 0.0, 0.0]),
+        ("Hand", [-7.4, 4.6, 4.5]),
+        ("ThumbProximal", [-51.6, 0.0, 51.6]),
+        ("Thumb", [-58.7, 0.0, 58.7]),
+        ("Index", [-9.0, 0.0, 0.0]),
+        ("Middle", [-5.0, 0.0, 0.0]),
+        ("Ring", [2.0, 0.0, 0.0]),
+        ("Little", [10.0, 0.0, 0.0]),
+        ("Foot", [0.0, -7.0, -20.0]),
+        ("Toes", [0.0, -14.0, -10.0]),
+    ];
+    let degrees = degrees.into_iter().find(|(part, _)| name.contains(part)).map_or([0.0; 3], |(_, degrees)| degrees);
+    let sign = bone.side().map_or(1.0, Side::sign);
+    Quat::from_scaled_axis(Vec3::from(degrees.map(f32::to_radians)) * Vec3::new(1.0, sign, sign))
+}
+
+/// `roll_rad` turns each limb's axes further about its length, which only a skeleton can reveal.
 pub fn meta_body(pose: &BodyPose, body: &Proportions, count: usize, roll_rad: f32) -> RawBody {
     let joints = pose.joints(body);
     let joint = |(bone, is_tip): (Bone, bool)| {
         let roll = Quat::from_rotation_x(if bone.side().is_some() { roll_rad } else { 0.0 });
-        (joints[bone] * Rigid::new(body.offsets_m[bone] * f32::from(u8::from(is_tip)), meta_axes(bone) * roll))
-            .to_array()
+        (joints[bone]
+            * Rigid::new(body.offsets_m[bone] * f32::from(u8::from(is_tip)), meta_stray(bone) * meta_axes(bone) * roll))
+        .to_array()
     };
     let mut poses: RawBody = meta_joints().into_iter().take(count).map(joint).collect();
     poses[0] = at(pose.hips_m.x, 0.0, pose.hips_m.z).to_array();
@@ -68,7 +93,7 @@ pub fn meta_sample(time_s: f32, body: &Proportions, count: usize) -> RawTracking
     RawTracking { time_s: time_s.into(), fb_body, fb_skeleton, ..RawTracking::default() }
 }
 
-fn shown(raw: &RawTracking) -> (Joints, Fusion) {
+pub fn shown(raw: &RawTracking) -> (Joints, Fusion) {
     let mut fusion = Fusion::default();
     (Player::default().step(&fusion.convert(raw)), fusion)
 }

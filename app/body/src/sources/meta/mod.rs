@@ -1,85 +1,31 @@
 //! The body of `XR_FB_body_tracking` and `XR_META_body_tracking_full_body`.
 //!
 //! Meta's joints point along X, with signs that differ by side, and at rest they are rolled from those axes. So each
-//! joint is read as a turn away from the skeleton that the runtime reports, and the axes are only a fallback.
+//! joint is read as a turn away from the skeleton that the runtime reports, and the axes are only a fallback. Its
+//! rotations and positions also disagree, by 12 degrees at a forearm, and then the positions are believed.
+
+mod joints;
 
 use echoform_assets::{Bone, PerBone, Proportions, Rigid, Side};
 use glam::{Mat3, Quat, Vec3};
 
+use self::joints::{joint_of, parent_joint, rest_axes, straight};
 use super::hands;
 use super::raw::{FARTHEST_M, RawPose, checked};
-use crate::math::{arc, level, smoothstep};
+use crate::math::{arc, heading, level, smoothstep};
 use crate::state::is_plausible;
 use crate::tracking::{BODY_BONES, LEGS};
 use crate::{Tracking, wrist_from_hand_joint};
 
 pub(super) const UPPER_BODY_JOINTS: usize = 70;
 pub(super) const FULL_BODY_JOINTS: usize = 84;
-/// A headset farther than this from the body's head is not on it.
-const SAME_HEAD_M: f32 = 0.25;
-
-/// Which of Meta's joints a bone is.
-fn joint_of(bone: Bone) -> usize {
-    let right = usize::from(bone.side() == Some(Side::Right));
-    let (arm, hand, leg) = (8 + 5 * right, 18 + 26 * right, 70 + 7 * right);
-    match bone.on(Side::Left) {
-        Bone::Hips => 1,
-        Bone::Spine => 2,
-        Bone::Chest => 4,
-        Bone::UpperChest => 5,
-        Bone::Neck => 6,
-        Bone::Head => 7,
-        Bone::LeftShoulder => arm,
-        Bone::LeftUpperArm => arm + 2,
-        Bone::LeftLowerArm => arm + 3,
-        Bone::LeftHand => hand + hands::WRIST,
-        Bone::LeftUpperLeg => leg,
-        Bone::LeftLowerLeg => leg + 1,
-        Bone::LeftFoot => leg + 3,
-        Bone::LeftToes => leg + 6,
-        finger => hand + hands::finger_joint(finger as usize - BODY_BONES),
-    }
-}
-
-/// The parent of one of Meta's joints, other than the root.
-fn parent_joint(joint: usize) -> usize {
-    match joint {
-        8 | 13 => 5,
-        19 => 11,
-        45 => 16,
-        70 | 77 => 1,
-        18..70 if matches!((joint - 18) % 26, 0 | 2 | 6 | 11 | 16 | 21) => joint - (joint - 18) % 26 + hands::WRIST,
-        _ => joint - 1,
-    }
-}
-
-/// How a joint's axes nominally lie in a T-pose that faces -Z.
-fn nominal_axes(bone: Bone) -> Quat {
-    let (right, up, forward) = (Vec3::X, Vec3::Y, Vec3::NEG_Z);
-    let (x, y) = match bone.on(Side::Left) {
-        _ if bone.side().is_none() => (-up, forward),
-        Bone::LeftShoulder | Bone::LeftUpperArm | Bone::LeftLowerArm => (right, forward),
-        Bone::LeftUpperLeg | Bone::LeftLowerLeg => (up, -forward),
-        Bone::LeftFoot | Bone::LeftToes => (forward, up),
-        _ => (right, -up),
-    };
-    // The right side's axes are the left's, turned half round X.
-    let left = Quat::from_mat3(&Mat3::from_cols(x, y, x.cross(y)));
-    if bone.side() == Some(Side::Right) { Quat::from_xyzw(1.0, 0.0, 0.0, 0.0) * left } else { left }
-}
-
-/// For a bone that a T-pose holds straight: the joint at its far end, and the way that it points.
-fn straight(bone: Bone) -> Option<(usize, Vec3)> {
-    let outward = Vec3::X * bone.side()?.sign();
-    match bone.on(Side::Left) {
-        Bone::LeftUpperArm | Bone::LeftLowerArm => Some((joint_of(Bone::ALL[bone as usize + 1]), outward)),
-        Bone::LeftUpperLeg | Bone::LeftLowerLeg => Some((joint_of(Bone::ALL[bone as usize + 1]), Vec3::NEG_Y)),
-        Bone::LeftThumbMetacarpal | Bone::LeftThumbProximal | Bone::LeftThumbDistal => {
-            Some((joint_of(bone) + 1, outward + Vec3::NEG_Z))
-        }
-        _ => bone.is_finger().then_some((joint_of(bone) + 1, outward)),
-    }
-}
+/// Eyes that are farther than this from where most people's are mean that the body is not where the headset is.
+const ODD_EYES_M: f32 = 0.1;
+/// A body that is this far from the headset, or turned this far from it, starts to be moved there, and then wholly is.
+const ASTRAY_M: [f32; 2] = [0.05, 0.15];
+const ASTRAY_RAD: [f32; 2] = [0.5, 0.9];
+/// A wrist is tracked apart from its arm, so a forearm's length changes, by at most this factor.
+const MOST_FOREARM_STRETCH: f32 = 1.2;
 
 /// How to read one performer's joints.
 #[derive(Clone, Debug)]
@@ -110,24 +56,23 @@ impl Skeleton {
         }
         let across = level(at(&joints, Bone::RightUpperArm) - at(&joints, Bone::LeftUpperArm)).try_normalize()?;
         let facing = Quat::from_rotation_y((-across.z).atan2(across.x));
-        for bone in Bone::ALL.into_iter().filter(|_| rotations.is_none()) {
-            // With only positions, each joint has its nominal axes, turned to lie along its bone.
-            let along = straight(bone).filter(|&(end, _)| end < reported.len()).map(|(end, direction)| {
-                let nominal = if bone.is_finger() { direction.with_z(0.0) } else { direction };
-                arc(facing * nominal, joints[end].position - at(&joints, bone))
-            });
-            joints[joint_of(bone)].rotation = along.unwrap_or_default() * facing * nominal_axes(bone);
+        let mut skeleton = Skeleton::new(&joints[..reported.len()], |bone, turns| match bone.is_finger() {
+            true => turns[Bone::LeftHand.on(bone.side().unwrap_or(Side::Left))],
+            false => facing,
+        })?;
+        if rotations.is_none() {
+            skeleton.normalise = PerBone::from_fn(|bone| rest_axes(bone).conjugate());
         }
-        Skeleton::new(&joints[..reported.len()], |_| facing)
+        Some(skeleton)
     }
 
-    /// From a body in any pose, trusting the nominal axes.
+    /// From a body in any pose, trusting the usual axes.
     pub(super) fn from_sample(body: &[RawPose]) -> Option<Skeleton> {
         let mut joints = positions(body)?;
         for bone in Bone::ALL.into_iter().filter(|&bone| joint_of(bone) < body.len()) {
             joints[joint_of(bone)].rotation = checked(body[joint_of(bone)])?.rotation;
         }
-        let turn = |bone: Bone| joints[joint_of(bone)].rotation * nominal_axes(bone).conjugate();
+        let turn = |bone: Bone, _: &PerBone<Quat>| joints[joint_of(bone)].rotation * rest_axes(bone).conjugate();
         let mut skeleton = Skeleton::new(&joints[..body.len()], turn)?;
         if body.len() < FULL_BODY_JOINTS {
             // The hips' height says nothing of the legs unless the player stands.
@@ -136,18 +81,14 @@ impl Skeleton {
         Some(skeleton)
     }
 
-    /// `turn` gives each bone's normalised rotation in `joints`, before limbs and fingers are straightened.
-    fn new(joints: &[Rigid], turn: impl Fn(Bone) -> Quat) -> Option<Skeleton> {
+    /// `turn` gives each bone's normalised rotation in `joints`, from those of the bones before it. Limbs, hands and
+    /// fingers are then straightened.
+    fn new(joints: &[Rigid], turn: impl Fn(Bone, &PerBone<Quat>) -> Quat) -> Option<Skeleton> {
         let (mut normalise, mut turns) = (PerBone::<Quat>::default(), PerBone::<Quat>::default());
         let mut proportions = Proportions::default();
         for bone in Bone::ALL.into_iter().filter(|&bone| joint_of(bone) < joints.len()) {
             let joint = joints[joint_of(bone)];
-            turns[bone] = match straight(bone) {
-                Some((end, direction)) => {
-                    arc(turn(bone) * direction, joints[end].position - joint.position) * turn(bone)
-                }
-                None => turn(bone),
-            };
+            turns[bone] = aimed(bone, turn(bone, &turns), |joint| Some(joints[joint].position));
             normalise[bone] = joint.rotation.conjugate() * turns[bone];
             if let Some(parent) = bone.parent() {
                 let from_parent_m = joint.position - joints[joint_of(parent)].position;
@@ -169,10 +110,19 @@ impl Skeleton {
 
     /// Adds the body to `tracking`, less any joint that is unusable. Returns whether there was a body.
     pub(super) fn convert(&mut self, body: &[RawPose], tracking: &mut Tracking) -> bool {
-        let joint = |bone: Bone| {
-            let pose = checked(*body.get(joint_of(bone)).filter(|_| joint_of(bone) < self.joint_count)?)?;
-            Some(Rigid::new(pose.position, pose.rotation * self.normalise[bone]))
-        };
+        let pose = |joint: usize| checked(*body.get(joint).filter(|_| joint < self.joint_count)?);
+        let joints = PerBone::from_fn(|bone| {
+            let Rigid { position, rotation } = pose(joint_of(bone))?;
+            let mut turn = aimed(bone, rotation * self.normalise[bone], |joint| Some(pose(joint)?.position));
+            // Meta has one more joint in the spine and in each shoulder than we do.
+            if let (Bone::Spine | Bone::LeftShoulder | Bone::RightShoulder, next) = (bone, bone as usize + 1)
+                && let Some(end) = pose(joint_of(Bone::ALL[next]))
+            {
+                turn = arc(turn * self.proportions.offsets_m.0[next], end.position - position) * turn;
+            }
+            Some(Rigid::new(position, turn))
+        });
+        let joint = |bone: Bone| joints[bone];
         let (Some(head), Some(hips)) = (joint(Bone::Head), joint(Bone::Hips)) else { return false };
         if head.position.distance(hips.position) < 0.05 {
             return false;
@@ -189,18 +139,64 @@ impl Skeleton {
         // No headset sees the legs: Meta estimates them.
         tracking.guessed = tracking.guessed | LEGS;
 
-        let worn = tracking.head.filter(|eyes| eyes.position.distance(head.position) < SAME_HEAD_M);
-        if let Some(eyes) = worn.filter(|_| !self.knows_eyes) {
-            self.proportions.eyes_from_head_m = eyes.rotation.conjugate() * (eyes.position - head.position);
-            self.knows_eyes = true;
+        self.follow_headset(head, tracking);
+
+        let mut proportions = self.proportions;
+        for [elbow, wrist] in [[Bone::LeftLowerArm, Bone::LeftHand], [Bone::RightLowerArm, Bone::RightHand]] {
+            if let (Some(from), Some(to)) = (joint(elbow), joint(wrist)) {
+                let stretch = from.position.distance(to.position) / proportions.offsets_m[wrist].length();
+                proportions.offsets_m[wrist] *= stretch.clamp(1.0 / MOST_FOREARM_STRETCH, MOST_FOREARM_STRETCH);
+            }
         }
-        let own = Rigid::new(head.transform_point(self.proportions.eyes_from_head_m), head.rotation);
-        tracking.head = Some(tracking.head.map_or(own, |eyes| {
-            eyes.lerp(own, smoothstep(SAME_HEAD_M, 2.0 * SAME_HEAD_M, eyes.position.distance(own.position)))
-        }));
-        tracking.proportions = Some(self.proportions);
+        (tracking.proportions, tracking.size_is_guessed) = (Some(proportions), true);
         true
     }
+
+    /// Brings the body whose head joint is `head` to the headset, since that is where the player sees from.
+    fn follow_headset(&mut self, head: Rigid, tracking: &mut Tracking) {
+        let eyes_from_head_m = &mut self.proportions.eyes_from_head_m;
+        if let Some(eyes) = tracking.head.filter(|_| !self.knows_eyes) {
+            let found_m = eyes.rotation.conjugate() * (eyes.position - head.position);
+            if found_m.distance(*eyes_from_head_m) < ODD_EYES_M {
+                (*eyes_from_head_m, self.knows_eyes) = (found_m, true);
+            }
+        }
+        let own = Rigid::new(head.transform_point(*eyes_from_head_m), head.rotation);
+        let eyes = tracking.head.unwrap_or(own);
+        let (gap_m, turn) = (eyes.position - own.position, heading(eyes.rotation * own.rotation.conjugate()));
+        let shift_m = gap_m * smoothstep(ASTRAY_M[0], ASTRAY_M[1], gap_m.length());
+        let turn =
+            Quat::IDENTITY.lerp(turn, smoothstep(ASTRAY_RAD[0], ASTRAY_RAD[1], turn.angle_between(Quat::IDENTITY)));
+        if shift_m != Vec3::ZERO || turn != Quat::IDENTITY {
+            *tracking = tracking.transformed(Rigid::new(own.position + shift_m - turn * own.position, turn));
+        }
+        if shift_m.y.abs() > ASTRAY_M[0] {
+            // Its feet have left the floor.
+            LEGS.iter().for_each(|bone| tracking.set_joint(bone, None));
+        }
+        tracking.head = Some(eyes);
+    }
+}
+
+/// A bone's normalised rotation `turn`, changed to lie along the joints whose positions `at` gives. Bones that a T-pose
+/// does not hold straight keep it.
+fn aimed(bone: Bone, turn: Quat, at: impl Fn(usize) -> Option<Vec3>) -> Quat {
+    let to = |end: usize| Some(at(end)? - at(joint_of(bone))?);
+    let aim = || match bone {
+        Bone::LeftHand | Bone::RightHand => {
+            // As on an avatar, a hand points at the middle of its knuckles, and is flat when they are level.
+            let side = bone.side()?;
+            let [_, index, middle, ring, little] = Bone::fingers(side).map(|finger| to(joint_of(finger[0])));
+            let x = (index? + middle? + ring? + little?).try_normalize()? * side.sign();
+            let z = Some((little? - index?).reject_from_normalized(x)).filter(|z| z.length() > 0.01)?.normalize();
+            Some(Quat::from_mat3(&Mat3::from_cols(x, z.cross(x), z)))
+        }
+        _ => {
+            let (end, direction) = straight(bone)?;
+            Some(arc(turn * direction, to(end)?) * turn)
+        }
+    };
+    aim().unwrap_or(turn)
 }
 
 /// The joints' positions, if there are 70 or 84 and all are numbers.
