@@ -1,0 +1,121 @@
+//! The joints that an FBX is given, in its own space and with no scale but a mirror's.
+
+use glam::{Affine3A, Quat, Vec3};
+
+use crate::{Avatar, BodyPose, Bone, Proportions, Rigid, Transform};
+
+const CM_PER_M: f32 = 100.0;
+/// A body faces -Z, and a file +Z.
+const HALF_TURN: Quat = Quat::from_xyzw(0.0, 1.0, 0.0, 0.0);
+
+pub struct Skeleton {
+    /// Parents first.
+    pub joints: Vec<Joint>,
+    /// For an avatar, where each joint comes from.
+    sources: Vec<Source>,
+}
+
+pub struct Joint {
+    pub name: String,
+    pub parent: Option<usize>,
+    /// Relative to the parent, in centimetres.
+    pub rest: Rigid,
+    /// One, or minus one along an axis that is mirrored.
+    pub signs: Vec3,
+    /// False for what only holds the skeleton, such as Blender's armature object.
+    pub is_limb: bool,
+    pub is_hips: bool,
+}
+
+struct Source {
+    node: usize,
+    /// From the space of the node's parent to that of the joint's.
+    outer_from_parent: Affine3A,
+    /// The rotation in that.
+    turn: Quat,
+}
+
+impl Source {
+    fn local(&self, local: &Transform) -> Rigid {
+        Rigid::new(self.outer_from_parent.transform_point3(local.translation), self.turn * local.rotation)
+    }
+}
+
+impl Skeleton {
+    pub fn of_body(proportions: &Proportions) -> Skeleton {
+        let joint = |bone: Bone| Joint {
+            name: bone.name().into(),
+            parent: bone.parent().map(|parent| parent as usize),
+            rest: Rigid::new(HALF_TURN * proportions.offsets_m[bone] * CM_PER_M, Quat::IDENTITY),
+            signs: Vec3::ONE,
+            is_limb: true,
+            is_hips: bone == Bone::Hips,
+        };
+        Skeleton { joints: Bone::ALL.map(joint).into(), sources: Vec::new() }
+    }
+
+    /// Its bones, the other joints of its skins, and the named nodes that carry those.
+    pub fn of_avatar(avatar: &Avatar) -> Skeleton {
+        let (model, rig) = (&avatar.model, &avatar.rig);
+        let mut is_limb = vec![false; model.nodes.len()];
+        let skinned =
+            model.skins.iter().flat_map(|skin| &skin.joints).filter(|&&node| model.nodes[node].skin.is_none());
+        skinned.chain(rig.nodes.0.iter().flatten()).for_each(|&node| is_limb[node] = true);
+        let mut is_needed = is_limb.clone();
+        for (index, node) in model.nodes.iter().enumerate().rev() {
+            node.parent.into_iter().for_each(|parent| is_needed[parent] |= is_needed[index]);
+        }
+        let file_from_model =
+            Affine3A::from_scale(Vec3::splat(CM_PER_M)) * Affine3A::from_quat(HALF_TURN) * rig.body_from_model;
+
+        let mut skeleton = Skeleton { joints: Vec::new(), sources: Vec::new() };
+        // For each node, the joint that its children hang from, and how to get from its space to that one's.
+        let mut outers: Vec<(Option<usize>, Affine3A)> = Vec::with_capacity(model.nodes.len());
+        for (index, node) in model.nodes.iter().enumerate() {
+            let (parent, outer_from_parent) = node.parent.map_or((None, file_from_model), |parent| outers[parent]);
+            let is_plain_root = parent.is_none() && node.name.is_empty() && node.local.scale.min_element() > 0.0;
+            if !is_needed[index] || (is_plain_root && !is_limb[index]) {
+                outers.push((parent, outer_from_parent * node.local.to_affine()));
+                continue;
+            }
+            let Transform { rotation: turn, scale, .. } = Transform::from_affine(outer_from_parent);
+            let source = Source { node: index, outer_from_parent, turn };
+            outers.push((Some(skeleton.joints.len()), Affine3A::from_scale(scale * node.local.scale.abs())));
+            skeleton.joints.push(Joint {
+                name: if node.name.is_empty() { format!("node {index}") } else { node.name.clone() },
+                parent,
+                rest: source.local(&node.local),
+                signs: node.local.scale.signum(),
+                is_limb: is_limb[index] || parent.is_some_and(|parent| skeleton.joints[parent].is_limb),
+                is_hips: rig.nodes[Bone::Hips] == Some(index),
+            });
+            skeleton.sources.push(source);
+        }
+        skeleton
+    }
+
+    /// Each joint relative to its parent, given each of the avatar's nodes so.
+    pub fn keyframe_locals(&self, nodes: &[Transform]) -> Option<Vec<Rigid>> {
+        self.sources.first()?;
+        self.sources.iter().map(|source| Some(source.local(nodes.get(source.node)?))).collect()
+    }
+
+    /// Each joint of a performer's body relative to its parent.
+    pub fn pose_locals(&self, pose: &BodyPose) -> Option<Vec<Rigid>> {
+        let local = |(joint, &rotation): (&Joint, &Quat)| {
+            let position = if joint.is_hips { HALF_TURN * pose.hips_m * CM_PER_M } else { joint.rest.position };
+            Rigid::new(position, HALF_TURN * rotation * HALF_TURN.conjugate())
+        };
+        self.sources.is_empty().then(|| self.joints.iter().zip(&pose.local.0).map(local).collect())
+    }
+
+    /// Where each joint is at rest.
+    pub fn file_from_joints(&self) -> Vec<Affine3A> {
+        let mut placed: Vec<Affine3A> = Vec::with_capacity(self.joints.len());
+        for joint in &self.joints {
+            let file_from_parent = joint.parent.map_or(Affine3A::IDENTITY, |parent| placed[parent]);
+            placed.push(file_from_parent * joint.rest.to_affine() * Affine3A::from_scale(joint.signs));
+        }
+        placed
+    }
+}

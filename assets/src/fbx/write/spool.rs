@@ -1,0 +1,78 @@
+//! Keys arrive frame by frame and are written curve by curve, so they wait in a file.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom, Write};
+
+use glam::Vec4;
+
+use crate::Result;
+
+/// How many keys a track gathers before it spools them.
+const BLOCK: usize = 1024;
+
+pub struct Spool {
+    file: File,
+    length: u64,
+}
+
+impl Spool {
+    pub fn new(file: File) -> Spool {
+        Spool { file, length: 0 }
+    }
+}
+
+/// The keys of one property. They are counted, not kept, until one differs from the first.
+#[derive(Default)]
+pub struct Track {
+    tolerance: f32,
+    first: Vec4,
+    /// How many keys at the start are the first one.
+    held: usize,
+    /// Where each full block is in the spool.
+    blocks: Vec<u64>,
+    pending: Vec<Vec4>,
+}
+
+impl Track {
+    pub fn new(tolerance: f32) -> Track {
+        Track { tolerance, ..Track::default() }
+    }
+
+    pub fn push(&mut self, key: Vec4, spool: &mut Spool) -> Result<()> {
+        if self.held == 0 {
+            self.first = key;
+        }
+        if !self.varies() && key.abs_diff_eq(self.first, self.tolerance) {
+            self.held += 1;
+            return Ok(());
+        }
+        self.pending.push(key);
+        if self.pending.len() == BLOCK {
+            spool.file.write_all(bytemuck::cast_slice(&self.pending))?;
+            self.blocks.push(spool.length);
+            spool.length += size_of_val(&self.pending[..]) as u64;
+            self.pending.clear();
+        }
+        Ok(())
+    }
+
+    fn varies(&self) -> bool {
+        !self.blocks.is_empty() || !self.pending.is_empty()
+    }
+
+    /// Whether it never leaves `rest`.
+    pub fn stays_at(&self, rest: Vec4) -> bool {
+        !self.varies() && self.first.abs_diff_eq(rest, self.tolerance)
+    }
+
+    /// A key for each frame. Nothing may be pushed to any track after this.
+    pub fn keys(&self, spool: &mut Spool) -> Result<Vec<Vec4>> {
+        let mut keys = vec![self.first; self.held + BLOCK * self.blocks.len()];
+        for (block, &at) in keys[self.held..].chunks_mut(BLOCK).zip(&self.blocks) {
+            spool.file.seek(SeekFrom::Start(at))?;
+            spool.file.read_exact(bytemuck::cast_slice_mut(block))?;
+        }
+        keys.extend(&self.pending);
+        Ok(keys)
+    }
+}
