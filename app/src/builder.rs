@@ -1,13 +1,16 @@
 //! Gathers what a game adds to Echoform.
 
+use std::any::Any;
+use std::path::Path;
 use std::sync::Arc;
 
 use echoform_assets::{Model, Result};
 use echoform_body::Stage;
+use echoform_sim::{Component, Play};
 
 use crate::menu::{Furniture, GamePage, Hud, Page};
 use crate::scene::{Artwork, Canvas};
-use crate::session::{Plugs, Sink, Source, View};
+use crate::session::{OwnCommand, Plugs, Sink, Source, View};
 
 /// Echoform with a game's additions. The same one runs in a window, in a headset, on a Quest, headless and in `convert`.
 ///
@@ -28,6 +31,16 @@ pub struct Builder {
     pub(crate) plugs: Plugs,
     pub(crate) artwork: Artwork,
     pub(crate) furniture: Furniture,
+    pub(crate) keys: Vec<OwnKey>,
+}
+
+/// A letter that sends one of a game's own commands.
+#[derive(Clone)]
+pub(crate) struct OwnKey {
+    /// In upper case.
+    pub label: String,
+    pub name: &'static str,
+    pub command: OwnCommand,
 }
 
 impl Builder {
@@ -42,15 +55,49 @@ impl Builder {
         self
     }
 
-    /// Adds a source of tracking. `open` is called as a run starts, and its error ends that run.
-    pub fn source<S: Source + 'static>(mut self, open: impl Fn() -> Result<S> + Send + Sync + 'static) -> Builder {
-        self.plugs.sources.push(Arc::new(move || Ok(Box::new(open()?))));
+    /// Registers a component of things that come and go, which then rewinds, saves and hashes.
+    pub fn component<T: Component>(mut self) -> Builder {
+        self.plugs.extensions = self.plugs.extensions.component::<T>();
         self
     }
 
-    /// Adds an output. `open` is called as a run starts, and its error ends that run.
-    pub fn sink<S: Sink + 'static>(mut self, open: impl Fn() -> Result<S> + Send + Sync + 'static) -> Builder {
-        self.plugs.sinks.push(Arc::new(move || Ok(Box::new(open()?))));
+    /// Registers a value that the game has one of, such as a score. It starts as its default.
+    pub fn singleton<T: Component + Default>(mut self) -> Builder {
+        self.plugs.extensions = self.plugs.extensions.singleton::<T>();
+        self
+    }
+
+    /// Adds a system, as [`Extensions::system`](echoform_sim::Extensions::system) does.
+    pub fn system(mut self, system: impl Fn(&mut Play<'_>) + Send + Sync + 'static) -> Builder {
+        self.plugs.extensions = self.plugs.extensions.system(system);
+        self
+    }
+
+    /// Names a command, so that a script or a key can send it. Systems find it by its type, in [`Play::commands`].
+    pub fn command(mut self, name: &'static str, command: impl Any + Clone + Send + Sync) -> Builder {
+        self.plugs.commands.0.insert(name, OwnCommand::new(command));
+        self
+    }
+
+    /// Has a letter of the keyboard send a command in the window, unless Echoform uses that key itself.
+    ///
+    /// # Panics
+    /// If [`Builder::command`] has not been given that name yet.
+    pub fn key(mut self, letter: char, command: &'static str) -> Builder {
+        let sent = self.plugs.commands.get(command).unwrap_or_else(|error| panic!("{error}")).clone();
+        self.keys.push(OwnKey { label: letter.to_uppercase().collect(), name: command, command: sent });
+        self
+    }
+
+    /// Adds a source of tracking. `open` is given the data folder as a run starts, and its error ends that run.
+    pub fn source<S: Source + 'static>(mut self, open: impl Fn(&Path) -> Result<S> + Send + Sync + 'static) -> Builder {
+        self.plugs.sources.push(Arc::new(move |data_folder| Ok(Box::new(open(data_folder)?))));
+        self
+    }
+
+    /// Adds an output. `open` is given the data folder as a run starts, and its error ends that run.
+    pub fn sink<S: Sink + 'static>(mut self, open: impl Fn(&Path) -> Result<S> + Send + Sync + 'static) -> Builder {
+        self.plugs.sinks.push(Arc::new(move |data_folder| Ok(Box::new(open(data_folder)?))));
         self
     }
 

@@ -108,7 +108,11 @@ pub(crate) struct Options {
 
 impl Options {
     pub fn view(&self) -> Viewpoint {
-        self.view.unwrap_or(if self.motion.is_some() || self.vmc_in.is_some() { Viewpoint::Third } else { Viewpoint::First })
+        self.view.unwrap_or(if self.motion.is_some() || self.vmc_in.is_some() {
+            Viewpoint::Third
+        } else {
+            Viewpoint::First
+        })
     }
 
     pub fn size_px(&self) -> [u32; 2] {

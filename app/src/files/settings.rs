@@ -19,6 +19,8 @@ pub(crate) struct Settings {
     #[serde(with = "super::path_text")]
     pub avatar: Option<PathBuf>,
     pub avatar_look: AvatarLook,
+    /// A neutral light in place of the level's, in which an avatar shows its true colours.
+    pub studio_light: bool,
 
     pub locomotion: Locomotion,
     pub turning: Turning,
@@ -42,6 +44,8 @@ pub(crate) struct Settings {
     /// Whether the trail also shows during play, not only while time is stopped or rewound.
     pub trail_always: bool,
     pub trail_spacing_s: f32,
+    /// Empty hands and no enemies, for motion capture.
+    pub studio: bool,
     pub countdown_s: f32,
     /// How much of the past "keep" makes into a take.
     pub keep_s: f32,
@@ -89,8 +93,8 @@ macro_rules! choices {
 }
 
 choices! {
-    /// `Particles` is a cloud on the skinned surface.
-    AvatarLook { Solid, Particles, Both }
+    /// `Particles` is a cloud on the skinned surface. `Auto` is `Both` on the doll, and `Solid` on any other avatar.
+    AvatarLook { Auto, Solid, Particles, Both }
     Locomotion { Teleport, Smooth }
     Turning { Snap, Smooth }
     MoveReference { Head, Hand }
@@ -107,7 +111,8 @@ impl Default for Settings {
         Settings {
             version: VERSION,
             avatar: None,
-            avatar_look: AvatarLook::Both,
+            avatar_look: AvatarLook::Auto,
+            studio_light: false,
             locomotion: Locomotion::Smooth,
             turning: Turning::Snap,
             snap_degrees: 30.0,
@@ -125,6 +130,7 @@ impl Default for Settings {
             trail: Trail::Ghosts,
             trail_always: false,
             trail_spacing_s: 0.25,
+            studio: false,
             countdown_s: 3.0,
             keep_s: 10.0,
             quality: None,

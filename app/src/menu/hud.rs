@@ -21,11 +21,14 @@ const WIDEST_TEXT: f32 = 780.0;
 pub struct Hud {
     /// A gauge has a fraction.
     rows: ArrayVec<(ArrayString<96>, Option<f32>), 4>,
+    shows_health: bool,
 }
 
 pub(crate) type Writer = Arc<dyn Fn(View<'_>, &mut Hud) + Send + Sync>;
 
 impl Hud {
+    pub(crate) const EMPTY: Hud = Hud { rows: ArrayVec::new_const(), shows_health: false };
+
     /// A few words, from `format_args!`, which allocates nothing.
     pub fn line(&mut self, text: Arguments<'_>) {
         let _ = self.rows.try_push((label(text), None));
@@ -36,15 +39,29 @@ impl Hud {
         let _ = self.rows.try_push((label(format_args!("{name}")), Some(fraction)));
     }
 
+    /// Shows the player's health even while it is full.
+    pub fn health(&mut self) {
+        self.shows_health = true;
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// Draws it, with the notices and the rest of Echoform's own.
+    pub(crate) fn show(&self, slate: &Slate, view: View<'_>, surface: Surface) {
+        show(slate, view, self, surface);
+    }
+
     pub(super) fn gather(writers: &[Writer], view: View<'_>) -> Hud {
-        let mut hud = Hud { rows: ArrayVec::new() };
+        let mut hud = Hud::EMPTY;
         writers.iter().for_each(|write| write(view, &mut hud));
         hud
     }
 }
 
 /// In a window it stacks up from the bottom edge. On a panel it stacks up from the middle, which hangs below the eyes.
-pub fn show(slate: &Slate, view: View<'_>, added: &Hud, surface: Surface) {
+fn show(slate: &Slate, view: View<'_>, added: &Hud, surface: Surface) {
     let pen = slate.sheet(screen_from_sheet(SIZE, sheet_room(slate.screen(), surface)));
     let mut foot = pos2(SIZE.x / 2.0, if surface == Surface::Window { SIZE.y } else { 0.6 * SIZE.y });
     let mut stack = |draw: &dyn Fn(Pos2) -> Rect| foot.y = draw(foot).top() - GAP;
@@ -57,7 +74,7 @@ pub fn show(slate: &Slate, view: View<'_>, added: &Hud, surface: Surface) {
         let icon = if game.playback().is_rewinding() { icons::HISTORY } else { icons::PAUSE };
         stack(&|foot| gauge(&pen, foot, icon, AMBER, if back == 0.0 { "Paused" } else { &ago }, 1.0 - back / whole));
     }
-    if health < 1.0 {
+    if health < 1.0 || added.shows_health {
         stack(&|foot| gauge(&pen, foot, icons::BODY, CORAL.lerp_to_gamma(CYAN, health.max(0.0)), "Health", health));
     }
     for (text, fraction) in added.rows.iter().rev() {

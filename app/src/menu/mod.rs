@@ -91,9 +91,9 @@ impl Menu {
         &self.furniture
     }
 
-    /// Draws what shows while the menu is closed. The open menu shows notices itself.
-    pub fn show_hud(&self, slate: &Slate, view: View<'_>, surface: Surface) {
-        hud::show(slate, view, &Hud::gather(&self.furniture.huds, view), surface);
+    /// What the game has to show while the menu is closed.
+    pub fn hud(&self, view: View<'_>) -> Hud {
+        Hud::gather(&self.furniture.huds, view)
     }
 
     /// Draws the menu if it is open, and gives what was asked for. A click may close it.

@@ -2,9 +2,6 @@
 
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-/// Reading a save builds a whole state on the stack, more than once over.
-const STACK_BYTES: usize = 16 << 20;
-
 type Job = Box<dyn FnOnce() + Send>;
 
 /// A thread for work that only the eye is waiting for, in the order given. It starts with the first job.
@@ -25,8 +22,7 @@ impl Worker {
         if let Some(first) = unsent {
             let (jobs, queue) = channel::<Job>();
             let work = || std::iter::once(first).chain(queue).for_each(|job| job());
-            self.jobs =
-                std::thread::Builder::new().name("menu".into()).stack_size(STACK_BYTES).spawn(work).ok().map(|_| jobs);
+            self.jobs = std::thread::Builder::new().name("menu".into()).spawn(work).ok().map(|_| jobs);
         }
         pending
     }

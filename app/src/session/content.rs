@@ -63,6 +63,7 @@ impl Place {
         let name = path.unwrap_or(Path::new("the built-in level"));
         model.warnings.iter().for_each(|warning| tracing::warn!("{}: {warning}", name.display()));
         let level = Level::new(&model).map_err(|error| error.in_file(name))?;
+        level.warnings().iter().for_each(|warning| tracing::warn!("{}: {warning}", name.display()));
         Ok(Arc::new(Place { path: path.map(absolute), model: Arc::new(model), level: Arc::new(level) }))
     }
 }
@@ -107,6 +108,7 @@ impl Rules {
     /// Puts the rules that the settings choose into a world. An unknown name is an error, and the rest still applies.
     pub fn apply(&self, settings: &Settings, world: &mut World) -> Result<()> {
         (world.pipeline, world.weapons) = (self.pipeline.clone(), self.weapons.clone());
+        world.studio = settings.studio;
         let mut switched = Ok(());
         for (stage, &enabled) in &settings.stages {
             if !world.pipeline.set_enabled(stage, enabled) {

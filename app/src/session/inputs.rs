@@ -4,12 +4,15 @@ use echoform_body::Tracking;
 use echoform_sim::{Command, Game, STEP_HZ};
 
 use super::motion::Motion;
+use super::plugs::OwnCommands;
+use super::script::Order;
 use super::{Script, Source};
 
 const STEP_S: f64 = 1.0 / STEP_HZ as f64;
 
 pub(super) struct Inputs {
     pub script: Script,
+    pub commands: OwnCommands,
     pub motion: Option<Motion>,
     pub sources: Vec<Box<dyn Source>>,
     /// The newest sample that the body was given.
@@ -37,9 +40,12 @@ impl Inputs {
     pub fn feed(&mut self, tracking: &Tracking, steps: u64, game: &mut Game) {
         // A suspended game would drop the commands, so they wait.
         while !game.is_suspended()
-            && let Some(command) = self.script.take_due(steps)
+            && let Some(order) = self.script.take_due(steps)
         {
-            game.command(command);
+            match order {
+                Order::BuiltIn(command) => game.command(*command),
+                Order::Own(name) => self.commands.get(name).into_iter().for_each(|command| command.send(game)),
+            }
         }
         let now_s = steps as f64 / f64::from(STEP_HZ);
         self.tracking = match &self.motion {

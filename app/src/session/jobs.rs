@@ -6,9 +6,6 @@ use echoform_assets::{Error, Result};
 
 use super::Session;
 
-/// A save's state is copied several times over on its way to and from the disk.
-const STACK_BYTES: usize = 8 << 20;
-
 /// What a finished job does to the session, on the frame's thread.
 type Outcome = Box<dyn FnOnce(&mut Session) -> Result<()> + Send>;
 type Job = Box<dyn FnOnce() -> Result<Outcome> + Send>;
@@ -51,7 +48,7 @@ impl Jobs {
 
 fn start_lane(done: Sender<Result<Outcome>>) -> Result<Sender<Job>> {
     let (lane, jobs) = channel::<Job>();
-    std::thread::Builder::new().name("jobs".into()).stack_size(STACK_BYTES).spawn(move || {
+    std::thread::Builder::new().name("jobs".into()).spawn(move || {
         for job in jobs {
             // A bug in one job must not take the later ones, such as a save, with it.
             let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(job));

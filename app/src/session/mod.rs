@@ -35,7 +35,7 @@ use jobs::Jobs;
 pub(crate) use jobs::Lane;
 pub(crate) use notices::{Notice, Notices};
 use outputs::Outputs;
-pub(crate) use plugs::Plugs;
+pub(crate) use plugs::{OwnCommand, Plugs};
 pub use plugs::{Sink, Source};
 use preferences::Preferences;
 pub(crate) use request::Request;

@@ -1,10 +1,13 @@
 //! Where a game plugs its own code into a session.
 
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
-use echoform_assets::Result;
+use echoform_assets::{Error, Result};
 use echoform_body::{Registry, Tracking};
-use echoform_sim::Command;
+use echoform_sim::{Command, Extensions, Game};
 
 use super::View;
 
@@ -41,13 +44,42 @@ pub trait Sink: Send {
     }
 }
 
-/// Makes one for each session.
-type Opener<T> = Arc<dyn Fn() -> Result<Box<T>> + Send + Sync>;
+/// One of a game's own commands, of any type, which can be sent any number of times.
+#[derive(Clone)]
+pub(crate) struct OwnCommand(Arc<dyn Fn(&mut Game) + Send + Sync>);
+
+impl OwnCommand {
+    pub fn new(command: impl Any + Clone + Send + Sync) -> OwnCommand {
+        OwnCommand(Arc::new(move |game| game.send(command.clone())))
+    }
+
+    pub fn send(&self, game: &mut Game) {
+        self.0(game);
+    }
+}
+
+/// A game's own commands, by the names that scripts and keys give.
+#[derive(Clone, Default)]
+pub(crate) struct OwnCommands(pub BTreeMap<&'static str, OwnCommand>);
+
+impl OwnCommands {
+    pub fn get(&self, name: &str) -> Result<&OwnCommand> {
+        self.0.get(name).ok_or_else(|| {
+            let known: Vec<_> = self.0.keys().collect();
+            Error::new(format!("there is no command called `{name}`; this game has {known:?}"))
+        })
+    }
+}
+
+/// Makes one for each session, given its data folder.
+type Opener<T> = Arc<dyn Fn(&Path) -> Result<Box<T>> + Send + Sync>;
 
 /// What a game adds to each session.
 #[derive(Clone, Default)]
 pub(crate) struct Plugs {
     pub stages: Registry,
+    pub extensions: Extensions,
+    pub commands: OwnCommands,
     pub sources: Vec<Opener<dyn Source>>,
     pub sinks: Vec<Opener<dyn Sink>>,
 }

@@ -35,7 +35,9 @@ impl Session {
         if settings == applied {
             return;
         }
-        if (&settings.stages, &settings.movement) != (&applied.stages, &applied.movement) {
+        if (&settings.stages, &settings.movement, settings.studio)
+            != (&applied.stages, &applied.movement, applied.studio)
+        {
             let mut world = self.game.world().clone();
             let outcome = self.content.rules.apply(settings, &mut world).and(self.game.set_world(world));
             outcome.unwrap_or_else(|error| self.notices.problem(error));

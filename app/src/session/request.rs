@@ -6,12 +6,13 @@ use std::sync::Arc;
 use echoform_assets::{Error, Result, Take};
 use echoform_sim::Command;
 
-use super::{Lane, Session};
+use super::{Lane, OwnCommand, Session};
 use crate::files::home::stem;
 use crate::files::settings::Settings;
 
 pub(crate) enum Request {
     Command(Command),
+    Send(OwnCommand),
     Settings(Box<Settings>),
     /// Starts the countdown to a new take, or ends the one that is being counted down to or recorded.
     ToggleRecording,
@@ -46,6 +47,7 @@ impl Session {
     pub fn obey(&mut self, request: Request) {
         match request {
             Request::Command(command) => self.command(command),
+            Request::Send(command) => command.send(&mut self.game),
             Request::Settings(settings) => self.settings = *settings,
             Request::ToggleRecording => self.toggle_recording(),
             Request::Keep => self.keep(self.settings.keep_s),

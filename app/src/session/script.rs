@@ -20,10 +20,18 @@ struct Entry {
     release: Option<String>,
     place: Option<Vec3>,
     velocity: Option<Vec3>,
+    command: Option<String>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Order {
+    BuiltIn(Command),
+    /// The name of one of a game's own commands.
+    Own(String),
 }
 
 impl Entry {
-    fn command(&self) -> Result<Command> {
+    fn order(&self) -> Result<Order> {
         if !(0.0..1e9).contains(&self.at) {
             return Err(Error::new(format!("`at` is {}, which is not a time in seconds from the start", self.at)));
         }
@@ -40,10 +48,10 @@ impl Entry {
             self.place.map(Command::Place),
             self.velocity.map(Command::Velocity),
         ];
-        let mut given = commands.into_iter().flatten();
+        let mut given = commands.into_iter().flatten().map(Order::BuiltIn).chain(self.command.clone().map(Order::Own));
         match (given.next(), given.next()) {
             (Some(command), None) => Ok(command),
-            _ => Err(Error::new("it needs exactly one of move, turn, press, release, place and velocity")),
+            _ => Err(Error::new("it needs exactly one of move, turn, press, release, place, velocity and command")),
         }
     }
 }
@@ -55,7 +63,7 @@ fn action(name: &str) -> Result<Action> {
 /// Commands in order of the step of the clock that they come before.
 #[derive(Debug, Default)]
 pub(crate) struct Script {
-    commands: Vec<(u64, Command)>,
+    commands: Vec<(u64, Order)>,
     next: usize,
 }
 
@@ -70,7 +78,7 @@ impl Script {
 
     fn from_entries(entries: Vec<Entry>) -> Result<Script> {
         let timed = entries.iter().enumerate().map(|(index, entry)| {
-            let command = entry.command().map_err(|error| error.at(format!("[{index}]")))?;
+            let command = entry.order().map_err(|error| error.at(format!("[{index}]")))?;
             // The margin keeps a time such as 0.1, which is a hair over 12 steps, on its own step.
             Ok(((entry.at * f64::from(STEP_HZ) - 1e-6).ceil() as u64, command))
         });
@@ -80,10 +88,15 @@ impl Script {
     }
 
     /// The next command that is due once the clock has made this many steps.
-    pub fn take_due(&mut self, steps_made: u64) -> Option<Command> {
-        let &(_, command) = self.commands.get(self.next).filter(|(step, _)| *step <= steps_made)?;
+    pub fn take_due(&mut self, steps_made: u64) -> Option<&Order> {
+        let (_, command) = self.commands.get(self.next).filter(|(step, _)| *step <= steps_made)?;
         self.next += 1;
         Some(command)
+    }
+
+    /// The names of the game's own commands that it gives.
+    pub fn own_commands(&self) -> impl Iterator<Item = &str> {
+        self.commands.iter().filter_map(|(_, order)| if let Order::Own(name) = order { Some(&**name) } else { None })
     }
 
     /// When the last command is due.
@@ -99,9 +112,9 @@ mod tests {
     #[test]
     fn commands_come_in_order_of_time_and_once() {
         let mut script = Script::parse(r#"[{"at": 0.1, "press": "Jump"}, {"at": 0, "move": [0, 1]}]"#).unwrap();
-        assert_eq!(script.take_due(0), Some(Command::Move(Vec2::Y)));
+        assert_eq!(script.take_due(0), Some(&Order::BuiltIn(Command::Move(Vec2::Y))));
         assert_eq!(script.take_due(11), None);
-        assert_eq!(script.take_due(12), Some(Command::Press(Action::Jump)));
+        assert_eq!(script.take_due(12), Some(&Order::BuiltIn(Command::Press(Action::Jump))));
         assert_eq!(script.take_due(12), None);
     }
 

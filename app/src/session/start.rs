@@ -31,10 +31,10 @@ impl Session {
         check_outputs(options, inputs)?;
 
         for open in &plugs.sources {
-            session.inputs.sources.push(open()?);
+            session.inputs.sources.push(open(session.home.root())?);
         }
         for open in &plugs.sinks {
-            session.outputs.sinks.push(open()?);
+            session.outputs.sinks.push(open(session.home.root())?);
         }
         if let Some(path) = &options.record {
             session.record_to(path)?;
@@ -51,6 +51,11 @@ impl Session {
         let (settings, problem) = Settings::load(&home.settings_path());
         problem.into_iter().for_each(|problem| notices.problem(problem));
         let script = options.script.as_deref().map(Script::read).transpose()?.unwrap_or_default();
+        if let Some((error, path)) =
+            script.own_commands().find_map(|name| plugs.commands.get(name).err()).zip(options.script.as_ref())
+        {
+            return Err(error.in_file(path));
+        }
         let read_motion = |path| Motion::read(path, options.clip.as_deref());
         let motion = options.motion.as_deref().map(read_motion).transpose()?;
         let rules = Rules::read(options, &home, &plugs.stages, &mut notices)?;
@@ -79,7 +84,7 @@ impl Session {
         let watched = options.graph.clone().filter(|_| !options.headless);
         let graph_watcher = watched.map(|path| (path.clone(), GraphWatcher::new(path, &world.graph)));
         let mut session = Session {
-            game: Game::new(world)?,
+            game: Game::extended(world, plugs.extensions.clone())?,
             preferences: Preferences { applied: settings.clone(), due_step: None },
             settings,
             home,
@@ -87,7 +92,13 @@ impl Session {
             front: Front::default(),
             content: Content { place, wardrobe: Wardrobe { worn, echoes: Default::default() }, rules, graph_watcher },
             pace: Pace { clock: Clock::default(), steps: 0, last_step: options.seconds.map(steps_in), fraction: 1.0 },
-            inputs: Inputs { script, motion, sources: Vec::new(), tracking: Tracking::default() },
+            inputs: Inputs {
+                script,
+                commands: plugs.commands.clone(),
+                motion,
+                sources: Vec::new(),
+                tracking: Tracking::default(),
+            },
             outputs: Outputs { sinks: Vec::new(), final_save: options.save.clone(), files_written: 0 },
             taping: Taping::default(),
             jobs: Jobs::start()?,

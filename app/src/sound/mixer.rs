@@ -43,6 +43,8 @@ pub enum Message {
     Play {
         sound: SoundId,
         position_m: Option<Vec3>,
+        /// From 0 to 1.
+        gain: f32,
     },
 }
 
@@ -50,6 +52,7 @@ struct Voice {
     sound: SoundId,
     variant: usize,
     position_m: Option<Vec3>,
+    gain: f32,
     /// In the sound's own samples.
     cursor: f32,
     paths: [Path; 2],
@@ -98,11 +101,11 @@ impl Mixer {
                 self.listener = listener;
             }
             Message::Listen(_) => {}
-            Message::Play { sound, position_m } => {
+            Message::Play { sound, position_m, gain } => {
                 if self.voices.is_full() {
                     let loudness = |index: &usize| {
                         let voice = &self.voices[*index];
-                        voice.paths[0].gain / (1.0 + voice.cursor / 1000.0)
+                        voice.gain * voice.paths[0].gain / (1.0 + voice.cursor / 1000.0)
                     };
                     let faintest = (0..MOST_VOICES).min_by(|a, b| loudness(a).total_cmp(&loudness(b)));
                     self.voices.swap_remove(faintest.unwrap_or(0));
@@ -113,6 +116,7 @@ impl Mixer {
                     sound,
                     variant: self.started,
                     position_m,
+                    gain: if gain.is_finite() { gain.clamp(0.0, 1.0) } else { 0.0 },
                     cursor: 0.0,
                     paths,
                     filtered: [0.0; 2],
@@ -148,7 +152,7 @@ impl Mixer {
                     *path = path.lerp(target, glide);
                     let cursor = voice.cursor + index as f32 * step - path.delay_s * SOUND_RATE_HZ as f32;
                     *filtered += (read(samples, cursor) - *filtered) * path.clarity;
-                    frame[ear] += *filtered * path.gain;
+                    frame[ear] += *filtered * path.gain * voice.gain;
                 }
             }
             voice.cursor += frames.len() as f32 * step;

@@ -48,14 +48,14 @@ impl Sound {
             speed_mps: if playback == Playback::Playing { speed_mps } else { 0.0 },
             rewinding: matches!(playback, Playback::Rewinding { .. }),
         });
-        for (name, position_m) in view.events.iter().filter_map(cues::cue) {
-            self.play(name, position_m);
+        for event in view.events {
+            cues::cue(event).into_iter().for_each(|(name, position_m)| self.play(name, position_m, event.strength));
         }
     }
 
     /// The sound of a menu's button.
     pub fn click(&self) {
-        self.play("click", None);
+        self.play("click", None, 1.0);
     }
 
     fn listen(&self, listener: Listener) {
@@ -63,9 +63,9 @@ impl Sound {
     }
 
     /// Plays one of [`echoform_assets::builtin::SOUNDS`] at a point in the world or, with none, in both ears alike.
-    fn play(&self, name: &str, position_m: Option<Vec3>) {
+    fn play(&self, name: &str, position_m: Option<Vec3>, gain: f32) {
         if let Some(sound) = SoundId::named(name) {
-            self.messages.try_send(Message::Play { sound, position_m }).ok();
+            self.messages.try_send(Message::Play { sound, position_m, gain }).ok();
         }
     }
 }

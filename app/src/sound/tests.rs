@@ -26,7 +26,8 @@ fn record(listener: Listener, act: impl FnOnce(&Sound)) -> Vec<[f32; 2]> {
 
 /// Each ear's samples of one sound, less the ambience.
 fn heard(listener: Listener, position_m: Vec3) -> [Vec<f32>; 2] {
-    let (with, without) = (record(listener, |sound| sound.play("shatter", Some(position_m))), record(listener, |_| {}));
+    let (with, without) =
+        (record(listener, |sound| sound.play("shatter", Some(position_m), 1.0)), record(listener, |_| {}));
     [0, 1].map(|ear| with.iter().zip(&without).map(|(with, without)| with[ear] - without[ear]).collect())
 }
 
@@ -70,7 +71,7 @@ fn a_flood_of_sounds_and_bad_numbers_stays_within_range() {
     let frames = record(STILL, |sound| {
         sound.listen(Listener { volume: f32::NAN, ..STILL });
         for position_m in [Vec3::ZERO, Vec3::NAN, Vec3::MAX, Vec3::X].into_iter().cycle().take(10 * QUEUE_LENGTH) {
-            sound.play("thrust", Some(position_m));
+            sound.play("thrust", Some(position_m), 1.0);
         }
     });
     assert!(frames.as_flattened().iter().all(|sample| sample.abs() <= 1.0));
@@ -79,7 +80,7 @@ fn a_flood_of_sounds_and_bad_numbers_stays_within_range() {
 
 #[test]
 fn speed_and_rewinding_are_heard_and_no_volume_is_silence() {
-    let level_of = |listener| level(record(listener, |sound| sound.play("click", None)).as_flattened());
+    let level_of = |listener| level(record(listener, |sound| sound.play("click", None, 1.0)).as_flattened());
     assert!(level_of(Listener { speed_mps: 20.0, ..STILL }) > level_of(STILL) * 2.0);
     assert!(level_of(Listener { rewinding: true, ..STILL }) > level_of(STILL) * 2.0);
     assert_eq!(level_of(Listener { volume: 0.0, speed_mps: 20.0, ..STILL }), 0.0);

@@ -2,7 +2,7 @@
 #![no_main]
 
 #[allow(dead_code)]
-#[path = "../../../app/src/script.rs"]
+#[path = "../../../app/src/session/script.rs"]
 mod script;
 
 use echoform_fuzz::{mutate_as_text, seed};

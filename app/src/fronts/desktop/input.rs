@@ -48,10 +48,18 @@ impl Desktop {
                 self.simulator.let_go(&mut session.game);
             }
             WindowEvent::KeyboardInput {
-                event: KeyEvent { physical_key: PhysicalKey::Code(key), state, repeat: false, .. },
+                event: key @ KeyEvent { physical_key: PhysicalKey::Code(code), state, repeat: false, .. },
                 is_synthetic: false,
                 ..
-            } => binding(*key).into_iter().for_each(|binding| self.key(binding, state.is_pressed(), session)),
+            } => match binding(*code) {
+                Some(binding) => self.key(binding, state.is_pressed(), session),
+                None if state.is_pressed() && !is_menu_open => {
+                    let letter = key.logical_key.to_text().unwrap_or_default();
+                    let own = self.overlay.own_keys.iter().filter(|own| own.label == letter.to_uppercase());
+                    own.for_each(|own| own.command.send(&mut session.game));
+                }
+                None => {}
+            },
             WindowEvent::CursorMoved { position, .. } => {
                 // With the menu open, the crosshair rests in the middle, where it does not turn the camera.
                 let place = vec2(position.x as f32, position.y as f32) / self.size_px;

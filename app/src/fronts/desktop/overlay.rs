@@ -6,6 +6,7 @@ use egui::{Align2, Color32, Rect, vec2};
 
 use super::keys::{LEGEND, mouse_legend};
 use super::simulator::Mode;
+use crate::builder::OwnKey;
 use crate::menu::{Pen, Slate, label};
 use crate::session::View;
 
@@ -25,8 +26,8 @@ struct Times {
     worst_s: f32,
 }
 
-#[derive(Debug)]
 pub(super) struct Overlay {
+    pub own_keys: Vec<OwnKey>,
     pub shows_keys: bool,
     pub shows_figures: bool,
     counting: Times,
@@ -35,9 +36,16 @@ pub(super) struct Overlay {
 }
 
 impl Overlay {
-    pub fn new() -> Overlay {
+    pub fn new(own_keys: &[OwnKey]) -> Overlay {
         let none = Times::default();
-        Overlay { shows_keys: true, shows_figures: false, counting: none, shown: none, stats: Stats::default() }
+        Overlay {
+            own_keys: own_keys.to_vec(),
+            shows_keys: true,
+            shows_figures: false,
+            counting: none,
+            shown: none,
+            stats: Stats::default(),
+        }
     }
 
     pub fn count_frame(&mut self, dt_s: f32, stats: Stats) {
@@ -51,7 +59,8 @@ impl Overlay {
     pub fn show(&self, slate: &Slate, view: View<'_>, mode: Mode) {
         let (pen, room) = (slate.sheet(TSTransform::IDENTITY), slate.screen().shrink(12.0));
         if self.shows_keys {
-            card(&pen, room, Align2::LEFT_BOTTOM, mouse_legend(mode).iter().chain(&LEGEND).copied());
+            let own = self.own_keys.iter().map(|own| (own.label.as_str(), own.name));
+            card(&pen, room, Align2::LEFT_BOTTOM, mouse_legend(mode).iter().chain(&LEGEND).copied().chain(own));
         }
         let Times { frames, total_s, worst_s } = self.shown;
         let (mean_ms, worst_ms) = (1e3 * total_s / frames.max(1) as f32, 1e3 * worst_s);

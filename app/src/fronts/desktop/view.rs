@@ -79,7 +79,7 @@ impl Desktop {
             size_px: in_pixels(window.inner_size()),
             window,
             menu: Menu::new(&builder.furniture),
-            overlay: Overlay::new(),
+            overlay: Overlay::new(&builder.keys),
             slate: Slate::new(),
             simulator: Simulator::new(options.view() == Viewpoint::Third, view.plays_motion),
             pointer: Pointer::default(),
@@ -126,7 +126,7 @@ impl Desktop {
         let scale = self.window.scale_factor() as f32;
         self.slate.begin((self.size_px / scale).to_array().into(), scale);
         self.overlay.show(&self.slate, view, self.simulator.mode());
-        self.menu.show_hud(&self.slate, view, Surface::Window);
+        self.menu.hud(view).show(&self.slate, view, Surface::Window);
         self.slate.paint(&mut self.renderer, &mut self.list.overlay)
     }
 

@@ -7,9 +7,9 @@ use egui::{Event, PointerButton, Pos2, RawInput, Rect};
 use glam::{Vec2, Vec4};
 
 use super::controls::Orders;
-use super::placement::{Hit, PANEL_WIDTH_M, Placement};
-use crate::menu::{self, Furniture, Menu, Slate, Surface};
-use crate::session::Session;
+use super::placement::{Hit, PANEL_WIDTH_M, Placement, WRIST_WIDTH_M};
+use crate::menu::{self, Furniture, Hud, Menu, Slate, Surface};
+use crate::session::{Session, View};
 
 const SIZE_M: Vec2 = Vec2::new(PANEL_WIDTH_M, PANEL_WIDTH_M * menu::SIZE.y / menu::SIZE.x);
 /// A little finer than a Quest 3 resolves at the menu's distance.
@@ -103,11 +103,32 @@ impl Panel {
         if is_menu {
             self.draw_rays(stance, orders, stage_from_panel, list);
         } else {
-            self.slate.begin(menu::SIZE, PIXELS_PER_POINT);
-            self.menu.show_hud(&self.slate, session.view(), Surface::Panel);
-            self.slate.paint(renderer, &mut list.panel.ui)?;
+            self.show_hud(session.view(), stance, renderer, list)?;
         }
         Ok(())
+    }
+
+    /// A game's own rows are on the wrist of the hand that walks, so that they are never in the way of a fight.
+    fn show_hud(
+        &mut self,
+        view: View<'_>,
+        stance: &Stance,
+        renderer: &mut Renderer,
+        list: &mut DrawList,
+    ) -> echoform_render::Result<()> {
+        let mut hud = self.menu.hud(view);
+        if let Some(wrist) = view.tracking.wrists[usize::from(view.settings.left_handed)].filter(|_| !hud.is_empty()) {
+            match self.placement.over_wrist(stance.head, wrist.position) {
+                Some(stage_from_panel) => {
+                    list.panel.world_from_panel = stance.world_from_stage * stage_from_panel;
+                    list.panel.size_m = SIZE_M * (WRIST_WIDTH_M / PANEL_WIDTH_M);
+                }
+                None => hud = Hud::EMPTY,
+            }
+        }
+        self.slate.begin(menu::SIZE, PIXELS_PER_POINT);
+        hud.show(&self.slate, view, Surface::Panel);
+        self.slate.paint(renderer, &mut list.panel.ui)
     }
 
     fn show_menu(

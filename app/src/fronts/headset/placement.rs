@@ -1,6 +1,7 @@
 //! Where the menu and the notices hang in the stage, and where a ray meets the menu.
 
 use echoform_assets::Rigid;
+use echoform_render::Camera;
 use glam::{Quat, Vec2, Vec3};
 
 /// From the eyes: beyond the hands, and low enough for a relaxed neck.
@@ -12,6 +13,12 @@ const MENU_LEASH_M: f32 = 2.6;
 /// Notices trail the head by this long. Anything fixed to the view is unpleasant to read.
 const NOTICES_LAG_S: f32 = 0.35;
 
+/// The whole sheet's, of which the HUD fills the middle: its letters are then a degree high at arm's length.
+pub(super) const WRIST_WIDTH_M: f32 = 0.42;
+const ABOVE_WRIST_M: f32 = 0.08;
+/// A wrist this near the middle of the view is being read, until it is this far from it. Equal, it would flicker.
+const READING_RAD: [f32; 2] = [0.45, 0.65];
+
 /// A panel at `offset_m` from the eyes, by their heading alone, and tilted to face them.
 fn facing(head: Rigid, offset_m: Vec3) -> Rigid {
     let heading = echoform_sim::heading(head.rotation);
@@ -22,6 +29,7 @@ fn facing(head: Rigid, offset_m: Vec3) -> Rigid {
 pub(super) struct Placement {
     /// The panel's pose, and whether that is the menu's.
     placed: Option<(Rigid, bool)>,
+    is_reading_wrist: bool,
 }
 
 impl Placement {
@@ -40,6 +48,15 @@ impl Placement {
         };
         self.placed = Some((pose, is_menu));
         pose
+    }
+
+    /// A panel over a wrist and facing the eyes, while they look at it.
+    pub fn over_wrist(&mut self, head: Rigid, wrist_m: Vec3) -> Option<Rigid> {
+        let middle_m = wrist_m + Vec3::Y * ABOVE_WRIST_M;
+        let off_rad = head.forward().angle_between(middle_m - head.position);
+        self.is_reading_wrist = off_rad < READING_RAD[usize::from(self.is_reading_wrist)];
+        let facing = Camera::looking_at(head.position, middle_m, Camera::default().fov).world_from_eye.rotation;
+        self.is_reading_wrist.then_some(Rigid::new(middle_m, facing))
     }
 }
 
@@ -67,6 +84,19 @@ impl Hit {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_wrist_has_a_panel_only_while_it_is_looked_at() {
+        let (eyes_m, wrist_m, mut placement) = (Vec3::Y * 1.6, Vec3::new(0.0, 1.22, -0.3), Placement::default());
+        let mut at_pitch =
+            |pitch_rad| placement.over_wrist(Rigid::new(eyes_m, Quat::from_rotation_x(pitch_rad)), wrist_m);
+        assert_eq!(
+            [0.0, -0.2, -0.7, -0.2, 0.0].map(|pitch| at_pitch(pitch).is_some()),
+            [false, false, true, true, false]
+        );
+        let panel = at_pitch(-0.7).unwrap();
+        assert!(panel.forward().dot((panel.position - eyes_m).normalize()) > 0.999, "it is read from its +Z side");
+    }
 
     #[test]
     fn the_menu_opens_ahead_stays_put_and_is_hit_from_the_front_only() {

@@ -25,9 +25,15 @@ pub struct Avatars {
 impl Avatars {
     pub fn show(&mut self, kit: &Kit, mut header: Rect, mut body: Rect, desk: &mut Desk) {
         let mut row = body.cut_bottom(TARGET);
-        let looks = [(AvatarLook::Solid, "Solid"), (AvatarLook::Particles, "Particles"), (AvatarLook::Both, "Both")];
+        let looks = [
+            (AvatarLook::Auto, "Auto"),
+            (AvatarLook::Solid, "Solid"),
+            (AvatarLook::Particles, "Particles"),
+            (AvatarLook::Both, "Both"),
+        ];
         kit.choice(row.cut_right(430.0), "Look", &looks, &mut desk.settings.avatar_look);
-        kit.caption(row, "Look", "Particles stream off whatever moves fast");
+        kit.caption(row.cut_right(60.0), "Look", "");
+        kit.switch(row.cut_left(330.0), "Studio light", "Shows its true colours", &mut desk.settings.studio_light);
 
         let Some(shelf) = desk.library.list(desk.view, Shelf::Avatars, kit.time_s()) else { return };
         let worn = desk.view.wardrobe.worn.clone();

@@ -1,5 +1,6 @@
 //! A page that a game adds.
 
+use std::any::Any;
 use std::fmt::Display;
 use std::sync::Arc;
 
@@ -9,7 +10,7 @@ use egui::{Align2, Rect};
 use crate::menu::desk::{Desk, Next};
 use crate::menu::kit::theme::{CYAN, LABEL, MUTED, NOTE, TARGET, TITLE};
 use crate::menu::kit::{Button, Cut, Kit, Pen, icons};
-use crate::session::View;
+use crate::session::{OwnCommand, Request, View};
 
 const FIGURE_HEIGHT: f32 = 104.0;
 const TEXT_HEIGHT: f32 = 52.0;
@@ -18,7 +19,7 @@ const TEXT_HEIGHT: f32 = 52.0;
 pub struct Page<'a> {
     kit: &'a Kit,
     room: Rect,
-    commands: Vec<Command>,
+    requests: Vec<Request>,
     next: Next,
 }
 
@@ -47,9 +48,14 @@ impl Page<'_> {
         self.kit.switch(self.room.cut_top(TARGET), label, "", on)
     }
 
-    /// Sends the game a command, which is how a page changes the state.
+    /// Sends one of the game's own commands, which its systems get in the next step that is played.
+    pub fn send(&mut self, command: impl Any + Clone + Send + Sync) {
+        self.requests.push(Request::Send(OwnCommand::new(command)));
+    }
+
+    /// Gives one of Echoform's commands.
     pub fn command(&mut self, command: Command) {
-        self.commands.push(command);
+        self.requests.push(Request::Command(command));
     }
 
     /// Closes the menu, with time running.
@@ -69,9 +75,9 @@ pub(crate) struct GamePage {
 
 impl GamePage {
     pub(in crate::menu) fn show(&self, kit: &Kit, body: Rect, desk: &mut Desk) -> Next {
-        let mut page = Page { kit, room: body, commands: Vec::new(), next: Next::Stay };
+        let mut page = Page { kit, room: body, requests: Vec::new(), next: Next::Stay };
         (self.fill)(desk.view, &mut page);
-        page.commands.into_iter().for_each(|command| desk.command(command));
+        desk.requests.append(&mut page.requests);
         page.next
     }
 }

@@ -10,6 +10,7 @@ const ROW: f32 = 64.0;
 pub fn show(kit: &Kit, body: Rect, desk: &mut Desk) {
     let ([mut left, _], settings) = (body.columns(), &mut desk.settings);
     let mut rows = kit.card(left.cut_top(284.0), "Stage");
+    kit.switch(rows.cut_top(ROW), "Empty hands", "No axe and no enemies, for capture", &mut settings.studio);
     kit.switch(rows.cut_top(ROW), "Show my room", "Passthrough, where the headset has it", &mut settings.passthrough);
 
     let mut rows = kit.card(left, "Your face, where the headset can track it");
