@@ -11,7 +11,7 @@ use tempfile::SpooledTempFile;
 use crate::{Error, Result};
 
 /// How many bytes of keys are held in memory before they go to a file.
-const HELD_BYTES: usize = 16 << 20;
+pub const HELD_BYTES: usize = 16 << 20;
 const TOO_LARGE: &str = "a GLB file cannot be larger than 4 GiB";
 
 /// An accessor's element: its `componentType` and `type`.

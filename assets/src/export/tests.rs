@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::*;
 use crate::take::testing::{dance, performed};
-use crate::{Avatar, Bone, RawClip, builtin};
+use crate::{Avatar, Bone, Face, FaceShape, Preset, RawClip, builtin};
 
 fn bvh_text(take: &Take, units: Units) -> String {
     let mut text = Vec::new();
@@ -93,7 +93,7 @@ fn a_take_with_no_frames_or_a_nan_is_refused() {
 fn t_pose(Avatar { model, rig, .. }: &Avatar) -> (Vec<glam::Affine3A>, Vec3) {
     let nodes: Vec<_> = model.model_from_nodes(&rig.t_pose).iter().map(|&node| rig.body_from_model * node).collect();
     let skin = &model.skins[0];
-    let skinned = model.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| {
+    let skinned = model.meshes[0].primitives.iter().flat_map(|primitive| {
         primitive.positions.iter().zip(&primitive.joints).map(|(&position, joints)| {
             let joint = usize::from(joints[0]);
             (nodes[skin.joints[joint]] * skin.joint_from_bind[joint]).transform_point3(position)
@@ -114,4 +114,88 @@ fn a_reshaped_avatar_has_the_performers_joints_and_its_skin_follows() {
     }
     let longer_arm_m = (wanted.wrist_span_m() - 0.8 * doll.rig.proportions.wrist_span_m()) / 2.0;
     assert!(reach_m.distance(0.8 * t_pose(&doll).1 + Vec3::X * longer_arm_m) < 0.005, "{reach_m}");
+}
+
+#[test]
+fn a_vrma_keeps_the_parts_of_a_face_that_move_and_no_others() {
+    let mut take = dance(0.5);
+    take.faces = vec![Face::REST; take.frames.len()];
+    let face = &mut take.faces[30];
+    face.set_preset(Preset::Happy, 0.75);
+    face.set_shape(FaceShape::JawOpen, 0.25);
+    face.gaze_rad = glam::vec2(0.3, -0.2);
+    let model = crate::parse_model(&vrma(&take, "").unwrap()).unwrap();
+    let (vrm, mut locals) = (model.vrm.as_ref().unwrap(), model.rest_locals());
+    assert_eq!(vrm.expression_nodes.iter().map(|(name, _)| name).collect::<Vec<_>>(), ["happy", "JawOpen"]);
+    model.clips[0].sample(0.25, &mut locals);
+    assert_eq!(vrm.face(&locals).weights, take.faces[30].weights);
+    assert!(vrm.face(&locals).gaze_rad.distance(take.faces[30].gaze_rad) < 1e-5);
+    // The specification's gaze is +Z turned: to the left is +X, and up is +Y.
+    let looking = locals[vrm.gaze_node.unwrap()].rotation * Vec3::Z;
+    assert!(looking.cmpgt(Vec3::splat(0.1)).all(), "{looking}");
+}
+
+#[test]
+fn a_glb_holds_named_animations_with_their_weights_and_props() {
+    let (doll, folder) = (builtin::doll(), tempfile::tempdir().unwrap());
+    let face = doll.model.node_named("face").unwrap();
+    let mut glb = Glb::new(&doll, folder.path()).unwrap();
+    glb.add_prop("hat", Some(&doll.model)).unwrap();
+    for name in ["first", "second"] {
+        glb.begin(name, 10.0, &[]).unwrap();
+        for frame in 0..=20 {
+            let mut keyframe = Keyframe::rest(&doll.model);
+            keyframe.weights[face][0] = if name == "second" && frame >= 10 { 1.0 } else { 0.0 };
+            keyframe.props = vec![(frame >= 10).then(|| crate::Rigid::new(Vec3::new(1.0, 2.0, 3.0), Quat::IDENTITY))];
+            glb.push(&keyframe).unwrap();
+        }
+    }
+    let mut file = Vec::new();
+    assert_eq!(glb.finish(&mut file).unwrap(), [""; 0]);
+    assert_eq!(split_glb(&file).0["animations"][1]["extras"]["fps"], 10.0);
+
+    let model = crate::parse_model(&file).unwrap();
+    let [first, second] = &model.clips[..] else { panic!("{} clips", model.clips.len()) };
+    assert_eq!([&first.name, &second.name], ["first", "second"]);
+    assert!(first.morph_channels.is_empty());
+    let mut faces = model.clip_faces(second).unwrap();
+    assert_eq!([0.9, 1.0].map(|time_s| faces(time_s).shape(FaceShape::EyeBlinkLeft)), [0.0, 1.0]);
+    assert_eq!(model.triangle_count(), 2 * doll.model.triangle_count());
+    let (hat, mut locals) = (model.node_named("hat").unwrap(), model.rest_locals());
+    first.sample(0.95, &mut locals);
+    assert_eq!(locals[hat].scale, Vec3::ZERO);
+    first.sample(1.0, &mut locals);
+    assert_eq!(locals[hat].to_affine().transform_point3(Vec3::NEG_Z), Vec3::new(-1.0, 2.0, -2.0));
+}
+
+#[test]
+fn keys_that_wait_in_a_file_come_out_in_order_and_leave_nothing_behind() {
+    let (folder, frames) = (tempfile::tempdir().unwrap(), 24_000);
+    let turn = |frame: usize, bone: Bone| Quat::from_rotation_y(frame as f32 * 1e-4 + f32::from(bone as u8) * 0.01);
+    let mut vrma = Vrma::new(&Default::default(), "", 128.0, &[], folder.path());
+    for frame in 0..frames {
+        let pose = crate::BodyPose { hips_m: Vec3::Y, local: crate::PerBone::from_fn(|bone| turn(frame, bone)) };
+        vrma.push(&pose, &Face::REST).unwrap();
+    }
+    let mut file = Vec::new();
+    vrma.finish(&mut file).unwrap();
+    assert!(file.len() > document::HELD_BYTES);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+    let model = crate::parse_model(&file).unwrap();
+    let (head, mut locals) = (model.node_named("head").unwrap(), model.rest_locals());
+    for frame in (0..frames).step_by(997) {
+        model.clips[0].sample(frame as f32 / 128.0, &mut locals);
+        assert!(locals[head].rotation.abs_diff_eq(turn(frame, Bone::Head), 1e-6), "frame {frame}");
+    }
+}
+
+#[test]
+fn a_glb_says_what_it_leaves_out() {
+    let mut doll = builtin::doll();
+    (doll.model.vrm, doll.model.materials[0].toon) = (Some(Default::default()), Some(Default::default()));
+    doll.model.clips.push(RawClip::default());
+    let warnings = Glb::new(&doll, "".as_ref()).unwrap().finish(&mut Vec::new()).unwrap().join("\n");
+    for word in ["animations", "toon", "baked"] {
+        assert!(warnings.contains(word), "{word} is not in: {warnings}");
+    }
 }

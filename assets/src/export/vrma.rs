@@ -18,7 +18,9 @@ const EXTENSION: &str = "VRMC_vrm_animation";
 pub fn vrma(take: &Take, name: &str) -> Result<Vec<u8>> {
     check(take)?;
     let mut vrma = Vrma::start(&take.proportions, Timing::new(name, take.fps, &take.markers), Document::new(None));
-    take.frames.iter().try_for_each(|frame| vrma.push(&frame.pose, &Face::REST))?;
+    for (index, frame) in take.frames.iter().enumerate() {
+        vrma.push(&frame.pose, take.faces.get(index).unwrap_or(&Face::REST))?;
+    }
     let mut file = Vec::new();
     vrma.finish(&mut file)?;
     Ok(file)

@@ -7,3 +7,4 @@ mod files;
 mod gltf;
 mod rigs;
 mod samples;
+mod vrm;

@@ -6,6 +6,7 @@ mod errors;
 mod events;
 mod files;
 mod layers;
+mod puppet;
 mod rig;
 mod sampling;
 mod transitions;

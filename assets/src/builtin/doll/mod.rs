@@ -2,7 +2,9 @@
 
 mod anatomy;
 mod cage;
+mod face;
 mod paint;
+mod plume;
 mod skeleton;
 #[cfg(test)]
 mod tests;
@@ -28,7 +30,8 @@ const FORM_TOLERANCE_M: f32 = 0.0024;
 /// Shorter edges are never split.
 const FINEST_EDGE_M: f32 = 0.008;
 
-/// A figure of average [`Proportions`] whose nodes rest in the T-pose and have VRM 1.0's bone names.
+/// A figure of average [`Proportions`] whose nodes rest in the T-pose and have VRM 1.0's bone names. It has
+/// a face, and a plume that swings.
 pub fn doll() -> Avatar {
     let proportions = Proportions::default();
     let mut nodes = skeleton::nodes(&proportions);
@@ -53,6 +56,12 @@ pub fn doll() -> Avatar {
         images: paint::ramps().into(),
         ..Model::default()
     };
+    let head_skin = plume::add_joints(&mut model, &proportions);
+    let mut face = face::mesh();
+    plume::add_surface(&mut face.primitives[0]);
+    model.meshes.push(face);
+    model.nodes.push(Node { name: "face".into(), mesh: Some(1), skin: Some(1), ..Node::default() });
+
     let t_pose = model.rest_locals();
     let mut bind_pose = t_pose.clone();
     for side in Side::BOTH {
@@ -60,6 +69,7 @@ pub fn doll() -> Avatar {
     }
     let joint_from_bind = model.model_from_nodes(&bind_pose)[..JOINT_COUNT].iter().map(Affine3A::inverse).collect();
     model.skins.push(Skin { joints: (0..JOINT_COUNT).collect(), joint_from_bind, _more: () });
+    model.skins.push(head_skin);
     let nodes = PerBone::from_fn(|bone| Some(bone as usize));
     Avatar {
         name: "Doll".into(),

@@ -54,3 +54,24 @@ fn at_rest_it_stands_on_the_floor_in_the_t_pose() {
     let sole_m = skin.positions.iter().map(|position| position.y).fold(f32::MAX, f32::min);
     assert!(sole_m.abs() < 0.002, "the soles are at {sole_m}");
 }
+
+#[test]
+fn the_face_and_the_plume_face_outward_and_no_shape_sinks_into_the_head() {
+    let avatar = doll();
+    let face = &avatar.model.meshes[1].primitives[0];
+    for &[a, b, c] in triangles(face) {
+        let [at, second, third] = [a, b, c].map(|corner| face.positions[corner as usize]);
+        assert!((second - at).cross(third - at).dot(face.normals[a as usize]) > -1e-9, "the triangle at {at}");
+    }
+    for expression in avatar.model.face_expressions() {
+        for weight in [0.5, 1.0] {
+            let mut positions = face.positions.clone();
+            expression
+                .morphs
+                .iter()
+                .for_each(|it| face.morphs[it.morph].add_to(it.weight * weight, &mut positions, &mut []));
+            let lowest_m = positions.iter().filter(|p| p.z < 0.0).map(|&p| anatomy::head(p)).fold(f32::MAX, f32::min);
+            assert!(lowest_m > 0.0, "{} sinks by {lowest_m} m", expression.name);
+        }
+    }
+}
