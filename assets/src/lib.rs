@@ -11,11 +11,13 @@ pub mod effect;
 mod error;
 pub mod export;
 mod face;
+mod fbx;
 mod gltf;
 mod humanoid;
 pub mod limits;
 mod model;
 mod motion;
+mod read;
 mod rig;
 mod rigid;
 pub mod take;
@@ -27,7 +29,6 @@ pub use bone::{Bone, BoneMask, PerBone, Side};
 pub use clip::{Channel, Interpolation, Keys, MorphChannel, RawClip};
 pub use error::{Error, Result};
 pub use face::{Face, FaceShape, Preset};
-pub use gltf::{parse_model, read_model};
 pub use humanoid::{parse_avatar, read_avatar};
 pub use model::{
     AlphaMode, Collider, ColliderShape, ColorBind, Constraint, ConstraintKind, Expression, GazeMap, Image, Light,
@@ -36,6 +37,7 @@ pub use model::{
     Wrap,
 };
 pub use motion::*;
+pub use read::{parse_model, read_model};
 pub use rig::{Avatar, FoundBy, Rig};
 pub use rigid::Rigid;
 pub use take::{Marker, Take, TakeFrame};

@@ -17,6 +17,7 @@ mod vrma;
 
 use glam::{Quat, Vec3};
 
+pub use crate::fbx::Fbx;
 pub use bvh::*;
 pub use glb::{Glb, Keyframe, glb, model};
 pub use reshape::reshaped;

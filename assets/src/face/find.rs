@@ -138,7 +138,7 @@ impl Model {
 }
 
 /// The exact name of the shape or preset that a morph target's name stands for.
-fn meaning(name: &str) -> Option<&'static str> {
+pub(crate) fn meaning(name: &str) -> Option<&'static str> {
     // Maya and FBX put the deformer's name first, as in `blendShape1.jawOpen`.
     let endings = name.rmatch_indices(['.', ':']).take(2).map(|(at, _)| &name[at + 1..]);
     std::iter::once(name).chain(endings).find_map(|name| {

@@ -2,6 +2,8 @@
 
 mod find;
 
+pub(crate) use find::meaning;
+
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 use serde_big_array::BigArray;

@@ -25,10 +25,9 @@ pub fn split(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     } else {
         Err(Error::new(match bytes {
             [] => "the file is empty",
-            _ if bytes.starts_with(b"Kaydara FBX") => "this is FBX, not glTF; export it as GLB, from Blender say",
             _ if bytes.starts_with(b"PK\x03\x04") => "this is a zip archive; unpack it and open the model inside",
             _ if bytes.starts_with(b"version https://git-lfs") => "this is a Git LFS pointer; run `git lfs pull`",
-            _ => "this is not a glTF, GLB or VRM file",
+            _ => "this is not a glTF, GLB, VRM or FBX file",
         }))
     }
 }

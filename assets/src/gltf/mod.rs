@@ -22,21 +22,10 @@ mod vrm;
 
 use std::path::Path;
 
-use crate::{Error, Model, Result, limits, text};
+use crate::{Error, Model, Result, text};
 use accessor::Data;
 pub(crate) use container::{SideFiles, Unread};
 pub(crate) use texture::decode_image;
-
-/// Reads a glTF, GLB or VRM file, with the side files that it names in its own folder.
-pub fn read_model(path: &Path) -> Result<Model> {
-    let bytes = limits::read_file(path, limits::FILE_BYTES)?;
-    parse(&bytes, Some(path), Textures::Decode).map_err(|error| error.in_file(path))
-}
-
-/// Reads a glTF, GLB or VRM that has no side files.
-pub fn parse_model(bytes: &[u8]) -> Result<Model> {
-    parse(bytes, None, Textures::Decode)
-}
 
 /// Whether to spend time on textures.
 #[derive(Clone, Copy, PartialEq)]

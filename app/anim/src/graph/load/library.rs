@@ -119,7 +119,7 @@ impl Library {
         }
         self.tried.push(path.clone());
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        let content = if !["glb", "gltf", "vrm"].iter().any(|&known| extension == known) {
+        let content = if !["glb", "gltf", "vrm", "fbx"].iter().any(|&known| extension == known) {
             let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
             Content::Motion(name, Box::new(read_motion(&path, None)?))
         } else if self.skeleton.proportions().is_some() {
