@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use serde::de::DeserializeOwned;
 
 use crate::{Error, Result, limits};
@@ -11,24 +12,18 @@ const MOST_NAMES_LISTED: usize = 8;
 
 /// Decodes UTF-8 or UTF-16, with or without a byte-order mark. Anything else is taken to be Windows-1252.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units = bytes.as_chunks().0.iter().map(|&pair| unit(pair));
-        char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+    let unmarked = match bytes {
+        [1..=255, 0, ..] => UTF_16LE,
+        [0, 1..=255, ..] => UTF_16BE,
+        _ if str::from_utf8(bytes).is_ok() => UTF_8,
+        _ => WINDOWS_1252,
     };
-    match bytes {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => String::from_utf8_lossy(rest),
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => str::from_utf8(bytes).map_or_else(|_| bytes.iter().copied().map(windows_1252).collect(), Cow::Borrowed),
+    // A byte-order mark overrules the guess. A UTF-16 file may end in half a letter: DOS's Ctrl-Z, or a script's newline.
+    let (text, encoding, _) = unmarked.decode(bytes);
+    match text.strip_suffix(char::REPLACEMENT_CHARACTER) {
+        Some(whole) if encoding != UTF_8 && !bytes.len().is_multiple_of(2) => whole.to_owned().into(),
+        _ => text,
     }
-}
-
-fn windows_1252(byte: u8) -> char {
-    // Elsewhere it agrees with Unicode.
-    let from_0x80 = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
-    byte.checked_sub(0x80).and_then(|at| from_0x80.chars().nth(at.into())).unwrap_or(byte.into())
 }
 
 /// Parses JSON. An error gives the path to the value, its line and its column.
@@ -87,4 +82,28 @@ pub fn nearest<'a>(name: &str, names: impl IntoIterator<Item = &'a str>) -> Opti
     let ending = |name: &str| name[name.ceil_char_boundary(name.len().saturating_sub(64))..].to_lowercase();
     let name = ending(name);
     names.into_iter().min_by_key(|candidate| strsim::osa_distance(&name, &ending(candidate)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_encoding_gives_the_same_text() {
+        let text = "{\"tâke\": \"€5 “so”\"}";
+        let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
+        let marked = format!("\u{feff}{text}");
+        let forms = [
+            text.into(),
+            marked.clone().into(),
+            utf16(text, u16::to_le_bytes),
+            utf16(text, u16::to_be_bytes),
+            utf16(&marked, u16::to_be_bytes),
+            [utf16(&marked, u16::to_le_bytes), vec![b'\n']].concat(),
+            b"{\"t\xE2ke\": \"\x805 \x93so\x94\"}".to_vec(),
+        ];
+        for (index, form) in forms.iter().enumerate() {
+            assert_eq!(decode(form), text, "form {index}");
+        }
+    }
 }
