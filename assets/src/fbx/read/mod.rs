@@ -70,7 +70,6 @@ fn load(bytes: &[u8], textures: Textures, budget: &Budget) -> Result<ufbx::Scene
         file_format: ufbx::FileFormat::Fbx,
         ignore_embedded: textures == Textures::Skip,
         node_depth_limit: limits::DEPTH as u32,
-        index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
         target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
         target_unit_meters: 1.0,
         // A model's node has one plain transform, which turns about its origin and is handed down whole.
@@ -114,7 +113,7 @@ impl Budget {
             ErrorType::MemoryLimit | ErrorType::OutOfMemory => self.exhausted(),
             ErrorType::TruncatedFile => Error::new("this FBX is cut short"),
             ErrorType::NodeDepthLimit => Error::new(format!("its nodes nest over the limit of {} deep", limits::DEPTH)),
-            ErrorType::BadIndex => Error::new("a mesh uses a vertex that it does not have"),
+            ErrorType::Unknown => Error::new("this FBX is damaged or cut short; export it again"),
             ErrorType::UnsupportedVersion => {
                 Error::new("this version of FBX is not read; export it as FBX 2014 or later")
             }
