@@ -2,7 +2,7 @@
 
 use super::names::Part;
 use super::tree::{BoneMap, Tree, least};
-use super::{fingers, shape};
+use super::{fingers, plausible, shape};
 use crate::{Bone, Error, FoundBy, Model, Result, Side};
 
 /// The three joints of the left arm and of the left leg.
@@ -10,6 +10,8 @@ pub const LIMBS: [[Bone; 3]; 2] = [
     [Bone::LeftUpperArm, Bone::LeftLowerArm, Bone::LeftHand],
     [Bone::LeftUpperLeg, Bone::LeftLowerLeg, Bone::LeftFoot],
 ];
+
+const ADVICE: &str = "a NAME.bones.json beside it can name them";
 
 /// The joints of all four limbs.
 pub fn limbs() -> impl Iterator<Item = [Bone; 3]> {
@@ -29,8 +31,25 @@ pub fn list(bones: &[Bone]) -> String {
     bones.iter().map(|bone| bone.name()).collect::<Vec<_>>().join(", ")
 }
 
+/// A map, with how far it can be trusted.
+pub struct Found {
+    pub map: BoneMap,
+    pub by: FoundBy,
+    pub warnings: Vec<String>,
+}
+
 /// Finds every bone that the model has. `chosen` has the last word.
-pub fn find(model: &Model, tree: &Tree, chosen: &[(Bone, Option<usize>)]) -> Result<(BoneMap, FoundBy)> {
+pub fn find(model: &Model, tree: &Tree, chosen: &[(Bone, Option<usize>)]) -> Result<Found> {
+    let is_chosen = |limb: [Bone; 3]| chosen.iter().any(|(bone, _)| limb.contains(&bone.on(Side::Left)));
+    let quoted = |nodes: [usize; 3]| nodes.map(|node| format!("{:?}", model.nodes[node].name)).join(", ");
+    let judge = |map: BoneMap, by: FoundBy, mut warnings: Vec<String>| {
+        let map = untangle(model, tree, map)?;
+        for (limb, why) in plausible::doubts(tree, &map).into_iter().filter(|&(limb, _)| !is_chosen(limb)) {
+            let joints = plausible::pair(&map, limb).map(|joints| quoted(joints[0])).unwrap_or_default();
+            warnings.push(format!("its {} ({joints}) may be wrong: {why}; {ADVICE}", plausible::plural(limb)));
+        }
+        Ok(Found { map, by, warnings })
+    };
     let choose = |mut map: BoneMap| {
         for &(bone, node) in chosen {
             map.0.iter_mut().filter(|other| **other == node).for_each(|other| *other = None);
@@ -40,20 +59,33 @@ pub fn find(model: &Model, tree: &Tree, chosen: &[(Bone, Option<usize>)]) -> Res
     };
     let declared = model.vrm.as_ref().map(|vrm| choose(vrm.bones));
     if let Some(map) = declared.filter(|map| missing(map).is_empty()) {
-        return Ok((untangle(model, tree, map)?, FoundBy::VrmMap));
+        return judge(map, FoundBy::VrmMap, Vec::new());
     }
     let finish = |map: BoneMap| choose(complete(tree, choose(map)));
-    let named = finish(by_name(tree));
+    let (mut limbs, mut warnings) = (by_name(tree), Vec::new());
+    for limb in LIMBS.into_iter().filter(|&limb| !is_chosen(limb)) {
+        let Some(named) = plausible::pair(&limbs, limb) else { continue };
+        let Some(better) = plausible::better(tree, limb, named) else { continue };
+        plausible::set_pair(&mut limbs, limb, better);
+        let (what, used, named) = (plausible::plural(limb), quoted(better[0]), quoted(named[0]));
+        warnings.push(format!("its {what} are {used} by their shape, though the names say {named}; {ADVICE}"));
+    }
+    let named = finish(limbs);
     if missing(&named).is_empty() {
         let map = if chosen.is_empty() && sides_are_swapped(tree, &named) { mirrored(&named) } else { named };
-        return Ok((untangle(model, tree, map)?, FoundBy::Names));
+        return judge(map, FoundBy::Names, warnings);
     }
-    match shape::limbs(tree).map(finish).filter(|map| missing(map).is_empty()) {
-        Some(map) => Ok((untangle(model, tree, map)?, FoundBy::Shape)),
-        None => {
-            let missing = list(&missing(&named));
-            Err(Error::new(format!("not a humanoid: found no {missing} (a NAME.bones.json beside it can name them)")))
+    // Limbs that are named, and sound, are surer than any that are found by shape.
+    let keep_named = |mut map: BoneMap| {
+        for limb in LIMBS {
+            let sound = plausible::pair(&limbs, limb).filter(|&joints| plausible::fault(tree, limb, joints).is_none());
+            sound.into_iter().for_each(|joints| plausible::set_pair(&mut map, limb, joints));
         }
+        map
+    };
+    match shape::limbs(tree).map(keep_named).map(finish).filter(|map| missing(map).is_empty()) {
+        Some(map) => judge(map, FoundBy::Shape, warnings),
+        None => Err(Error::new(format!("not a humanoid: found no {} ({ADVICE})", list(&missing(&named))))),
     }
 }
 
@@ -97,6 +129,7 @@ fn by_name(tree: &Tree) -> BoneMap {
         let has_thigh = named(&[Part::UpperLeg], None).is_some();
         let lower_leg = named(if has_thigh { &[Part::LowerLeg, Part::Leg] } else { &[Part::LowerLeg] }, foot);
         let upper_leg = named(&[Part::UpperLeg, Part::Leg, Part::Hip], lower_leg);
+        let foot = foot.map(|foot| upper_leg.and_then(|hip| paw(tree, hip, foot)).unwrap_or(foot));
         let found = [[upper_arm, lower_arm, hand], [upper_leg, lower_leg, foot]];
         for (limb, [upper, lower, end]) in LIMBS.into_iter().zip(found) {
             let end = end.or_else(|| unnamed_end(tree, upper?, lower?));
@@ -109,9 +142,18 @@ fn by_name(tree: &Tree) -> BoneMap {
     map
 }
 
+/// On a leg like a dog's, the `ankle` is high up, and the `foot` below it is what stands on the floor.
+fn paw(tree: &Tree, hip: usize, ankle: usize) -> Option<usize> {
+    let leg = tree.positions[ankle] - tree.positions[hip];
+    let is_below = |node: usize| (tree.positions[node] - tree.positions[ankle]).dot(leg) > 0.25 * leg.length_squared();
+    tree.children[ankle].iter().copied().find(|&node| tree.part(node) == Part::Foot && is_below(node))
+}
+
 /// Stands in for a hand or foot: the middle one of the lower limb's children that are about a limb's length on.
 fn unnamed_end(tree: &Tree, upper: usize, lower: usize) -> Option<usize> {
-    let is_far = |&child: &usize| tree.distance(lower, child) > 0.3 * tree.distance(upper, lower);
+    // A twist joint is only part of the way.
+    let least_share = |child: usize| if tree.part(child) == Part::Helper { 0.8 } else { 0.3 };
+    let is_far = |&child: &usize| tree.distance(lower, child) > least_share(child) * tree.distance(upper, lower);
     let ends: Vec<usize> = tree.children[lower].iter().copied().filter(is_far).collect();
     let middle = ends.iter().map(|&end| tree.positions[end]).sum::<glam::Vec3>() / ends.len() as f32;
     let ends = || ends.iter().copied();

@@ -13,17 +13,26 @@ pub fn find(tree: &Tree, side: Side, map: &mut BoneMap) {
     if chains[1..].iter().all(Vec::is_empty) {
         chains = by_shape(tree, hand).unwrap_or(chains);
     }
+    // A mitten's one finger has no bone of its own in the palm.
+    let is_mitten = chains[1..].iter().filter(|chain| !chain.is_empty()).count() < 2;
     for (finger, (bones, chain)) in Bone::fingers(side).into_iter().zip(chains).enumerate() {
-        let in_palm = finger > 0 && starts_in_palm(tree, hand, &chain);
+        let in_palm = match chain[..] {
+            [first, _, _, last, ..] if tree.labels[first].number == Some(0) => {
+                tree.part(first) == Part::Finger(finger) && tree.deforms[last]
+            }
+            _ => finger > 0 && !is_mitten && starts_in_palm(tree, hand, &chain),
+        };
         for (bone, &node) in bones.into_iter().zip(&chain[usize::from(in_palm)..]) {
             map[bone] = Some(node);
         }
     }
 }
 
-/// A fourth joint is either in the palm or at the fingertip.
+/// A fourth joint is either in the palm or at the fingertip, where no surface follows it.
 fn starts_in_palm(tree: &Tree, hand: usize, chain: &[usize]) -> bool {
-    chain.len() > 3 && tree.distance(hand, chain[0]) < 0.55 * tree.distance(hand, chain[1])
+    let [first, second, third, fourth, ..] = *chain else { return false };
+    let is_tip = tree.deforms[third] && !tree.deforms[fourth];
+    !tree.labels[first].is_knuckle && !is_tip && tree.distance(hand, first) < 0.55 * tree.distance(hand, second)
 }
 
 fn by_name(tree: &Tree, finger: usize, side: Side, hand: usize, elbow: usize) -> Vec<usize> {
@@ -39,7 +48,7 @@ fn by_name(tree: &Tree, finger: usize, side: Side, hand: usize, elbow: usize) ->
     std::iter::successors(base, next).take(5).collect()
 }
 
-/// The thumb is the chain that starts nearest the wrist, and the others lie in order away from it.
+/// Unless they are numbered, the thumb is the chain that starts nearest the wrist, and the others lie in order away from it.
 fn by_shape(tree: &Tree, hand: usize) -> Option<[Vec<usize>; 5]> {
     let could_be = |node: usize| !matches!(tree.part(node), Part::Tip | Part::Helper);
     let branches = |node: usize| tree.children[node].iter().copied().filter(move |&child| could_be(child));
@@ -56,6 +65,14 @@ fn by_shape(tree: &Tree, hand: usize) -> Option<[Vec<usize>; 5]> {
         return None;
     }
     let knuckle = |chain: &[usize]| chain[usize::from(starts_in_palm(tree, hand, chain))];
+    let number = |chain: &Vec<usize>| tree.labels[knuckle(chain)].number;
+    chains.sort_by_key(number);
+    // Biped counts its fingers from 0 and MakeHuman from 1, both from the thumb.
+    let counts_from = |first: u32| chains.iter().zip(first..).all(|(chain, at)| number(chain) == Some(at));
+    if counts_from(0) || (counts_from(1) && chains.len() == 5) {
+        let mut chains = chains.into_iter();
+        return Some(std::array::from_fn(|_| chains.next().unwrap_or_default()));
+    }
     let thumb = chains.remove(least(0..chains.len(), |at| tree.distance(hand, knuckle(&chains[at])))?);
     chains.sort_by(|a, b| tree.distance(thumb[1], knuckle(a)).total_cmp(&tree.distance(thumb[1], knuckle(b))));
     let mut chains = std::iter::once(thumb).chain(chains);

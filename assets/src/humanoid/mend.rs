@@ -146,12 +146,6 @@ fn reorder(model: &mut Model, map: &mut BoneMap) -> Vec<usize> {
         }
     }
     model.nodes = order.iter().map(|&node| std::mem::take(&mut model.nodes[node])).collect();
-    let declared = model.vrm.iter_mut().flat_map(|vrm| vrm.bones.0.iter_mut().chain(&mut vrm.eyes)).flatten();
-    (model.nodes.iter_mut().filter_map(|node| node.parent.as_mut()))
-        .chain(model.skins.iter_mut().flat_map(|skin| &mut skin.joints))
-        .chain(model.clips.iter_mut().flat_map(|clip| &mut clip.channels).map(|channel| &mut channel.node))
-        .chain(declared)
-        .chain(map.0.iter_mut().flatten())
-        .for_each(|node| *node = places[*node]);
+    model.node_indices_mut().chain(map.0.iter_mut().flatten()).for_each(|node| *node = places[*node]);
     order
 }

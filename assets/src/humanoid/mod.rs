@@ -1,14 +1,17 @@
 //! Finds the humanoid in a model: its bones, its exact T-pose, and its measurements.
 
+mod even;
 pub(crate) mod find;
 mod fingers;
 pub(crate) mod measure;
 mod mend;
 pub(crate) mod names;
 pub(crate) mod overrides;
+mod plausible;
 mod rest;
 mod shape;
 pub(crate) mod stance;
+mod stumps;
 pub(crate) mod t_pose;
 pub(crate) mod tree;
 
@@ -17,6 +20,7 @@ use std::path::Path;
 use glam::{Affine3A, Quat, Vec3};
 
 use crate::{Avatar, Bone, Error, FoundBy, Model, PerBone, Proportions, Result, Rig, Transform, limits};
+use find::Found;
 use overrides::Overrides;
 use stance::{Stance, squared, twist_rad};
 use t_pose::Reference;
@@ -49,8 +53,10 @@ impl Avatar {
 fn rig(name: String, mut model: Model, overrides: &Overrides) -> Result<Avatar> {
     limits::at_most(model.nodes.len(), limits::AVATAR_NODES, "nodes in an avatar")?;
     limits::at_most(model.triangle_count(), limits::AVATAR_TRIANGLES, "triangles in an avatar")?;
+    let Found { mut map, by: found_by, warnings } = stumps::find_or_add(&mut model, &overrides.bones)?;
+    model.warnings.extend(warnings);
+    even::even_out(&mut model, &map);
     let mut tree = Tree::new(&model);
-    let (mut map, found_by) = find::find(&model, &tree, &overrides.bones)?;
     let mut reference = rest::reference_pose(&model, &map);
     let stance = Stance { map: &map, space_from_nodes: &reference };
     check_lengths(stance)?;

@@ -45,6 +45,10 @@ pub struct Label {
     pub side: Option<Side>,
     /// How many words were not understood: `thigh_l` is a better thigh than `thigh_out_l`.
     pub doubt: usize,
+    /// The number after a finger's word: which joint in `Index1`, and which finger in `finger2-1`.
+    pub number: Option<u32>,
+    /// HumanIK's and Mixamo's `HandIndex1` is the knuckle wherever it lies, since they call a palm's bone `InHand`.
+    pub is_knuckle: bool,
 }
 
 const HELPERS: &[&str] = &[
@@ -81,16 +85,16 @@ const UPPER: &[&str] = &["up", "upper"];
 const LOWER: &[&str] = &["fore", "low", "lower"];
 const OTHERS: &[&str] = &["distal", "finger", "fingers", "intermediate", "left", "proximal", "right"];
 
-/// The first row with a word in the name gives the part.
+/// The first row with a word in the name gives the part, so a joint comes before the limb that it is in: `Arm_Clavicle`.
 const PARTS: [(Part, &[&str]); 16] = [
     (Part::Toes, &["ball", "toe", "toes"]),
     (Part::Hand, &["hand", "wrist"]),
     (Part::Foot, &["ankle", "foot"]),
     (Part::LowerArm, &["elbow", "radius"]),
     (Part::UpperArm, &["humerus", "shldr"]),
-    (Part::Arm, &["arm"]),
-    (Part::Collar, &["clav", "clavicle", "collar"]),
+    (Part::Collar, &["clav", "clavicle", "collar", "scapula"]),
     (Part::Shoulder, &["shoulder"]),
+    (Part::Arm, &["arm"]),
     (Part::LowerLeg, &["calf", "knee", "shin", "tibia"]),
     (Part::UpperLeg, &["femur", "thigh"]),
     (Part::Leg, &["leg"]),
@@ -101,6 +105,17 @@ const PARTS: [(Part, &[&str]); 16] = [
     (Part::Spine, &["abdomen", "chest", "spine", "thorax", "torso", "waist"]),
 ];
 
+/// MikuMikuDance's words, each before any shorter one that it holds.
+#[rustfmt::skip]
+const JAPANESE: [(&str, &str); 32] = [
+    ("左", "left"), ("右", "right"), ("つま先", "toe"), ("足先", "toe"), ("先", "tip"), ("捩", "twist"),
+    ("キャンセル", "helper"), ("ダミー", "helper"), ("補助", "helper"), ("親指", "thumb"), ("人差し指", "index"),
+    ("人差指", "index"), ("人指", "index"), ("中指", "middle"), ("薬指", "ring"), ("小指", "little"), ("手首", "wrist"),
+    ("足首", "ankle"), ("ひじ", "elbow"), ("肘", "elbow"), ("ひざ", "knee"), ("膝", "knee"), ("前腕", "forearm"),
+    ("上腕", "upper arm"), ("腕", "arm"), ("肩", "shoulder"), ("足", "leg"), ("上半身", "spine"), ("腰", "hips"),
+    ("首", "neck"), ("頭", "head"), ("目", "eye"),
+];
+
 /// Names that are longer are read from their end, where the bone's own words are.
 const LONGEST_NAME: usize = 64;
 
@@ -108,15 +123,17 @@ impl Label {
     pub fn of(name: &str) -> Label {
         let name = name.rsplit([':', '|']).next().unwrap_or(name);
         let name = &name[name.ceil_char_boundary(name.len().saturating_sub(LONGEST_NAME))..];
-        let (mut words, mut doubt) = (Vec::new(), 0);
-        for token in tokens(name) {
+        let name = in_english(name);
+        let (mut words, mut doubt) =
+            (Vec::new(), usize::from(name.chars().any(|c| c.is_alphabetic() && !c.is_ascii())));
+        for token in tokens(&name) {
             match split_sided(&token) {
                 Some(found) => words.extend(found),
                 None => doubt += usize::from(token.len() > 1),
             }
         }
         let has = |list: &[&str]| words.iter().any(|word| list.contains(word));
-        let side = match (has(&["left", "l"]) || name.contains('左'), has(&["right", "r"]) || name.contains('右')) {
+        let side = match (has(&["left", "l"]), has(&["right", "r"])) {
             (true, false) => Some(Side::Left),
             (false, true) => Some(Side::Right),
             _ => None,
@@ -141,8 +158,27 @@ impl Label {
             (Part::Hips, _) if side.is_some() => Part::Hip,
             _ => named,
         };
-        Label { part, side, doubt }
+        let number = matches!(part, Part::Finger(_) | Part::Palm).then(|| number_after_finger(&name)).flatten();
+        let is_knuckle = matches!(part, Part::Finger(_)) && has(&["hand"]) && number == Some(1);
+        Label { part, side, doubt, number, is_knuckle }
     }
+}
+
+/// Also turns full-width letters and digits, as in `足ＩＫ`, into plain ones.
+fn in_english(name: &str) -> String {
+    if name.is_ascii() {
+        return name.to_owned();
+    }
+    let narrow =
+        |letter: char| if ('！'..='～').contains(&letter) { (letter as u32 - 0xFEE0) as u8 as char } else { letter };
+    let name: String = name.chars().map(narrow).collect();
+    JAPANESE.iter().fold(name, |name, (japanese, english)| name.replace(japanese, &format!(" {english} ")))
+}
+
+fn number_after_finger(name: &str) -> Option<u32> {
+    let name = name.to_ascii_lowercase();
+    let word = FINGERS.into_iter().flatten().chain(&["finger"]).filter_map(|word| name.rfind(word)).max()?;
+    name[word..].split(|letter: char| !letter.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
 }
 
 /// The runs of letters, in lower case. A capital after a small letter starts another.

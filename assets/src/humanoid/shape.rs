@@ -3,6 +3,8 @@
 use glam::Vec3;
 
 use super::find::{LIMBS, mirrored};
+use super::names::Part;
+use super::plausible::{LimbPair, set_pair};
 use super::tree::{BoneMap, Tree, least};
 use crate::{Bone, Side};
 
@@ -97,17 +99,33 @@ pub fn limbs(tree: &Tree) -> Option<BoneMap> {
         if own.dot(*across.get_or_insert(own)) < 0.0 {
             joints.reverse();
         }
-        for (side, joints) in Side::BOTH.into_iter().zip(joints) {
-            limb.into_iter().zip(joints).for_each(|(bone, node)| map[bone.on(side)] = Some(node));
-        }
+        set_pair(&mut map, limb, joints);
     }
     Some(if is_mirrored(tree, &map)? { mirrored(&map) } else { map })
+}
+
+/// The joints that shape alone would pick from the two chains that hold these.
+pub fn along(tree: &Tree, limb: [Bone; 3], joints: LimbPair) -> Option<LimbPair> {
+    let chains = Chains::new(tree);
+    let fork = tree.common_ancestor(joints[0][0], joints[1][0])?;
+    let chain = |[upper, _, end]: [usize; 3]| {
+        let mut chain: Vec<usize> = tree.lineage(end).skip(1).take_while(|&node| node != fork).collect();
+        chain.reverse();
+        chain.extend(chains.from(end));
+        chain.truncate(MOST_LINKS);
+        chain.contains(&upper).then_some(chain)
+    };
+    let (left, right, spread) = (chain(joints[0])?, chain(joints[1])?, USUAL_SPREADS[usize::from(limb == LIMBS[1])]);
+    Some([three_joints(tree, &chains, &left, &right, spread)?, three_joints(tree, &chains, &right, &left, spread)?])
 }
 
 fn could_be_body(tree: &Tree, arms: Pair, legs: Pair) -> bool {
     let inside = |pair: Pair, node: usize| pair.roots.iter().any(|&root| tree.is_within(node, root));
     let Some(waist) = tree.common_ancestor(arms.fork, legs.fork) else { return false };
     let up = tree.positions[arms.fork] - tree.positions[legs.fork];
+    // MikuMikuDance's legs fork from a joint at the navel, so where the limbs start counts too.
+    let is_nearer_legs =
+        |legs: Vec3, arms: Vec3| tree.positions[waist].distance(legs) < 0.5 * tree.positions[waist].distance(arms);
     let hangs_down = |root: usize| {
         tree.children[root].iter().any(|&next| {
             (tree.positions[next] - tree.positions[root]).dot(up) < 0.5 * up.length() * tree.distance(root, next)
@@ -115,7 +133,9 @@ fn could_be_body(tree: &Tree, arms: Pair, legs: Pair) -> bool {
     };
     !inside(legs, arms.fork)
         && !inside(arms, legs.fork)
-        && tree.distance(waist, legs.fork) < 0.5 * tree.distance(waist, arms.fork)
+        && !tree.lineage(arms.fork).any(|node| tree.part(node) == Part::Head && tree.deforms[node])
+        && (is_nearer_legs(tree.positions[legs.fork], tree.positions[arms.fork])
+            || is_nearer_legs(tree.midpoint(legs.roots), tree.midpoint(arms.roots)))
         && legs.roots.into_iter().all(hangs_down)
 }
 
@@ -159,7 +179,8 @@ fn is_mirrored(tree: &Tree, map: &BoneMap) -> Option<bool> {
     let knee = at(Bone::LeftLowerLeg)? - at(Bone::LeftUpperLeg)?.midpoint(at(Bone::LeftFoot)?);
     let ahead =
         |vector: Vec3, least: f32| Some(vector.dot(forward)).filter(|ahead| ahead.abs() > least * shin.length());
-    let by_name = tree.labels[foot].side.map(|side| if side == Side::Left { 1.0 } else { -1.0 });
+    let named_side = LIMBS.into_iter().flatten().rev().find_map(|bone| tree.labels[map[bone]?].side);
+    let by_name = named_side.map(|side| if side == Side::Left { 1.0 } else { -1.0 });
     Some(by_name.or(ahead(toe, 0.1)).or(ahead(knee, 0.02)).unwrap_or(forward.z) < 0.0)
 }
 

@@ -171,7 +171,13 @@ impl Solver<'_> {
         let (flat, with_leg) = (self.turns[Bone::Hips], self.turns[foot]);
         let shin = stance.between(Bone::LeftLowerLeg.on(side), foot);
         let leg_stands = angle(flat * shin, Vec3::NEG_Y) < 0.45;
-        if leg_stands && tilt(flat) < tilt(with_leg) + 1e-4 * stance.leg_length() {
+        // A body that is modelled with both knees bent, as one with a dog's legs is, has its soles on the floor.
+        let thigh = stance.between(Bone::LeftUpperLeg.on(side), Bone::LeftLowerLeg.on(side));
+        let crouches = self.reference == Reference::Modelled
+            && angle(thigh, shin) > CLEAR_BEND_RAD[0]
+            && angle(flat * (thigh + shin), Vec3::NEG_Y) < 0.45
+            && stance.asymmetry() < 0.03;
+        if crouches || (leg_stands && tilt(flat) < tilt(with_leg) + 1e-4 * stance.leg_length()) {
             self.turns[foot] = flat;
         }
         let yaw = toe.map_or(0.0, |toe| twist_rad(self.turns[foot] * toe, Vec3::NEG_Z, Vec3::Y));

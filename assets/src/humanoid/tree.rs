@@ -10,11 +10,12 @@ pub type BoneMap = PerBone<Option<usize>>;
 
 /// One entry a node, in each field.
 pub struct Tree {
+    /// Spacers are passed over, so this is not always the model's parent.
     pub parents: Vec<Option<usize>>,
     pub depths: Vec<usize>,
     /// Only those that may be joints.
     pub children: Vec<Vec<usize>>,
-    /// False for a mesh that merely hangs from the skeleton.
+    /// False for a mesh that merely hangs from the skeleton, and for a spacer.
     pub is_joint: Vec<bool>,
     /// Whether some surface follows the node. With no surface at all, every joint but a tip counts.
     pub deforms: Vec<bool>,
@@ -37,6 +38,14 @@ impl Tree {
         for (node, is_joint) in nodes.iter().zip(&mut is_joint) {
             *is_joint |= node.mesh.is_none() || (is_puppet && node.skin.is_none());
         }
+        // MakeHuman bridges the gap from a bone's tip to its child `X` with a joint `__X`, which is no part of the body.
+        let mut parents: Vec<Option<usize>> = nodes.iter().map(|node| node.parent).collect();
+        for (index, node) in nodes.iter().enumerate() {
+            let is_spacer = |&parent: &usize| nodes[parent].name.strip_prefix("__") == Some(&node.name);
+            if let Some(spacer) = node.parent.filter(is_spacer) {
+                (parents[index], is_joint[spacer]) = (parents[spacer], false);
+            }
+        }
         let labels: Vec<Label> = nodes.iter().map(|node| Label::of(&node.name)).collect();
         let mut deforms = vec![false; nodes.len()];
         for_each_influence(model, |node| {
@@ -46,11 +55,10 @@ impl Tree {
             deforms = labels.iter().map(|label| label.part != Part::Tip).collect();
         }
         let mut children = vec![Vec::new(); nodes.len()];
-        for (index, node) in nodes.iter().enumerate().filter(|&(index, _)| is_joint[index]) {
-            node.parent.into_iter().for_each(|parent| children[parent].push(index));
+        for (index, parent) in parents.iter().enumerate().filter(|&(index, _)| is_joint[index]) {
+            parent.iter().for_each(|&parent| children[parent].push(index));
         }
         let positions = model.model_from_nodes(&model.rest_locals()).iter().map(|at| at.translation.into()).collect();
-        let parents = nodes.iter().map(|node| node.parent).collect();
         Tree { parents, depths, children, is_joint, deforms, labels, positions }
     }
 
@@ -94,6 +102,13 @@ impl Tree {
         self.positions[a].midpoint(self.positions[b])
     }
 
+    /// How many chains of two joints or more branch from `node`.
+    pub fn finger_count(&self, node: usize) -> usize {
+        let is_flesh = |&&node: &&usize| self.deforms[node] && self.part(node) != Part::Helper;
+        let goes_on = |&&child: &&usize| self.children[child].iter().any(|next| is_flesh(&next));
+        self.children[node].iter().filter(is_flesh).filter(goes_on).count()
+    }
+
     pub fn part(&self, node: usize) -> Part {
         self.labels[node].part
     }
@@ -118,6 +133,23 @@ fn for_each_influence(model: &Model, mut found: impl FnMut(usize)) {
                 if weight > 0.0 {
                     found(model.skins[skin].joints[usize::from(joint)]);
                 }
+            }
+        }
+    }
+}
+
+/// Calls `found` with the node that pulls each vertex most, and where that node alone would put it.
+pub fn for_each_vertex(model: &Model, space_from_nodes: &[Affine3A], mut found: impl FnMut(usize, Vec3)) {
+    for (index, node) in model.nodes.iter().enumerate() {
+        for primitive in node.mesh.iter().flat_map(|&mesh| &model.meshes[mesh].primitives) {
+            let Some(skin) = node.skin.map(|skin| &model.skins[skin]) else {
+                primitive.positions.iter().for_each(|&at| found(index, space_from_nodes[index].transform_point3(at)));
+                continue;
+            };
+            for ((&at, joints), &weights) in primitive.positions.iter().zip(&primitive.joints).zip(&primitive.weights) {
+                let joint = usize::from(joints[glam::Vec4::from(weights).max_position()]);
+                let in_joint = skin.joint_from_bind[joint].transform_point3(at);
+                found(skin.joints[joint], space_from_nodes[skin.joints[joint]].transform_point3(in_joint));
             }
         }
     }

@@ -5,10 +5,15 @@ use glam::{Quat, Vec3};
 use crate::{Error, Model, Node, Result, Rigid, Transform, limits};
 
 /// A BVH file as it is written, in its own units and axes.
+#[derive(Default)]
 pub struct Bvh {
     /// A node for each joint and end site, in the zero pose.
     pub skeleton: Model,
     pub frame_time_s: f64,
+    /// What `Frames:` says.
+    stated_frames: f32,
+    /// Whether the file ends part of the way through a row.
+    is_cut_short: bool,
     channels: Vec<Channel>,
     /// A row of one number a channel, for each frame.
     values: Vec<f32>,
@@ -31,13 +36,13 @@ enum Kind {
     Scale,
 }
 
-/// Frame times between these are believed.
-const FRAME_TIMES_S: std::ops::RangeInclusive<f64> = 0.001..=1.0;
+/// Frame times between these are believed: those of a take's rates, and a little for rounding.
+const FRAME_TIMES_S: std::ops::RangeInclusive<f64> = 0.00049..=10.01;
 
 impl Bvh {
     pub fn parse(text: &str) -> Result<Bvh> {
         let mut words = Words { text, at: 0 };
-        let mut bvh = Bvh { skeleton: Model::default(), frame_time_s: 0.0, channels: Vec::new(), values: Vec::new() };
+        let mut bvh = Bvh::default();
         let read = bvh.read_hierarchy(&mut words).and_then(|()| bvh.read_motion(&mut words));
         read.map_err(|error| error.at(format!("line {}", words.line_number())))?;
         bvh.find_shifts();
@@ -46,6 +51,34 @@ impl Bvh {
 
     pub fn frame_count(&self) -> usize {
         self.values.len() / self.channels.len()
+    }
+
+    /// What is amiss in the table of numbers, or is not read from it.
+    pub fn warnings(&self) -> Vec<String> {
+        let (stated, rows) = (self.stated_frames, self.frame_count());
+        let count = match stated - rows as f32 {
+            0.0 => self.is_cut_short.then(|| "its last row is cut short, and is left out".to_owned()),
+            0.0.. => Some(format!("it says Frames: {stated} but has {rows} whole rows, so it may be cut short")),
+            _ => Some(format!("it says Frames: {stated} but has {rows} rows, all of which are read")),
+        };
+        let is_scaled = self.changing().any(|channel| channel.kind == Kind::Scale);
+        count.into_iter().chain(is_scaled.then(|| "its scale channels are left out".to_owned())).collect()
+    }
+
+    /// The nodes that move against their parents, perhaps several times each.
+    pub fn moving_nodes(&self) -> impl Iterator<Item = usize> {
+        self.changing().map(|channel| channel.node)
+    }
+
+    fn changing(&self) -> impl Iterator<Item = &Channel> {
+        let (first, rest) = self.values.split_at(self.channels.len());
+        let mut changes = vec![false; first.len()];
+        for row in rest.chunks(first.len()) {
+            for ((changes, value), first) in changes.iter_mut().zip(row).zip(first) {
+                *changes |= (value - first).abs() > 0.01;
+            }
+        }
+        self.channels.iter().zip(changes).filter(|&(_, changes)| changes).map(|(channel, _)| channel)
     }
 
     /// Overwrites `locals` with each node's transform relative to its parent.
@@ -107,13 +140,13 @@ impl Bvh {
     /// The stated frame count is often wrong, so the rows are what count.
     fn read_motion(&mut self, words: &mut Words) -> Result<()> {
         words.keyword("Frames")?;
-        words.number()?;
+        self.stated_frames = words.number()?;
         words.keyword("Frame")?;
         words.keyword("Time")?;
         let word = words.next().unwrap_or_default();
         self.frame_time_s = word.replace(',', ".").parse().map_err(|_| unexpected(word, "a number"))?;
         if !FRAME_TIMES_S.contains(&self.frame_time_s) {
-            return Err(Error::new(format!("a Frame Time of {word} is not between 0.001 and 1 second")));
+            return Err(Error::new(format!("a Frame Time of {word} is not between 0.0005 and 10 seconds")));
         }
         let width = self.channels.len();
         let most_frames = limits::FRAMES.min((f64::from(limits::DURATION_S) / self.frame_time_s) as usize);
@@ -122,7 +155,7 @@ impl Bvh {
         let mut rows_are_lines = None;
         while let Some(line) = words.line() {
             let before = self.values.len();
-            for word in line.split(is_space).filter(|word| !word.is_empty()) {
+            for word in line.split(is_space).flat_map(split_at_signs) {
                 match number(word) {
                     Ok(value) => self.values.push(value),
                     Err(_) if words.is_finished() && self.values.len() >= width && line.trim_end().ends_with(word) => {
@@ -148,6 +181,7 @@ impl Bvh {
         if rows_are_lines == Some(false) && !self.values.len().is_multiple_of(width) {
             return Err(Error::new(format!("the rows do not have a number for each of the {width} channels")));
         }
+        self.is_cut_short = !self.values.len().is_multiple_of(width);
         self.values.truncate(self.frame_count() * width);
         Ok(())
     }
@@ -190,6 +224,16 @@ fn unexpected(word: &str, expected: &str) -> Error {
 /// Includes a no-break space, a stray byte-order mark, the padding of a cut file and DOS's end-of-file mark.
 fn is_space(letter: char) -> bool {
     letter <= ' ' || (!letter.is_ascii() && (letter.is_whitespace() || letter == '\u{feff}'))
+}
+
+/// Writers that give each number a fixed width leave no space before a long negative one: `0-1.5`.
+fn split_at_signs(mut word: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let sign = word.as_bytes().windows(2).position(|pair| matches!(pair, [b'0'..=b'9' | b'.', b'-']));
+        let (number, rest) = word.split_at(sign.map_or(word.len(), |before| before + 1));
+        word = rest;
+        Some(number).filter(|number| !number.is_empty())
+    })
 }
 
 fn number(word: &str) -> Result<f32> {

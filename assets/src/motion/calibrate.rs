@@ -80,11 +80,23 @@ pub fn level_feet(take: &mut Take) {
 
 /// Lifts or lowers the whole take so that its lowest sole is usually on y = 0.
 pub fn stand_on_floor(take: &mut Take) {
+    let floor_m = usual_sole_height_m(take);
+    take.frames.iter_mut().for_each(|frame| frame.pose.hips_m.y -= floor_m);
+}
+
+/// Some files rest with their hips at the origin, and yet play with their feet there. `origin_m` is how far above the
+/// rest pose's soles that is. The take is put on whichever of the two floors its own feet are nearer.
+pub fn choose_floor(take: &mut Take, origin_m: f32) {
+    if origin_m.abs() > 0.3 * take.proportions.offsets_m[Bone::Hips].y && usual_sole_height_m(take) / origin_m > 0.5 {
+        take.frames.iter_mut().for_each(|frame| frame.pose.hips_m.y -= origin_m);
+    }
+}
+
+fn usual_sole_height_m(take: &Take) -> f32 {
     let soles = [Bone::LeftFoot, Bone::RightFoot, Bone::LeftToes, Bone::RightToes];
     let heights = soles.map(|bone| (bone, take.proportions.rest_position_m(bone).y));
     let lowest = |joints: &Joints| {
         heights.iter().map(|&(bone, height)| joints[bone].position.y - height).fold(f32::MAX, f32::min)
     };
-    let floor = percentile(samples(take).iter().map(lowest), 0.1).unwrap_or(0.0);
-    take.frames.iter_mut().for_each(|frame| frame.pose.hips_m.y -= floor);
+    percentile(samples(take).iter().map(lowest), 0.1).unwrap_or(0.0)
 }

@@ -5,14 +5,15 @@ use std::f32::consts::PI;
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use super::bvh::Bvh;
-use super::calibrate;
 use super::follow::Follower;
+use super::{calibrate, dropped};
+use crate::humanoid::find::{self, Found};
 use crate::humanoid::measure::{self, AVERAGE_LEG_M};
 use crate::humanoid::overrides::Overrides;
 use crate::humanoid::stance::{Stance, swing};
 use crate::humanoid::t_pose::{self, Reference};
 use crate::humanoid::tree::{BoneMap, Tree, least};
-use crate::humanoid::{check_lengths, check_proportions, find};
+use crate::humanoid::{check_lengths, check_proportions};
 use crate::{Bone, Error, FoundBy, PerBone, Proportions, Result, Rigid, Side, Take};
 
 /// Statistics of the motion use at most about this many frames.
@@ -39,6 +40,8 @@ pub struct Capture {
     pub up: Vec3,
     /// What the T-pose was worked out from, in words.
     pub rest_pose: &'static str,
+    /// What was doubtful, worked round or left out.
+    pub warnings: Vec<String>,
 }
 
 pub fn interpret(bvh: &Bvh, overrides: &Overrides) -> Result<Capture> {
@@ -47,7 +50,9 @@ pub fn interpret(bvh: &Bvh, overrides: &Overrides) -> Result<Capture> {
     let first = placed(bvh, 0);
     // A first frame is always a body's pose, which a zero pose need not be.
     tree.positions = first.iter().map(|node| node.translation.into()).collect();
-    let (mut map, found_by) = find::find(&bvh.skeleton, &tree, &overrides.bones)?;
+    let Found { mut map, by: found_by, mut warnings } = find::find(&bvh.skeleton, &tree, &overrides.bones)?;
+    warnings.extend(bvh.warnings());
+    warnings.extend(dropped::other_joints(&bvh.skeleton, &tree, &map, bvh.moving_nodes()));
     drop_stub_fingers(&mut map);
     let stance = |space_from_nodes| Stance { map: &map, space_from_nodes };
     check_lengths(stance(&first))?;
@@ -105,7 +110,7 @@ pub fn interpret(bvh: &Bvh, overrides: &Overrides) -> Result<Capture> {
         calibrate::stand_on_floor(&mut take);
     }
     let joints = PerBone::from_fn(|bone| map[bone].map(|node| bvh.skeleton.nodes[node].name.clone()));
-    Ok(Capture { take, joints, found_by, unit_m, up, rest_pose })
+    Ok(Capture { take, joints, found_by, unit_m, up, rest_pose, warnings })
 }
 
 /// Overwrites `nodes` with each one's place in the file's space.

@@ -1,13 +1,15 @@
 //! An avatar's animations as takes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use glam::{Affine3A, Quat};
 
+use super::calibrate;
 use super::follow::Follower;
 use crate::humanoid::measure::transformed;
 use crate::humanoid::stance::Stance;
 use crate::humanoid::tree::Tree;
+use crate::take::FPS_RANGE;
 use crate::{Avatar, Bone, Channel, Error, Model, PerBone, RawClip, Result, Rigid, Take, Transform, limits, text};
 
 /// A clip longer than this must have about a key a second, or a few bytes could ask for hours of frames.
@@ -16,7 +18,7 @@ const LONGEST_SPARSE_CLIP_S: f32 = 600.0;
 impl Avatar {
     /// One of this avatar's clips, as if a performer of its proportions had been recorded.
     ///
-    /// A rate that is not between 1 and 1000 frames a second is brought within that.
+    /// A rate that is not in [`FPS_RANGE`] is brought within that.
     pub fn clip_as_take(&self, clip: &RawClip, fps: f64) -> Take {
         let (model, rig) = (&self.model, &self.rig);
         let body_from_nodes = transformed(&model.model_from_nodes(&rig.t_pose), rig.body_from_model);
@@ -26,22 +28,30 @@ impl Avatar {
 
         // Hair, props and controls move nothing that a take holds.
         let mut is_needed = vec![false; model.nodes.len()];
-        follower.nodes().flat_map(|node| tree.lineage(node)).for_each(|node| is_needed[node] = true);
+        let lineage = |node| std::iter::successors(Some(node), |&node: &usize| model.nodes[node].parent);
+        follower.nodes().flat_map(lineage).for_each(|node| is_needed[node] = true);
         let needed: Vec<usize> = (0..is_needed.len()).filter(|&node| is_needed[node]).collect();
-        let channels = clip.channels.iter().filter(|channel| is_needed.get(channel.node) == Some(&true));
+        let face_nodes = face_nodes(model);
+        let is_read = |node: usize| is_needed.get(node) == Some(&true) || face_nodes.contains(&node);
+        let channels = clip.channels.iter().filter(|channel| is_read(channel.node));
         let channels: HashMap<_, &Channel> =
             channels.map(|channel| ((channel.node, std::mem::discriminant(&channel.keys)), channel)).collect();
 
         let duration_s = f64::from(clip.duration_s);
-        let most_frames = limits::FRAMES.min(limits::JOINT_FRAMES / needed.len().max(1));
-        let fps = if fps >= 1.0 { fps.min(1000.0) } else { 1.0 }.min((most_frames - 1) as f64 / duration_s.max(1e-3));
+        let most_frames = limits::FRAMES.min(limits::JOINT_FRAMES / (needed.len() + face_nodes.len()).max(1));
+        let fps =
+            fps.max(*FPS_RANGE.start()).min(*FPS_RANGE.end()).min((most_frames - 1) as f64 / duration_s.max(1e-3));
         let mut locals = model.rest_locals();
         let mut stage_from_nodes = vec![Affine3A::IDENTITY; locals.len()];
         let mut joints = vec![Rigid::IDENTITY; locals.len()];
+        let face_rig = model.vrm.as_ref().filter(|_| clip.channels.iter().any(|it| face_nodes.contains(&it.node)));
+        let (mut face_of_morphs, mut faces) = (model.clip_faces(clip), Vec::new());
         let frame = |frame: usize| {
             channels
                 .values()
                 .for_each(|channel| channel.sample((frame as f64 / fps) as f32, &mut locals[channel.node]));
+            let face = face_rig.map(|vrm| vrm.face(&locals));
+            faces.extend(face.or_else(|| Some(face_of_morphs.as_mut()?((frame as f64 / fps) as f32))));
             for &node in &needed {
                 let stage_from_parent =
                     model.nodes[node].parent.map_or(rig.body_from_model, |parent| stage_from_nodes[parent]);
@@ -58,7 +68,9 @@ impl Avatar {
         };
         let frames = (0..=(duration_s * fps).round() as usize).map(frame).collect();
         let markers = clip.markers.clone();
-        Take { fps, proportions: rig.proportions, frames, markers, ..Take::default() }
+        let mut take = Take { fps, proportions: rig.proportions, frames, faces, markers, ..Take::default() };
+        calibrate::choose_floor(&mut take, rig.body_from_model.translation.y);
+        take
     }
 
     /// The same at the clip's own rate.
@@ -73,6 +85,13 @@ impl Avatar {
         }
         Ok(self.clip_as_take(clip, clip.frame_rate()))
     }
+}
+
+/// The nodes whose places stand for a VRMA's expressions and gaze.
+pub fn face_nodes(model: &Model) -> HashSet<usize> {
+    let nodes =
+        model.vrm.iter().flat_map(|vrm| vrm.expression_nodes.iter().map(|&(_, node)| node).chain(vrm.gaze_node));
+    nodes.collect()
 }
 
 /// The clip with this name or number.

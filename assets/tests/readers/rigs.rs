@@ -1,5 +1,8 @@
 //! One body, rigged in each common tool's names and conventions.
 
+mod misleading;
+mod reports;
+
 use echoform_assets::{Avatar, Bone, Mesh, Model, Node, PerBone, Primitive, Proportions, Side, Skin, Transform};
 use glam::{Affine3A, Quat, Vec3, vec3};
 

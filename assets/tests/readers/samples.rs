@@ -19,14 +19,10 @@ fn every_model_is_read_or_refused_with_its_cause() {
     let Some(data) = sample_data() else { return };
     for path in [files_in(&data.join("avatars")), files_in(&data.join("levels"))].concat() {
         let name = path.to_string_lossy();
-        if name.contains("draco") {
-            assert_refused(read_model(&path), &["RiggedFigure.gltf", "KHR_draco_mesh_compression"]);
-            continue;
-        }
         let model = read_model(&path).unwrap();
         assert!(model.triangle_count() > 0 && model.warnings.is_empty(), "{name}");
         let avatar = Avatar::from_model_at(&path, model);
-        if ["features", "levels", "fox"].iter().any(|part| name.contains(part)) {
+        if ["features", "levels", "fox"].iter().any(|part| name.contains(part)) && !name.contains("RiggedFigure") {
             assert_refused(avatar, &["not a humanoid", "leftLowerLeg"]);
             continue;
         }

@@ -1,0 +1,87 @@
+//! Takes uneven scale out of a skeleton and puts it into the surface, which then looks as it did.
+//!
+//! Under a scale that differs by axis, a limb would change its length and miss its direction as it turned.
+
+use glam::{Affine3A, Mat3A, Vec3};
+
+use super::tree::BoneMap;
+use crate::{ColliderShape, Keys, Mesh, Model};
+
+/// The largest scale over the smallest that is put down to rounding.
+const EVEN_ENOUGH: f32 = 1.005;
+
+/// Evens the scale of every node that carries a bone. Joints keep their places and their rotations.
+pub fn even_out(model: &mut Model, map: &BoneMap) {
+    let mut factors = vec![Vec3::ONE; model.nodes.len()];
+    for &bone in map.0.iter().flatten() {
+        for node in std::iter::successors(model.nodes[bone].parent, |&node| model.nodes[node].parent) {
+            let size = model.nodes[node].local.scale.abs();
+            if size.max_element() > EVEN_ENOUGH * size.min_element() && size.element_product().is_normal() {
+                factors[node] = size.element_product().cbrt() / size;
+            }
+        }
+    }
+    if factors.iter().all(|&factor| factor == Vec3::ONE) {
+        return;
+    }
+    // For each node, what takes a point of its former space to the same place in its new one.
+    let mut new_from_old: Vec<Mat3A> = Vec::with_capacity(factors.len());
+    for (node, &factor) in model.nodes.iter_mut().zip(&factors) {
+        let (above, old) = (node.parent.map_or(Mat3A::IDENTITY, |parent| new_from_old[parent]), node.local.to_affine());
+        node.local.translation = above * node.local.translation;
+        node.local.scale *= factor;
+        let own = node.local.to_affine().matrix3.inverse() * above * old.matrix3;
+        let is_changed = above != Mat3A::IDENTITY || factor != Vec3::ONE;
+        new_from_old.push(if is_changed && own.is_finite() { own } else { Mat3A::IDENTITY });
+    }
+    for skin in &mut model.skins {
+        for (&joint, joint_from_bind) in skin.joints.iter().zip(&mut skin.joint_from_bind) {
+            *joint_from_bind = Affine3A::from_mat3(new_from_old[joint].into()) * *joint_from_bind;
+        }
+    }
+    for channel in model.clips.iter_mut().flat_map(|clip| &mut clip.channels) {
+        let above = model.nodes[channel.node].parent.map_or(Mat3A::IDENTITY, |parent| new_from_old[parent]);
+        match &mut channel.keys {
+            Keys::Translation(keys) => keys.iter_mut().for_each(|key| *key = above * *key),
+            Keys::Scale(keys) => keys.iter_mut().for_each(|key| *key *= factors[channel.node]),
+            Keys::Rotation(_) => {}
+        }
+    }
+    for collider in &mut model.colliders {
+        let stretch = new_from_old[collider.node];
+        match &mut collider.shape {
+            ColliderShape::Capsule { ends, .. } => *ends = ends.map(|end| stretch * end),
+            ColliderShape::Plane { point, normal } => {
+                (*point, *normal) = (stretch * *point, (stretch.inverse().transpose() * *normal).normalize_or(*normal));
+            }
+        }
+    }
+    stretch_rigid_meshes(model, &new_from_old);
+}
+
+fn stretch_rigid_meshes(model: &mut Model, new_from_old: &[Mat3A]) {
+    let mut uses = vec![0; model.meshes.len()];
+    model.nodes.iter().filter_map(|node| node.mesh).for_each(|mesh| uses[mesh] += 1);
+    for (node, &stretch) in model.nodes.iter_mut().zip(new_from_old) {
+        let Some(mesh) = node.mesh.as_mut().filter(|_| node.skin.is_none() && stretch != Mat3A::IDENTITY) else {
+            continue;
+        };
+        if uses[*mesh] > 1 {
+            uses[*mesh] -= 1;
+            model.meshes.push(model.meshes[*mesh].clone());
+            *mesh = model.meshes.len() - 1;
+        }
+        stretch_mesh(&mut model.meshes[*mesh], stretch);
+    }
+}
+
+fn stretch_mesh(mesh: &mut Mesh, stretch: Mat3A) {
+    let of_normals = stretch.inverse().transpose();
+    for primitive in &mut mesh.primitives {
+        primitive.positions.iter_mut().for_each(|position| *position = stretch * *position);
+        primitive.normals.iter_mut().for_each(|normal| *normal = (of_normals * *normal).normalize_or(*normal));
+        for offsets in &mut primitive.morphs {
+            offsets.positions.iter_mut().for_each(|offset| *offset = stretch * *offset);
+        }
+    }
+}
