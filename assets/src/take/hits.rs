@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Marker, Take};
+use super::{Frames, Marker, Take};
 use crate::{Bone, Side};
 
 /// A hand strikes if it gets this fast relative to the hips. A walker's arm swing stays below it.
@@ -37,27 +37,33 @@ impl Take {
     /// Each [`Marker::HIT`] opens a window for the faster hand, until the next [`Marker::RELEASE`]. A take with no
     /// such marker has a window for each fast swing or punch, so one of standing or walking has none.
     pub fn hit_windows(&self) -> Vec<HitWindow> {
-        let hands = hand_paths(self);
-        let mut windows = if self.markers.iter().any(|marker| marker.name == Marker::HIT) {
-            marked(&self.markers, &hands)
-        } else {
-            Side::BOTH.into_iter().flat_map(|side| swings(&hands[side as usize], side)).collect()
-        };
-        for window in &mut windows {
-            window.end_s = window.end_s.min(self.duration_s() as f32);
-        }
-        windows.retain(|window| window.start_s < window.end_s);
-        windows.sort_by(|a, b| a.start_s.total_cmp(&b.start_s));
-        windows
+        hit_windows(self)
     }
 }
 
+/// [`Take::hit_windows`] for any frames.
+pub fn hit_windows(take: &dyn Frames) -> Vec<HitWindow> {
+    let hands = hand_paths(take);
+    let mut windows = if take.markers().iter().any(|marker| marker.name == Marker::HIT) {
+        marked(take.markers(), &hands)
+    } else {
+        Side::BOTH.into_iter().flat_map(|side| swings(&hands[side as usize], side)).collect()
+    };
+    for window in &mut windows {
+        window.end_s = window.end_s.min(take.duration_s() as f32);
+    }
+    windows.retain(|window| window.start_s < window.end_s);
+    windows.sort_by(|a, b| a.start_s.total_cmp(&b.start_s));
+    windows
+}
+
 /// Each wrist relative to the hips, at [`SAMPLE_HZ`].
-fn hand_paths(take: &Take) -> [Vec<Vec3>; 2] {
+fn hand_paths(take: &dyn Frames) -> [Vec<Vec3>; 2] {
+    let proportions = take.proportions();
     let samples = ((take.duration_s() * f64::from(SAMPLE_HZ)) as usize).min(super::MAX_FRAMES);
     let wrists = |sample: usize| {
         let pose = take.sample(sample as f64 / f64::from(SAMPLE_HZ)).pose;
-        let joints = pose.joints(&take.proportions);
+        let joints = pose.joints(&proportions);
         (joints[Bone::LeftHand].position - pose.hips_m, joints[Bone::RightHand].position - pose.hips_m)
     };
     let (left, right) = (0..=samples).map(wrists).unzip();

@@ -7,7 +7,8 @@ use crate::{Bone, Error, Result, Rigid};
 /// One take of `parts`, which must be played already and share a frame rate and proportions.
 ///
 /// Each carries on from the spot and the heading at which the one before ends. Its edit has a cut one frame long at each
-/// join, so that the motion eases across.
+/// join, so that the motion eases across. No joint counts as estimated any more, since
+/// none could be solved again across a join.
 pub fn joined(parts: &[&dyn Frames]) -> Result<Packed> {
     let first = parts.first().ok_or_else(|| Error::new("there is nothing to join"))?;
     let (fps, proportions) = (first.fps(), first.proportions());
@@ -23,7 +24,7 @@ pub fn joined(parts: &[&dyn Frames]) -> Result<Packed> {
         let mut tracks: Vec<_> = part.props().iter().map(PropTrack::emptied).collect();
         for index in 0..part.frame_count() {
             let old = part.frame(index);
-            let frame = TakeFrame { pose: old.pose.transformed(new_from_old), root: Rigid::IDENTITY, ..old };
+            let frame = TakeFrame { pose: old.pose.transformed(new_from_old), ..TakeFrame::default() };
             packer.push(&frame, part.face(index).as_ref(), None)?;
             let moved = |place| match place {
                 Place::Loose(loose) => Place::Loose(new_from_old * old.root.inverse() * loose),

@@ -26,7 +26,7 @@ use serde::{Deserialize, Serialize};
 
 pub use edit::Edit;
 pub use find_loop::find_loop;
-pub use hits::HitWindow;
+pub use hits::{HitWindow, hit_windows};
 pub use join::joined;
 pub use packed::{Packed, Packer};
 pub use played::Played;
