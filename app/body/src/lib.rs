@@ -25,6 +25,7 @@ mod live;
 mod math;
 mod memory;
 mod pipeline;
+pub mod polish;
 mod sources;
 mod stage;
 pub mod stages;
