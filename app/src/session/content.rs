@@ -8,6 +8,7 @@ use std::sync::Arc;
 use echoform_anim::{Graph, GraphWatcher, Retarget};
 use echoform_assets::effect::Effects;
 use echoform_assets::{Avatar, Error, Model, Result, Take, builtin, limits, read_avatar, read_model, text};
+use echoform_body::polish::Physique;
 use echoform_body::{Pipeline, Registry};
 use echoform_sim::{AvatarId, Level, Presets, Routine, State, Weapon, World};
 
@@ -32,13 +33,16 @@ pub(crate) struct Costume {
     pub path: Option<PathBuf>,
     pub avatar: Arc<Avatar>,
     pub retarget: Retarget,
+    /// How thick its limbs, head and trunk are, for keeping contacts.
+    pub physique: Arc<Physique>,
 }
 
 impl Costume {
     pub fn read(path: Option<&Path>) -> Result<Arc<Costume>> {
         let avatar = path.map_or_else(|| Ok(builtin::doll()), read_avatar)?;
         avatar.model.warnings.iter().for_each(|warning| tracing::warn!("{}: {warning}", avatar.name));
-        Ok(Arc::new(Costume { path: path.map(absolute), retarget: Retarget::new(&avatar), avatar: Arc::new(avatar) }))
+        let (retarget, physique) = (Retarget::new(&avatar), Arc::new(Physique::new(&avatar)));
+        Ok(Arc::new(Costume { path: path.map(absolute), retarget, physique, avatar: Arc::new(avatar) }))
     }
 
     /// The same for the same file, and never the default id, which means the player's own avatar.
