@@ -1,5 +1,7 @@
 //! Exports, as programs that we did not write see them.
 
+mod whole;
+
 use std::collections::BTreeMap;
 use std::f32::consts::TAU;
 use std::process::Command;

@@ -6,7 +6,7 @@ import { createVRMAnimationClip, VRMAnimationLoaderPlugin } from "@pixiv/three-v
 import { AnimationMixer, LoopOnce, Vector3 } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
-const [file, fps] = process.argv.slice(2);
+const [file, fps] = [process.argv[2], Number(process.argv[3])];
 const loader = new GLTFLoader().register((parser) => new VRMAnimationLoaderPlugin(parser));
 const { scene, userData } = await loader.parseAsync(new Uint8Array(readFileSync(file)).buffer, "");
 const [animation] = userData.vrmAnimations;
@@ -15,8 +15,9 @@ const bones = [...animation.humanoidTracks.rotation.keys()].map((name) => [name,
 const humanoid = new VRMHumanoid(Object.fromEntries(bones.map(([name, node]) => [name, { node }])));
 scene.add(humanoid.normalizedHumanBonesRoot);
 const mixer = new AnimationMixer(scene);
-const action = mixer.clipAction(createVRMAnimationClip(animation, { humanoid, meta: { metaVersion: "1" } }));
-action.setLoop(LoopOnce).play().clampWhenFinished = true;
+const avatar = /** @type {import("@pixiv/three-vrm").VRM} */ ({ humanoid, meta: { metaVersion: "1" } });
+const action = mixer.clipAction(createVRMAnimationClip(animation, avatar));
+action.setLoop(LoopOnce, 1).play().clampWhenFinished = true;
 
 const frames = [];
 for (let frame = 0; frame <= Math.round(animation.duration * fps); frame++) {

@@ -1,9 +1,10 @@
-//! glTF, VRM and VRMA, through to an avatar and its first clip.
+//! glTF, VRM and VRMA, through to an avatar, its face, its springs and its first clip.
 //!
 //! An input is a whole file, or else JSON, a zero byte and a binary chunk, so that the JSON can change its length.
 #![no_main]
 
-use echoform_assets::{Avatar, export, parse_model};
+use echoform_anim::Keyer;
+use echoform_assets::{Avatar, BodyPose, Face, export, parse_model};
 use echoform_fuzz::{assert_playable, glb, mutate_as_text, sample_take, seed};
 use libfuzzer_sys::fuzz_target;
 
@@ -30,9 +31,12 @@ fuzz_target!(init: seed(seeds()), |data: &[u8]| {
         assert!(primitive.indices.iter().all(|&index| (index as usize) < primitive.positions.len()));
         assert!(primitive.normals.len() == primitive.positions.len() && primitive.normals.iter().all(|n| n.is_normalized()));
         assert!(primitive.weights.iter().all(|weights| (weights.iter().sum::<f32>() - 1.0).abs() < 1e-3));
+        assert!(primitive.morphs.iter().flat_map(|it| &it.vertices).all(|&at| (at as usize) < primitive.positions.len()));
     }
     let Ok(avatar) = Avatar::from_model("", model) else { return };
     assert!(avatar.rig.proportions.eye_height_m() > 0.0 && avatar.rig.body_from_model.is_finite());
+    let face = Face { weights: [u16::MAX; Face::WEIGHTS], gaze_rad: [0.2, 0.1].into() };
+    Keyer::new(&avatar, 60.0, true).key(&BodyPose::rest(&avatar.rig.proportions), &face);
     if let Some(clip) = avatar.model.clips.first().filter(|clip| clip.duration_s < 10.0) {
         assert_playable(&avatar.clip_as_take(clip, 2.0));
     }

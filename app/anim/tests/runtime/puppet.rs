@@ -118,6 +118,18 @@ fn an_expression_moves_colours_and_textures_from_where_they_rest() {
 }
 
 #[test]
+fn a_clip_sets_morph_weights_until_the_next_update() {
+    let count = DOLL.model.morphs(node("face")).len();
+    let (times_s, weights) = (vec![0.0, 1.0], [vec![0.0; count], vec![1.0; count]].concat());
+    let channel = MorphChannel { node: node("face"), interpolation: Interpolation::Linear, times_s, weights };
+    let mut puppet = settled(&DOLL, standing());
+    puppet.play_morphs(&RawClip { morph_channels: vec![channel], ..RawClip::default() }, 0.25);
+    assert_eq!(puppet.morph_weights(node("face")), vec![0.25; count]);
+    puppet.update(&standing().into(), &Face::REST, frame(60.0));
+    assert_eq!(puppet.morph_weights(node("face")), vec![0.0; count]);
+}
+
+#[test]
 fn eyes_turn_by_their_maps_whatever_their_nodes_axes() {
     let tilted = Transform { rotation: Quat::from_rotation_z(1.0) * Quat::from_rotation_x(2.0), ..Transform::IDENTITY };
     let (mut avatar, left) = with_nodes(&[("l", Bone::Head as usize, tilted), ("r", Bone::Head as usize, tilted)]);

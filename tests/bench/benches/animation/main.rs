@@ -1,6 +1,7 @@
-//! The animation runtime: two 67-joint clips sampled, blended and taken to model space, and the built-in graph.
+//! The animation runtime: two 67-joint clips sampled, blended and taken to model space, the built-in graph, and springs.
 
 mod rig;
+mod springs;
 
 use echoform_anim::builtin;
 use echoform_bench::Bench;
@@ -13,6 +14,7 @@ fn main() {
     let mut bench = Bench::start();
     clips(&mut bench);
     graph(&mut bench);
+    springs::measure(&mut bench);
 }
 
 fn clips(bench: &mut Bench) {
