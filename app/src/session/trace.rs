@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use echoform_anim::Retarget;
 use echoform_assets::{Error, Result, create_exclusively};
 use echoform_body::fit_live;
-use echoform_sim::Game;
+use echoform_sim::{Game, Level, LevelProp};
 use glam::Vec3;
 
 use super::{Sink, View};
@@ -57,7 +57,23 @@ fn write_line(out: &mut impl Write, game: &Game, avatar: &Retarget) -> std::io::
         let position = figure.world_from_stage.transform_point(joint.position);
         write_vector(out, if index == 0 { "" } else { ", " }, bone.name(), position)?;
     }
+    write!(out, r#"}}, "props": {{"#)?;
+    for (index, prop) in state.props().iter().enumerate() {
+        write!(out, "{}", if index == 0 { "" } else { ", " })?;
+        write_prop_key(out, &game.world().level, prop.index())?;
+        write!(out, ": ")?;
+        serde_json::to_writer(&mut *out, &prop.world_from_node(&game.world().level).to_array())?;
+    }
     writeln!(out, "}}}}")
+}
+
+/// The node's name. A later prop with the same one has its node's number after it, as in `crate#12`.
+fn write_prop_key(out: &mut impl Write, level: &Level, index: usize) -> serde_json::Result<()> {
+    let LevelProp { name, node, .. } = &level.props()[index];
+    match level.props()[..index].iter().any(|earlier| earlier.name == *name) {
+        true => serde_json::to_writer(out, &format_args!("{name}#{node}")),
+        false => serde_json::to_writer(out, name),
+    }
 }
 
 fn write_vector(out: &mut impl Write, separator: &str, key: &str, vector: Vec3) -> std::io::Result<()> {

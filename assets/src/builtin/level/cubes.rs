@@ -20,6 +20,7 @@ const BORE_M: f32 = 5.6;
 /// Most of the cubes make the tunnel's ribs, and the rest drift round it.
 const RIBS: usize = 72;
 const CUBES_A_RIB: usize = 30;
+const GATES: usize = 12;
 
 pub fn build(model: &mut Model) {
     let tilt = Quat::from_euler(EulerRot::ZXY, -0.3, -0.12, 0.0);
@@ -56,6 +57,14 @@ pub fn build(model: &mut Model) {
     let clear = ribs.chain(strays).filter(|cube| terrain::field(cube.translation) > 2.0).take(COUNT);
     let node = |local| Node { name: "cube".into(), parent: Some(group), local, mesh: Some(mesh), ..Node::default() };
     model.nodes.extend(clear.map(node));
+
+    // A lap of the bore from the perch, for a race.
+    let turns = (1..GATES).map(|gate| 0.2 - gate as f32 / GATES as f32).chain([0.22]);
+    for (turn, number) in turns.filter(|&turn| terrain::field(on_ring(turn, Vec2::ZERO)) > 2.0).zip(1..) {
+        let (translation, rotation) = (on_ring(turn, Vec2::ZERO), tilt * Quat::from_rotation_y((turn + 0.25) * TAU));
+        let local = Transform { translation, rotation, scale: Vec3::ONE };
+        model.nodes.push(Node { name: format!("gate_{number:02}"), parent: Some(group), local, ..Node::default() });
+    }
 
     // A perch inside the bore, looking along it.
     let mut perch = deck(&circle(1.6, 6), &[(0.25, PALE)], SLATE);

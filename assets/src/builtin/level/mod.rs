@@ -1,7 +1,8 @@
 //! The built-in level: islands in a dusk sky, joined by bridges.
 //!
 //! The studio is at the origin. The obstacle course is to the east (+X), the platforms to the south (+Z) and the
-//! arena to the west, and north of the arena are the crags, inside their ring of cubes.
+//! arena to the west, and north of the arena are the crags, inside their ring of cubes. The yard, with the
+//! loose props, is off the bridge to the arena.
 
 mod architecture;
 mod arena;
@@ -19,6 +20,7 @@ mod surface_nets;
 mod terrain;
 #[cfg(test)]
 mod tests;
+mod yard;
 
 use glam::Vec3;
 
@@ -38,6 +40,7 @@ pub fn level() -> Model {
     studio::build(&mut model);
     platforms::build(&mut model);
     arena::build(&mut model);
+    yard::build(&mut model);
     terrain::build(&mut model);
     cubes::build(&mut model);
     // Last, so that the menu lists the other areas before its many obstacles.
@@ -75,6 +78,7 @@ fn bridges() -> Site {
         (Vec3::ZERO, 90.0, studio::RADIUS_M, course::CENTRE.x - course::HALF_LENGTH_M, CYAN),
         (Vec3::ZERO, 180.0, studio::RADIUS_M, platforms::CENTRE.z - platforms::RADIUS_M, AMBER),
         (Vec3::ZERO, 270.0, studio::RADIUS_M, -arena::CENTRE.x - arena::RADIUS_M, MAGENTA),
+        (yard::CENTRE.with_z(0.0), 180.0, 1.9 + BRIDGE_OVERLAP_M, yard::CENTRE.z - yard::RADIUS_M, AMBER),
         (arena::CENTRE, 0.0, arena::RADIUS_M, -terrain::LANDING.z, CYAN),
     ] {
         let span = bridge(to_m - from_m + 2.0 * BRIDGE_OVERLAP_M, color);

@@ -31,6 +31,8 @@ pub enum Surface {
     Decal,
     Cube,
     Mirror,
+    /// Loose things, which have no texture.
+    Prop,
 }
 
 /// One material for each [`Surface`], and their textures.
@@ -56,6 +58,7 @@ pub fn materials() -> (Vec<Material>, Vec<Image>) {
             ..plain("cube")
         },
         Material { metallic: 1.0, roughness: 0.0, ..plain("mirror") },
+        Material { roughness: 0.5, ..plain("prop") },
     ];
     let [cube, cube_light] = cube();
     (materials, vec![paving(), strata(), font::atlas(), cube, cube_light])

@@ -71,7 +71,7 @@ fn add_signs(site: &mut Site) {
     for (degrees, title, hint) in [
         (113.0, "course", "slopes, stairs, tight spots"),
         (-157.0, "platforms", "lift and turntable"),
-        (-113.0, "arena", "and the crags beyond"),
+        (-113.0, "arena", "the yard, and the crags"),
     ] {
         site.add(&signs::notice(title, hint), around(degrees, 10.2));
     }

@@ -72,7 +72,8 @@ fn every_place_stands_on_ground_with_room_overhead() {
 fn the_bridges_lead_to_every_area_with_no_gap_or_step() {
     let solid = triangles_without(&level(), "collide", "none");
     let ends = [course::CENTRE + Vec3::X * 96.0, platforms::CENTRE, arena::CENTRE].map(|end| (Vec3::ZERO, end));
-    for (from, to) in ends.into_iter().chain([(arena::CENTRE, terrain::LANDING - Vec3::Z * 3.0)]) {
+    let branches = [(arena::CENTRE, terrain::LANDING - Vec3::Z * 3.0), (yard::CENTRE.with_z(0.0), yard::CENTRE)];
+    for (from, to) in ends.into_iter().chain(branches) {
         let steps = (from.distance(to) * 2.0) as u16;
         for p in (0..=steps).map(|step| from.lerp(to, f32::from(step) / f32::from(steps))) {
             assert!(ground_m(&solid, p + Vec3::Y * 2.2).is_some_and(|y| y.abs() < 0.15), "at {p}");

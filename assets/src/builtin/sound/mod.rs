@@ -30,6 +30,10 @@ pub const SOUNDS: &[&str] = &[
     "countdown",
     "record_start",
     "click",
+    "knock",
+    "grab",
+    "threat",
+    "parry",
     "rewind",
     "wind",
     "ambience",
@@ -55,6 +59,10 @@ pub fn sound(name: &str, variant: u32) -> Vec<f32> {
         "catch" => clash(noisy, 0.12, 880.0).finish(0.45),
         "impact" => clash(noisy, 0.4, 520.0).finish(0.75),
         "block" => clash(noisy, 0.8, 1175.0).finish(0.65),
+        "parry" => parry(noisy).finish(0.75),
+        "knock" => knock(Track::new(variant, 0.2)).finish(0.6),
+        "grab" => footfall(noisy, 0.5).finish(0.25),
+        "threat" => threat(tuned).finish(0.4),
         "shatter" => shatter(noisy).finish(0.7),
         "hit" => hit(noisy).finish(0.8),
         "form" => shimmer(tuned, true).finish(0.5),
@@ -134,6 +142,30 @@ fn clash(mut track: Track, ring_s: f32, pitch_hz: f32) -> Track {
     track.noise(struck(0.0, 0.05, 1.2), [3000.0, 900.0], 0.8);
     track.metal(struck(0.002, ring_s, 0.18 + ring_s * 0.4), pitch_hz);
     track.reverberate(0.1 + ring_s * 0.6, 0.22);
+    track
+}
+
+/// Hollow wood.
+fn knock(mut track: Track) -> Track {
+    for (pitch_hz, ring_s, gain) in [(135.0, 0.14, 1.0), (310.0, 0.09, 0.7), (570.0, 0.05, 0.4)] {
+        track.tone(struck(0.0, ring_s, gain), [pitch_hz * 1.1, pitch_hz], 0.1);
+    }
+    track.noise(struck(0.0, 0.03, 0.8), [1900.0, 700.0], 1.0);
+    track.reverberate(0.15, 0.15);
+    track
+}
+
+/// A clash that rings on, a fifth apart, so that it is told from a block by ear.
+fn parry(track: Track) -> Track {
+    let mut track = clash(track, 1.1, SCALE_HZ[0] * 4.0);
+    track.metal(struck(0.03, 0.9, 0.4), SCALE_HZ[3] * 4.0);
+    track
+}
+
+/// A drawn breath that rises, before an echo's blow.
+fn threat(mut track: Track) -> Track {
+    track.noise(swell(0.3, 0.08, 0.8), [400.0, 2600.0], 3.0);
+    track.tone(swell(0.3, 0.1, 0.5), [SCALE_HZ[0] / 2.0, SCALE_HZ[0]], 1.2);
     track
 }
 
