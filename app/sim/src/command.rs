@@ -1,6 +1,7 @@
 //! What a player can ask of the game. Keys, controller buttons, scripts and menu clicks all become a [`Command`].
 
 use echoform_assets::{Rigid, Side};
+use echoform_body::Emotion;
 use glam::{Quat, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -48,6 +49,8 @@ pub enum Command {
     /// As pressing a hand's grip, but it only takes what is in reach and calls no axe: for a bare hand, whose fist may
     /// be a punch. Releasing the grip throws.
     Grasp(Side),
+    /// Holds an expression on the face until another is asked for, or with `None` relaxes it.
+    Express(Option<Emotion>),
 }
 
 /// A button. Scripts name them in `snake_case`.
@@ -99,6 +102,8 @@ pub(crate) struct Controls {
     pub puppet: bool,
     /// Waits for a step that is played.
     pub calibrate: bool,
+    /// So does this.
+    pub expression: Option<Option<Emotion>>,
     held: u32,
     pub once: Edges,
 }
@@ -145,6 +150,7 @@ impl Controls {
             Command::Place(feet) if feet.is_finite() => self.once.place = Some(feet),
             Command::Velocity(velocity) if velocity.is_finite() => self.once.velocity_mps = Some(velocity),
             Command::Scrub { ticks_back } => self.once.scrub_ticks_back = Some(ticks_back),
+            Command::Express(emotion) => self.expression = Some(emotion),
             Command::Calibrate => self.calibrate = true,
             Command::DismissEchoes => self.once.dismiss_echoes = true,
             _ => {}

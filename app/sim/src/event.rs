@@ -149,7 +149,10 @@ impl EventLog {
     pub fn push(&mut self, event: Event) -> &mut Event {
         if self.0.is_full() {
             // Footsteps and knocks are many and their dust is slight, so an earlier step's give way first.
-            let is_slight = |old: &Event| matches!(old.kind, EventKind::EnemyFootstep | EventKind::PropImpact | EventKind::PropTouch) && old.tick < event.tick;
+            let is_slight = |old: &Event| {
+                matches!(old.kind, EventKind::EnemyFootstep | EventKind::PropImpact | EventKind::PropTouch)
+                    && old.tick < event.tick
+            };
             self.0.remove(self.0.iter().position(is_slight).unwrap_or(0));
         }
         self.0.push(event);

@@ -44,12 +44,7 @@ pub(crate) fn throw(entities: &mut Entities, from_m: Vec3, at_m: Vec3, step: &mu
     }
 }
 
-pub(crate) fn fly(
-    entities: &mut Entities,
-    player: &mut Player,
-    presence: &Presence,
-    step: &mut Step,
-) {
+pub(crate) fn fly(entities: &mut Entities, player: &mut Player, presence: &Presence, step: &mut Step) {
     entities.retain(|_, fireball: &mut Fireball| {
         let travel_m = fireball.velocity_mps * STEP_S;
         let wall = step.collision.ray(fireball.position_m, travel_m, Layer::Projectiles);

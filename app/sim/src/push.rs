@@ -100,11 +100,13 @@ impl Pushes {
         let ahead_m = toward.with_y(0.0).normalize_or_zero() * 2.0 * FEELER_M;
         let raised_m = ends_m[0] + Vec3::Y * FEELER_M;
         if walked.bumped_mps > 0.0
-            && let Some(hit) = collision.sweep(Shape::capsule(raised_m, ends_m[1], radius_m), ahead_m, Layer::Characters)
+            && let Some(hit) =
+                collision.sweep(Shape::capsule(raised_m, ends_m[1], radius_m), ahead_m, Layer::Characters)
             && let Some(prop) = hit.platform.prop()
         {
             let inward = -hit.normal.with_y(0.0).normalize_or_zero();
-            let (own_mps, its_mps) = (walked.bumped_mps, collision.platform_velocity(hit.platform, hit.point).dot(inward));
+            let (own_mps, its_mps) =
+                (walked.bumped_mps, collision.platform_velocity(hit.platform, hit.point).dot(inward));
             let shared_mps = (PUSHING_KG * own_mps + mass_kg(prop) * its_mps) / (PUSHING_KG + mass_kg(prop));
             trunk.velocity_mps += inward * own_mps;
             walker.set_ground_velocity(walker.ground_velocity() + inward * shared_mps.clamp(0.0, own_mps));

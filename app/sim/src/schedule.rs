@@ -105,7 +105,8 @@ fn close_hands(
 ) {
     for side in Side::BOTH {
         let (closes, is_right) = (controls.pressed(Action::grip(side)), side == Side::Right);
-        let calls = (closes && !controls.once.only_grasps[side as usize]) || (is_right && controls.pressed(Action::Recall));
+        let calls =
+            (closes && !controls.once.only_grasps[side as usize]) || (is_right && controls.pressed(Action::Recall));
         let needs_one = is_right && player.starts_throw();
         let is_empty = |entities: &mut Entities, player: &Player| {
             player.grasps[side as usize].is_none() && axe::held(entities)[side as usize].is_none()

@@ -1,5 +1,6 @@
 //! What every system is handed for one fixed step. `schedule.rs` lists the systems.
 
+use echoform_assets::Face;
 use echoform_body::{Solved, Tracking};
 use glam::Vec3;
 
@@ -37,6 +38,12 @@ impl Step<'_> {
 pub(crate) struct Input<'a> {
     pub tracking: &'a Tracking,
     pub controls: &'a Controls,
-    /// What was performed so many seconds ago.
-    pub past: &'a dyn Fn(f32) -> Option<Solved>,
+    pub past: Past<'a>,
+}
+
+/// What was performed so many seconds ago.
+#[derive(Clone, Copy)]
+pub(crate) struct Past<'a> {
+    pub body: &'a dyn Fn(f32) -> Option<Solved>,
+    pub face: &'a dyn Fn(f32) -> Option<Face>,
 }

@@ -90,6 +90,12 @@ impl Weapon {
         self.blade_m.iter().map(|&point| (point, true)).chain(self.handle_m.iter().map(|&point| (point, false)))
     }
 
+    /// The corners of a box round its points and its grip.
+    pub(crate) fn bounds_m(&self) -> [Vec3; 2] {
+        let corner = |pick: fn(Vec3, Vec3) -> Vec3| self.points_m().map(|(point, _)| point).fold(Vec3::ZERO, pick);
+        [corner(Vec3::min) - self.radius_m, corner(Vec3::max) + self.radius_m]
+    }
+
     /// The radius of a ball about the centre of mass that holds the weapon however it spins.
     pub(crate) fn reach_m(&self) -> f32 {
         self.points_m().map(|(point, _)| point.distance(self.centre_m)).fold(0.0, f32::max) + self.radius_m

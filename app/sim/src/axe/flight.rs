@@ -43,8 +43,12 @@ pub(crate) fn fly(entities: &mut Entities, presence: &Presence, step: &mut Step)
     for id in moving {
         let Some(mut axe) = entities.get_mut::<Axe>(id).copied() else { continue };
         let lasts = match axe.motion {
-            AxeMotion::Flying { velocity_mps, spin_rad_per_s } => tumble(&mut axe, velocity_mps, spin_rad_per_s, entities, step),
-            AxeMotion::Returning { to, speed_mps } if held(entities)[to as usize].is_none() && !presence.hands[to as usize].has_prop => {
+            AxeMotion::Flying { velocity_mps, spin_rad_per_s } => {
+                tumble(&mut axe, velocity_mps, spin_rad_per_s, entities, step)
+            }
+            AxeMotion::Returning { to, speed_mps }
+                if held(entities)[to as usize].is_none() && !presence.hands[to as usize].has_prop =>
+            {
                 come_back(&mut axe, (to, presence.hands[to as usize].world_from_grip), speed_mps, step);
                 true
             }
@@ -76,7 +80,13 @@ fn come_back(axe: &mut Axe, (to, world_from_grip): (Side, Rigid), speed_mps: f32
 }
 
 /// One step of free flight. Tells whether the axe still exists.
-fn tumble(axe: &mut Axe, old_velocity_mps: Vec3, spin_rad_per_s: Vec3, entities: &mut Entities, step: &mut Step) -> bool {
+fn tumble(
+    axe: &mut Axe,
+    old_velocity_mps: Vec3,
+    spin_rad_per_s: Vec3,
+    entities: &mut Entities,
+    step: &mut Step,
+) -> bool {
     let weapon = step.world.weapon(axe.weapon);
     let velocity_mps = old_velocity_mps - Vec3::Y * crate::GRAVITY_MPS2 * STEP_S;
     let path = Path {

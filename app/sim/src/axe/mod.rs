@@ -89,6 +89,11 @@ impl Axe {
         Axe { id: 0, weapon, world_from_axe, motion, owned, spent: false }
     }
 
+    /// Whether the player has had it.
+    pub(crate) fn is_owned(&self) -> bool {
+        self.owned
+    }
+
     pub(crate) fn platform_mut(&mut self) -> Option<&mut PlatformId> {
         if let AxeMotion::Lodged { platform, .. } = &mut self.motion { Some(platform) } else { None }
     }
@@ -100,7 +105,8 @@ pub(crate) fn populate(entities: &mut Entities, world: &World) {
         add(entities, Axe::new(0, world.level.spawn(), AxeMotion::Held(Side::Right)));
     }
     for spot in markers::counted(world.level.spots(), SpotKind::Axe).filter(|_| !world.weapons.is_empty()) {
-        let named = |weapon: &Weapon| spot.name.to_lowercase().starts_with(&format!("axe_{}", weapon.name.to_lowercase()));
+        let named =
+            |weapon: &Weapon| spot.name.to_lowercase().starts_with(&format!("axe_{}", weapon.name.to_lowercase()));
         let weapons = world.weapons.iter().zip(0..=u8::MAX).filter(|(weapon, _)| named(weapon));
         let weapon = weapons.max_by_key(|(weapon, _)| weapon.name.len()).map_or(0, |(_, index)| index);
         let (platform, platform_from_axe) = (spot.platform, spot.platform_from_spot);
@@ -111,7 +117,8 @@ pub(crate) fn populate(entities: &mut Entities, world: &World) {
 
 pub(crate) fn add(entities: &mut Entities, axe: Axe) {
     if entities.count::<Axe>() == MAX_AXES {
-        let is_spare = |axe: &Axe| axe.owned && matches!(axe.motion, AxeMotion::Lodged { .. } | AxeMotion::Flying { .. });
+        let is_spare =
+            |axe: &Axe| axe.owned && matches!(axe.motion, AxeMotion::Lodged { .. } | AxeMotion::Flying { .. });
         let first_to_go = entities.query_mut::<&Axe>().into_iter().map(|axe| (!is_spare(axe), axe.id)).min();
         first_to_go.into_iter().for_each(|(_, id)| _ = entities.despawn(Id(id)));
     }

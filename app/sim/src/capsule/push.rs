@@ -26,7 +26,9 @@ pub(crate) struct Pushed {
 impl Capsule<'_> {
     /// Pushes the capsule clear. Each push is swept, so one thing never pushes it through another.
     pub fn push_out(&self, base: DVec3) -> Pushed {
-        let pusher = self.deepest(base);
+        // A prop may lift the capsule, but one that falls on it or rolls into it gives way, and never moves the view.
+        let pushes = |contact: &Contact| contact.id.0.prop().is_none() || contact.normal.y >= self.min_up;
+        let pusher = self.deepest(base, pushes);
         let mut pushed = Pushed { base, pusher, squeeze: pusher };
         for _ in 0..MAX_PUSHES {
             let Some(contact) = pushed.squeeze else { break };
@@ -53,7 +55,7 @@ impl Capsule<'_> {
             if pushed.base == before {
                 break;
             }
-            pushed.squeeze = self.deepest(pushed.base);
+            pushed.squeeze = self.deepest(pushed.base, pushes);
         }
         pushed
     }
@@ -65,7 +67,7 @@ impl Capsule<'_> {
 
     /// Whether the capsule itself, skin aside, overlaps nothing.
     pub fn fits(&self, base: DVec3) -> bool {
-        self.deepest(base).is_none_or(|contact| self.depth(&contact) <= SKIN_M)
+        self.deepest(base, |_| true).is_none_or(|contact| self.depth(&contact) <= SKIN_M)
     }
 
     /// The nearest place with room, for a capsule that was put somewhere with none. It may be beyond a wall.
@@ -89,11 +91,11 @@ impl Capsule<'_> {
         slopes
     }
 
-    fn deepest(&self, base: DVec3) -> Option<Contact> {
+    fn deepest(&self, base: DVec3, counts: impl Fn(&Contact) -> bool) -> Option<Contact> {
         let mut deepest: Option<Contact> = None;
         let inner = Capsule { radius: self.radius - 2.0 * SLACK_M, ..*self };
         self.nearby.overlaps(&inner.pill(base), |contact| {
-            if deepest.is_none_or(|old| (contact.distance, contact.id) < (old.distance, old.id)) {
+            if counts(&contact) && deepest.is_none_or(|old| (contact.distance, contact.id) < (old.distance, old.id)) {
                 deepest = Some(contact);
             }
         });

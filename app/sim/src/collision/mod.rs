@@ -131,7 +131,8 @@ impl<'a> Collision<'a> {
 
     /// Where a platform is.
     pub fn world_from_platform(&self, platform: PlatformId) -> Rigid {
-        self.placed(platform).map_or_else(|| self.level.world_from_platform(platform, self.tick), |it| it.world_from_prop)
+        self.placed(platform)
+            .map_or_else(|| self.level.world_from_platform(platform, self.tick), |it| it.world_from_prop)
     }
 
     /// How fast the part of a platform at a point in the world moved over the last tick, in metres a second.

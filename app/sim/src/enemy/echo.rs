@@ -5,9 +5,9 @@ use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{Body, Wish};
-use crate::routine::{Routine, RoutineId, Strike};
 use crate::figure::{blend, eased, fist_m, ramp, yaw_rad};
 use crate::player::{Met, Presence};
+use crate::routine::{Routine, RoutineId, Strike};
 use crate::step::Step;
 use crate::{EventKind, Figure, Player, STEP_S};
 

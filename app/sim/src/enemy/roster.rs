@@ -122,8 +122,10 @@ pub(crate) fn act(entities: &mut Entities, player: &mut Player, presence: &Prese
     for (enemy, &own_m) in enemies.into_iter().zip(&feet_m) {
         match &mut enemy.role {
             Role::Echo(echo) => {
-                let crowding = feet_m.iter().map(|&other_m| own_m - other_m).filter(|gap_m| gap_m.length() < ELBOW_ROOM_M);
-                let shove = crowding.map(|gap_m| gap_m.with_y(0.0).normalize_or_zero() * (1.0 - gap_m.length() / ELBOW_ROOM_M));
+                let crowding =
+                    feet_m.iter().map(|&other_m| own_m - other_m).filter(|gap_m| gap_m.length() < ELBOW_ROOM_M);
+                let shove =
+                    crowding.map(|gap_m| gap_m.with_y(0.0).normalize_or_zero() * (1.0 - gap_m.length() / ELBOW_ROOM_M));
                 echo.act(&mut enemy.body, shove.sum(), player, presence, step);
                 gone.extend((enemy.body.health <= 0.0 && enemy.body.solidity == 0.0).then_some(Id(enemy.id)));
             }

@@ -6,8 +6,8 @@ mod snapshot;
 
 use std::any::{TypeId, type_name};
 
-use column::list_in_order;
 pub(crate) use column::Kind;
+use column::list_in_order;
 pub use component::{Component, Id};
 use hecs::{DynamicBundle, Entity, EntityBuilder, Query, QueryBorrow, QueryMut};
 pub(crate) use snapshot::{Snapshot, StoredSnapshot};

@@ -116,7 +116,9 @@ impl Snapshot {
     /// Adds an entity of one component.
     pub fn push<T: Component>(&mut self, value: T) {
         let id = Id(self.next_id);
-        if let Some(rows) = self.rows_mut::<T>().filter(|rows| rows.ids.last().is_none_or(|&last| last < id) && id != Id::GAME) {
+        if let Some(rows) =
+            self.rows_mut::<T>().filter(|rows| rows.ids.last().is_none_or(|&last| last < id) && id != Id::GAME)
+        {
             rows.ids.push(id);
             rows.values.push(value);
             self.next_id += 1;

@@ -81,7 +81,8 @@ impl Extensions {
                 return Err(Error::new(format!("two components are named {:?}", kind.name)));
             }
         }
-        let bytes = self.kinds.iter().map(|kind| kind.row_bytes.saturating_mul(kind.capacity)).fold(0, usize::saturating_add);
+        let bytes =
+            self.kinds.iter().map(|kind| kind.row_bytes.saturating_mul(kind.capacity)).fold(0, usize::saturating_add);
         if bytes > MAX_OWN_BYTES {
             return Err(Error::new(format!(
                 "the game's components take {bytes} bytes a tick at their capacities, and the limit is {MAX_OWN_BYTES}"

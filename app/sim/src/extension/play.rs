@@ -8,6 +8,7 @@ use glam::Vec3;
 
 use crate::STEP_HZ;
 use crate::collision::Collision;
+use crate::cues::Cues;
 use crate::enemy;
 use crate::entity::{Entities, Id};
 use crate::event::{Event, EventKind, EventLog};
@@ -33,7 +34,7 @@ pub struct Play<'a> {
     pub(crate) pushes: &'a mut Pushes,
     pub(crate) commands: &'a [Box<dyn Any + Send + Sync>],
     /// The last so many seconds before this step.
-    pub(crate) recent: &'a dyn Fn(f32) -> Take,
+    pub(crate) recent: &'a dyn Fn(f32, &Cues) -> Take,
 }
 
 impl<'a> Play<'a> {
@@ -121,7 +122,7 @@ impl<'a> Play<'a> {
     ///
     /// [`Component::routines`]: crate::Component::routines
     pub fn remember(&mut self, seconds: f32) -> RoutineId {
-        self.adopt(&Arc::new(Routine::new(&(self.recent)(seconds))))
+        self.adopt(&Arc::new(Routine::new(&(self.recent)(seconds, &self.animator.cues))))
     }
 
     /// Makes a routine from elsewhere available, on the same terms as [`Play::remember`].

@@ -1,5 +1,6 @@
 //! The last ten seconds of states, in a ring that is allocated once.
 
+use echoform_assets::Face;
 use echoform_body::Solved;
 
 use crate::STEP_HZ;
@@ -11,13 +12,16 @@ pub const HISTORY_TICKS: usize = 10 * STEP_HZ as usize;
 /// How far back a processing stage can look from any state that can be rewound to.
 pub(crate) const LOOK_BACK_TICKS: usize = 2 * STEP_HZ as usize;
 
+/// The body and the face before any stage has delayed them.
+pub(crate) type Performed = (Solved, Option<Face>);
+
 /// States of consecutive ticks. After a rewind, those past the one shown are its old future.
 pub(crate) struct History {
     states: Vec<State>,
     oldest_tick: u64,
     newest_tick: u64,
     /// Reaches further back than `states`, so that a delayed body replays the same from the oldest of them.
-    performed: Vec<Solved>,
+    performed: Vec<Performed>,
     oldest_performed_tick: u64,
 }
 
@@ -28,7 +32,7 @@ impl History {
             states: Vec::new(),
             oldest_tick: 0,
             newest_tick: 0,
-            performed: vec![Solved::default(); HISTORY_TICKS + 1 + LOOK_BACK_TICKS],
+            performed: vec![Performed::default(); HISTORY_TICKS + 1 + LOOK_BACK_TICKS],
             oldest_performed_tick: 0,
         };
         history.refit(live);
@@ -43,7 +47,7 @@ impl History {
     }
 
     /// Forgets everything but the live game's tick and the poses that were performed just before it, oldest first.
-    pub fn restart(&mut self, live: &mut Live, performed_before: &[Solved]) {
+    pub fn restart(&mut self, live: &mut Live, performed_before: &[Performed]) {
         (self.oldest_tick, self.oldest_performed_tick) = (live.tick, live.tick);
         for (tick, pose) in (0..live.tick).rev().zip(performed_before.iter().rev()).take(LOOK_BACK_TICKS) {
             let slot = slot(tick, self.performed.len());
@@ -56,7 +60,7 @@ impl History {
     pub fn push(&mut self, live: &mut Live) {
         let (tick, state_count, pose_count) = (live.tick, self.states.len(), self.performed.len());
         live.pack(&mut self.states[slot(tick, state_count)]);
-        self.performed[slot(tick, pose_count)] = live.player.body().performed;
+        self.performed[slot(tick, pose_count)] = (live.player.body.performed, live.player.body.performed_face);
         self.newest_tick = tick;
         self.oldest_tick = self.oldest_tick.max((tick + 1).saturating_sub(state_count as u64));
         self.oldest_performed_tick = self.oldest_performed_tick.max((tick + 1).saturating_sub(pose_count as u64));
@@ -80,14 +84,14 @@ impl History {
     }
 
     /// What was performed `ago_s` before the step that follows `tick`, or as long before as is known.
-    pub fn performed(&self, tick: u64, ago_s: f32) -> Solved {
+    pub fn performed(&self, tick: u64, ago_s: f32) -> &Performed {
         let ago_ticks = ((ago_s * STEP_HZ as f32).round() as u64).clamp(1, LOOK_BACK_TICKS as u64);
         let wanted_tick = (tick + 1).saturating_sub(ago_ticks).max(self.oldest_performed_tick);
-        self.performed[slot(wanted_tick, self.performed.len())]
+        &self.performed[slot(wanted_tick, self.performed.len())]
     }
 
     /// What [`History::restart`] needs to go on from `tick`.
-    pub fn performed_before(&self, tick: u64) -> Vec<Solved> {
+    pub fn performed_before(&self, tick: u64) -> Vec<Performed> {
         let first_tick = tick.saturating_sub(LOOK_BACK_TICKS as u64).max(self.oldest_performed_tick);
         (first_tick..tick).map(|tick| self.performed[slot(tick, self.performed.len())]).collect()
     }

@@ -24,18 +24,17 @@ pub use transport::{Playback, Recording};
 pub use view::Poser;
 use view::Viewer;
 
+use crate::STEP_S;
 use crate::command::{Action, Command, Controls};
 use crate::enemy::{Enemy, MAX_ENEMIES};
 use crate::event::{Event, EventKind, EventLog};
 use crate::extension::{Extensions, Play};
-use crate::player::Player;
 use crate::routine::{AvatarId, Routine, Routines};
 use crate::schedule::Live;
 use crate::state::State;
-use crate::step::Input;
+use crate::step::{Input, Past};
 use crate::terms::Ration;
 use crate::world::{Animator, World};
-use crate::STEP_S;
 
 /// How much of the past [`Action::Echo`] turns into an enemy.
 const ECHO_S: f32 = 3.0;
@@ -155,7 +154,8 @@ impl Game {
             let old = std::mem::replace(&mut self.live, Live::new(&self.world, &self.extensions.kinds));
             self.live.player.body.clone_from(&old.player.body);
             self.history.refit(&mut self.live);
-            (self.shown_tick, self.rewound, self.playback, self.is_cut) = (0, Ration::default(), Playback::Playing, true);
+            (self.shown_tick, self.rewound, self.playback, self.is_cut) =
+                (0, Ration::default(), Playback::Playing, true);
             self.viewer = Viewer::new(&self.live.player);
             self.summoned.clear();
         }
@@ -236,9 +236,7 @@ impl Game {
         self.events.clear();
         self.has_just_recorded = false;
         if self.controls.pressed(Action::Echo) {
-            // Unlike a take, an echo has the animated throw, which is all the attack that a mouse has.
-            let attack = keep::take_of_the_last(&self.history, self.state(), ECHO_S, Player::animated_pose);
-            self.summon(Arc::new(Routine::new(&attack)), AvatarId::default());
+            self.summon(Arc::new(Routine::new(&self.recent(ECHO_S))), AvatarId::default());
         }
         let (before, ticks) = (self.playback, self.history.ticks());
         let shuttle = if self.suspended { Shuttle::Stay } else { self.playback.advance(&self.controls) };
@@ -271,9 +269,13 @@ impl Game {
         if std::mem::take(&mut self.controls.calibrate) {
             self.live.player.body.calibrate();
         }
+        if let Some(emotion) = self.controls.expression.take() {
+            self.live.player.body.express(emotion);
+        }
         let (history, tick, routine_count) = (&self.history, self.live.tick, self.routines.len());
-        let past = |ago_s| (tick > 0).then(|| history.performed(tick, ago_s));
-        let input = Input { tracking, controls: &self.controls, past: &past };
+        let then = |ago_s| (tick > 0).then(|| history.performed(tick, ago_s));
+        let past = Past { body: &|ago_s| Some(then(ago_s)?.0), face: &|ago_s| then(ago_s)?.1 };
+        let input = Input { tracking, controls: &self.controls, past };
         self.live.step(&input, &self.world, &mut self.animator, &self.routines);
         self.extend_step();
         self.history.push(&mut self.live);
@@ -289,7 +291,7 @@ impl Game {
     /// Forms the echoes that were summoned, and runs the game's own systems.
     fn extend_step(&mut self) {
         let Live { tick, player, terms, events, entities, physics, pushes } = &mut self.live;
-        let history = &self.history;
+        let (history, world) = (&self.history, &self.world);
         let mut play = Play {
             entities,
             player,
@@ -301,7 +303,7 @@ impl Game {
             events,
             pushes,
             commands: &self.commands,
-            recent: &|seconds| keep::take_of_the_last(history, history.at(*tick - 1), seconds, Player::animated_pose),
+            recent: &|seconds, cues| keep::take_of_the_last(history, history.at(*tick - 1), seconds, world, cues),
         };
         for (routine, avatar) in self.summoned.drain(..) {
             let routine = play.adopt(&routine);
@@ -321,7 +323,8 @@ impl Game {
 
     fn rewound_if_resumed(&self) -> Ration {
         let gone_ticks = (self.live.tick - self.shown_tick) as u32;
-        let spend = |ration: Ration| Ration { ticks: ration.spent_ticks(self.rewound).saturating_add(gone_ticks), ..ration };
+        let spend =
+            |ration: Ration| Ration { ticks: ration.spent_ticks(self.rewound).saturating_add(gone_ticks), ..ration };
         self.live.terms.ration.map_or(self.rewound, spend)
     }
 

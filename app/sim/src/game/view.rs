@@ -6,6 +6,7 @@ use glam::{Affine3A, Vec3};
 
 use super::Game;
 use crate::routine::Routines;
+use crate::step::Past;
 use crate::world::Animator;
 use crate::{Action, Collision, Enemy, Event, EventKind, Figure, Playback, Player, STEP_S, State, TeleportArc, World};
 
@@ -66,8 +67,9 @@ impl Game {
         let state = self.history.at(self.shown_tick);
         PipelineState::clone_from(&mut self.viewer.body, &state.player.body);
         if since_step_s > 0.0 {
-            let past = |ago_s| Some(self.history.performed(self.shown_tick, ago_s));
-            self.world.pipeline.run(&mut self.viewer.body, tracking, &state.player.context(since_step_s, &past));
+            let then = |ago_s| self.history.performed(self.shown_tick, ago_s);
+            let past = Past { body: &|ago_s| Some(then(ago_s).0), face: &|ago_s| then(ago_s).1 };
+            self.world.pipeline.run(&mut self.viewer.body, tracking, &state.player.context(since_step_s, past));
         }
     }
 
@@ -121,8 +123,9 @@ impl Game {
     pub fn world_from_stage(&self, fraction: f32) -> Rigid {
         let [from, to] = [self.previous_state(), self.state()]
             .map(|state| state.player.walker.world_from_stage(&self.world.level.at(state.tick)));
-        let was_moved = (self.state().recent_events().iter().rev().take_while(|event| event.tick + 1 >= self.shown_tick))
-            .any(|event| matches!(event.kind, EventKind::Teleport | EventKind::Respawn));
+        let was_moved =
+            (self.state().recent_events().iter().rev().take_while(|event| event.tick + 1 >= self.shown_tick))
+                .any(|event| matches!(event.kind, EventKind::Teleport | EventKind::Respawn));
         let snaps = from.rotation.angle_between(to.rotation) > SNAP_RAD || from.position.distance(to.position) > SNAP_M;
         if snaps || was_moved { to } else { from.lerp(to, fraction) }
     }

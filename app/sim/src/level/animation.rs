@@ -51,7 +51,8 @@ impl Animation {
                     outdone = outdone.or(Some(&model.nodes[channel.node].name));
                 }
             }
-            let loss = |node| format!("animation {:?} does not move node {node:?}, which an earlier one moves", clip.name);
+            let loss =
+                |node| format!("animation {:?} does not move node {node:?}, which an earlier one moves", clip.name);
             warnings.extend(outdone.map(loss));
         }
         let world_from_nodes = model.model_from_nodes(&locals);

@@ -48,7 +48,9 @@ impl Level {
         }
         let platform_from_world = |id: PlatformId| match id.prop() {
             Some(prop) => props[prop].home.inverse(),
-            None => platform_nodes[id.0 as usize].map_or(Rigid::IDENTITY, |it| rigid_part(world_from_nodes[it]).inverse()),
+            None => {
+                platform_nodes[id.0 as usize].map_or(Rigid::IDENTITY, |it| rigid_part(world_from_nodes[it]).inverse())
+            }
         };
 
         let mut faces = vec![Vec::new(); platform_nodes.len()];

@@ -1,7 +1,7 @@
 use echoform_assets::{Interpolation, Keys};
 use glam::{Quat, Vec3};
 
-use super::testing::{Random, Scene, block, floor, strip};
+use super::testing::{Random, Scene, block, fixed_triangles, floor, quad, strip};
 use super::*;
 
 fn error(scene: &Scene) -> String {
@@ -114,4 +114,58 @@ fn nested_scaled_and_mirrored_platforms_collide_where_they_are_drawn() {
             assert!(hit.point.distance(top) < 1.0e-3 && !hit.front, "round {round}, tick {tick}");
         }
     }
+}
+
+#[test]
+fn a_numbered_spawn_counts_unless_there_is_a_plain_one() {
+    let numbered = || Scene::new(floor()).marker("spawn.001", Vec3::X * 5.0).marker("spawner", Vec3::Z);
+    assert_eq!(numbered().level().spawn().position, Vec3::X * 5.0);
+    let both = numbered().marker("spawn", Vec3::X).level();
+    assert_eq!(both.spawn().position, Vec3::X);
+    assert_eq!(both.warnings(), [r#"there are 2 spawns, and only "spawn" is used"#]);
+}
+
+#[test]
+fn what_a_level_asks_for_and_does_not_get_is_a_warning() {
+    let warning = |scene: Scene| scene.level().warnings().concat();
+    let cube = || Scene::new(floor()).with(block(Vec3::Y, Vec3::splat(0.5)));
+    let dummies = (0..5).fold(cube(), |scene, _| scene.marker("dummy", Vec3::ZERO));
+    assert_eq!(warning(dummies), "there are 5 spots for training dummies, and only the first 4 are used");
+    assert!(warning(cube().extra("mass", "heavy")).contains(r#"stays where it is: mass is "heavy", not a number"#));
+    assert!(warning(cube().extra("mass", 1).extra("bounce", 2)).contains("bounce is 2, not a number from 0 to 1"));
+    assert!(warning(Scene::new(floor()).extra("mass", 1)).contains("some thickness"));
+    assert!(warning(cube().extra("mass", 1).gliding(Vec3::X)).contains("its animation is not played"));
+    assert!(
+        warning(cube().keyed(vec![0.0, 1.0], Keys::Scale(vec![Vec3::ONE, Vec3::splat(2.0)]))).contains("keys of scale")
+    );
+    assert!(warning(cube().gliding(Vec3::X).gliding(Vec3::Y)).contains("which an earlier one moves"));
+    assert_eq!(warning(cube().extra("Mass", "2.5")) + &warning(cube().extra("mass", 0)), "");
+}
+
+#[test]
+fn a_prop_is_its_node_and_that_nodes_children_and_no_part_of_the_ground() {
+    let mut scene =
+        Scene::new(floor()).marker("table", Vec3::X).extra("mass", 8).with(block(Vec3::Y, [1.0, 0.5, 0.25]));
+    scene.node().parent = Some(2);
+    let level = scene.level();
+    let [prop] = level.props() else { panic!("one prop") };
+    assert!(prop.home.position.abs_diff_eq(Vec3::X + Vec3::Y, 1e-5));
+    assert!(prop.bounds_m[1].abs_diff_eq(Vec3::new(1.0, 0.5, 0.25), 1e-5));
+    assert_eq!(level.looks().iter().map(|look| look.moves).collect::<Vec<_>>(), [false, false, true, true]);
+    assert_eq!(level.bounds().1.y, 0.0);
+}
+
+#[test]
+fn gravel_that_is_too_fine_is_coarsened_and_keeps_its_height() {
+    let height = |x: i32, z: i32| 0.02 + 0.004 * ((x * 7 + z * 13) as f32).sin();
+    let corner = |x: i32, z: i32| Vec3::new(x as f32 * 0.004, height(x, z), z as f32 * 0.004);
+    let cells = (0..120).flat_map(|x| (0..120).map(move |z| (x, z)));
+    let gravel =
+        cells.flat_map(|(x, z)| quad([corner(x, z), corner(x, z + 1), corner(x + 1, z + 1), corner(x + 1, z)]));
+    let level = Scene::new(floor()).with(gravel.collect()).level();
+    assert!(level.warnings()[0].contains("too dense for real time near (0.25, 0.25, 0.25)"), "{:?}", level.warnings());
+    assert!(fixed_triangles(&level).len() < 200);
+    let height_m = |x| level.at(0).ray(Vec3::new(x, 1.0, 0.2), Vec3::NEG_Y * 2.0, Layer::Characters).unwrap().point.y;
+    assert!((height_m(0.2) - 0.02).abs() < 0.004);
+    assert_eq!(height_m(3.0), 0.0);
 }

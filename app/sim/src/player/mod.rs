@@ -6,6 +6,7 @@ mod swing;
 mod travel;
 
 use echoform_anim::GraphState;
+use echoform_assets::take::Seen;
 use echoform_assets::{BodyPose, Bone, Proportions, Rigid, TakeFrame};
 use echoform_body::{PipelineState, Solved, Tracking};
 use glam::{DVec3, Quat, Vec3};
@@ -14,8 +15,9 @@ use serde::{Deserialize, Serialize};
 use swing::Swing;
 
 use crate::cues::Cue;
+use crate::figure::eased;
 use crate::step::Step;
-use crate::{EventKind, Flight, Level, STEP_S, Walker, World};
+use crate::{Collision, EventKind, Flight, Level, STEP_S, Walker, World};
 
 /// Every character's health when unhurt.
 pub(crate) const FULL_HEALTH: f32 = 100.0;
@@ -67,6 +69,9 @@ struct Weights {
     legs: f32,
     upper_body: f32,
     flight: f32,
+    /// The part of `upper_body` that is the throw, and not arms that swing with a walk.
+    #[serde(default)]
+    throw: f32,
 }
 
 impl Player {
@@ -130,18 +135,25 @@ impl Player {
 
     /// This tick of a take that has these proportions, and at whose start the stick's travel was `first_travel`.
     pub(crate) fn take_frame(&self, first_travel: Rigid, proportions: &Proportions) -> TakeFrame {
-        let Solved { mut pose, estimated } = self.body.performed;
-        // A performer who is measured afresh during a take still stands on its floor.
+        let Solved { pose, estimated } = self.body.performed;
+        let (pose, root) = (self.resized(pose, proportions), first_travel.inverse() * self.travel);
+        TakeFrame { pose, root, estimated, ..TakeFrame::default() }
+    }
+
+    /// What was shown in place of that frame, while an animation had any of the body.
+    pub(crate) fn seen(&self, proportions: &Proportions, collision: &Collision) -> Option<Seen> {
+        let Weights { legs, upper_body, flight, throw } = self.weights;
+        let pose = || self.resized(self.figure(collision).pose, proportions);
+        (legs + upper_body + flight > 0.0).then(|| Seen { pose: pose(), gesture: eased(throw) * (1.0 - flight) })
+    }
+
+    /// A performer who is measured afresh during a take still stands on its floor.
+    fn resized(&self, mut pose: BodyPose, proportions: &Proportions) -> BodyPose {
         if *proportions != self.body.proportions {
             let hip_height_m = |body: &Proportions| body.rest_position_m(Bone::Hips).y.max(0.01);
             pose.hips_m.y *= hip_height_m(proportions) / hip_height_m(&self.body.proportions);
         }
-        TakeFrame { pose, root: first_travel.inverse() * self.travel, estimated, ..TakeFrame::default() }
-    }
-
-    /// What was shown, while an animation such as the desktop's throw stood in for the arms.
-    pub(crate) fn animated_pose(&self) -> Option<BodyPose> {
-        (self.weights.upper_body > 0.0).then_some(self.body.shown.pose)
+        pose
     }
 
     /// What brings a point of this tick's stage into the stage of a later tick.

@@ -1,14 +1,14 @@
 //! The player's body: tracking through the stages, with animation filling in where the body cannot follow.
 
 use echoform_assets::{BodyPose, Bone, BoneMask, Rigid, Side};
-use echoform_body::{Context, PipelineState, Solved};
+use echoform_body::{Context, PipelineState};
 use glam::Vec3;
 
 use super::Player;
 use super::travel::FALL_AFTER_S;
 use crate::cues::Cue;
 use crate::figure::{blend, eased, ramp};
-use crate::step::{Input, Step};
+use crate::step::{Input, Past, Step};
 use crate::{Action, Collision, EventKind, Figure, STEP_S};
 
 /// Slower stick movement leaves the legs to the tracking.
@@ -44,6 +44,7 @@ impl Player {
         let arms_are_free = input.controls.puppet && (is_carried || self.unhurt_s < 0.4);
         ramp(&mut self.weights.legs, is_carried, if is_carried { BLEND_S } else { 2.0 * BLEND_S });
         ramp(&mut self.weights.upper_body, arms_are_free || self.throw_s.is_some(), BLEND_S);
+        ramp(&mut self.weights.throw, self.throw_s.is_some(), BLEND_S);
         ramp(&mut self.weights.flight, self.flight.is_some(), 2.0 * BLEND_S);
 
         self.raw = *input.tracking;
@@ -69,7 +70,7 @@ impl Player {
     }
 
     /// What the stages would be told for a step of `dt_s` after this state's.
-    pub(crate) fn context<'a>(&'a self, dt_s: f32, past: &'a dyn Fn(f32) -> Option<Solved>) -> Context<'a> {
+    pub(crate) fn context<'a>(&'a self, dt_s: f32, past: Past<'a>) -> Context<'a> {
         context(&self.animation, self.weights, dt_s, past)
     }
 
@@ -92,18 +93,13 @@ impl Player {
     }
 }
 
-fn context<'a>(
-    animation: &'a BodyPose,
-    weights: super::Weights,
-    dt_s: f32,
-    past: &'a dyn Fn(f32) -> Option<Solved>,
-) -> Context<'a> {
+fn context<'a>(animation: &'a BodyPose, weights: super::Weights, dt_s: f32, past: Past<'a>) -> Context<'a> {
     let mut context = Context::new(dt_s);
     context.animation = Some(animation);
     context.legs_weight = eased(weights.legs);
     // A flying pose lies flat, and only `figure` shows it: the wearer's own arms and head stay theirs.
     context.upper_body_weight = eased(weights.upper_body) * (1.0 - weights.flight);
     context.legs_weight *= 1.0 - weights.flight;
-    context.past = Some(past);
+    (context.past, context.past_face) = (Some(past.body), Some(past.face));
     context
 }

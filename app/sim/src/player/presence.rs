@@ -117,7 +117,8 @@ impl Player {
             let kick_mps = (ankles_m[side as usize] - last_ankles_m[side as usize]) / STEP_S;
             // Legs that the stick animates are only a picture of walking, which the capsule does.
             if self.weights.legs == 0.0 && kick_mps.length() < FASTEST_FOOT_MPS {
-                let [knee_m, ankle_m, toes_m] = [Bone::LeftLowerLeg, Bone::LeftFoot, Bone::LeftToes].map(|bone| in_world(bone.on(side)));
+                let [knee_m, ankle_m, toes_m] =
+                    [Bone::LeftLowerLeg, Bone::LeftFoot, Bone::LeftToes].map(|bone| in_world(bone.on(side)));
                 for ends_m in [[knee_m, ankle_m], [ankle_m, toes_m.with_y(toes_m.y.max(ankle_m.y))]] {
                     push(ends_m, LEG, world_from_stage.rotation * kick_mps, LimbKind::Other);
                 }

@@ -100,7 +100,10 @@ fn steer(prop: &mut Prop, wanted: Rigid, carried_mps: Vec3, head_m: Vec3, step: 
     let turn = wanted.rotation * prop.world_from_prop.rotation.conjugate();
     let turn_rad = (if turn.w < 0.0 { -turn } else { turn }).to_scaled_axis();
     let closing_mps = (wanted.position - prop.world_from_prop.position) * (STIFFNESS / STEP_S);
-    prop.launch(closing_mps.clamp_length_max(20.0) + carried_mps, (turn_rad * STIFFNESS / STEP_S).clamp_length_max(40.0));
+    prop.launch(
+        closing_mps.clamp_length_max(20.0) + carried_mps,
+        (turn_rad * STIFFNESS / STEP_S).clamp_length_max(40.0),
+    );
     true
 }
 

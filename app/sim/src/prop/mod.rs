@@ -154,6 +154,9 @@ pub(crate) fn pose(level: &Level, [from, to]: [&[Prop]; 2], fraction: f32, world
         let before = from.get(row).filter(|old| old.index == prop.index).map(|old| old.world_from_prop);
         let before = before.filter(|old| *old != now && old.position.distance(now.position) < 1.0);
         let world_from_prop = before.map_or(now, |old| old.lerp(now, fraction)).to_affine();
-        source.parts.iter().for_each(|&(node, prop_from_node)| world_from_nodes[node] = world_from_prop * prop_from_node);
+        source
+            .parts
+            .iter()
+            .for_each(|&(node, prop_from_node)| world_from_nodes[node] = world_from_prop * prop_from_node);
     }
 }

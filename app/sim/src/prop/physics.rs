@@ -9,11 +9,11 @@ use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 
 use super::Prop;
 use super::solver::Solver;
+use crate::STEP_S;
 use crate::collision::Loose;
 use crate::entity::{Component, Entities, Id};
 use crate::event::{Event, EventKind, EventLog};
 use crate::level::{Layer, Level, PlatformId};
-use crate::STEP_S;
 
 /// A sleeper this near to where a moving prop can get in a step is woken. It is more than rapier looks ahead.
 const WAKING_GAP_M: f32 = 0.03;
@@ -74,8 +74,12 @@ impl Physics {
             self.lose_despawned(entities, level);
         }
         self.waking.clear();
-        entities.query_mut::<&Prop>().into_iter().for_each(|prop| self.waking.extend((!prop.asleep).then(|| prop.index())));
-        let is_moved = |&&(index, platform): &&(usize, PlatformId)| is_reached(&self.loose, index, platform, level, tick);
+        entities
+            .query_mut::<&Prop>()
+            .into_iter()
+            .for_each(|prop| self.waking.extend((!prop.asleep).then(|| prop.index())));
+        let is_moved =
+            |&&(index, platform): &&(usize, PlatformId)| is_reached(&self.loose, index, platform, level, tick);
         self.waking.extend(self.exposed.iter().filter(is_moved).map(|&(index, _)| index));
         if self.waking.is_empty() {
             return;
@@ -113,7 +117,8 @@ impl Physics {
             };
             solver.write(prop, source);
             let bounds = source.bounds_at(prop.world_from_prop);
-            let fastest_mps = prop.velocity_mps.length() + prop.spin_rad_per_s.length() * bounds.half_extents().length();
+            let fastest_mps =
+                prop.velocity_mps.length() + prop.spin_rad_per_s.length() * bounds.half_extents().length();
             // It may have been moved since the last step, from under something.
             let was = self.loose.get(index).map_or(bounds, |placed| placed.bounds);
             for reach in [bounds.loosened(fastest_mps * STEP_S + WAKING_GAP_M), was.loosened(WAKING_GAP_M)] {
@@ -127,7 +132,14 @@ impl Physics {
     }
 
     /// Tells whether any prop is still awake.
-    fn read_back(&self, solver: &Solver, entities: &mut Entities, level: &Level, tick: u64, events: &mut EventLog) -> bool {
+    fn read_back(
+        &self,
+        solver: &Solver,
+        entities: &mut Entities,
+        level: &Level,
+        tick: u64,
+        events: &mut EventLog,
+    ) -> bool {
         let (mut is_any_awake, mut impacts) = (false, 0);
         for (index, before) in self.loose.passing(|_, _| true).filter(|&(index, _)| solver.has(index)) {
             let Some(prop) = self.prop(entities, index) else { continue };

@@ -61,7 +61,8 @@ impl Solver {
     pub fn read(&self, prop: &mut Prop) {
         if let Some(body) = self.bodies[prop.index()].map(|handle| &self.world.bodies[handle]) {
             (prop.world_from_prop, prop.asleep) = (rigid(body.position()), body.is_sleeping());
-            let (velocity_mps, spin_rad_per_s) = if prop.asleep { Default::default() } else { (body.linvel(), body.angvel()) };
+            let (velocity_mps, spin_rad_per_s) =
+                if prop.asleep { Default::default() } else { (body.linvel(), body.angvel()) };
             (prop.velocity_mps, prop.spin_rad_per_s) = (velocity_mps, spin_rad_per_s);
         }
     }
@@ -83,7 +84,11 @@ impl Solver {
         if let Some(axis) = source.hinge {
             let world_from_pivot = source.home * Rigid::new(source.origin_m, Quat::IDENTITY);
             let pivot = self.world.insert_body(RigidBodyBuilder::fixed().pose(pose(world_from_pivot)));
-            self.world.insert_impulse_joint(pivot, handle, RevoluteJointBuilder::new(axis).local_anchor2(source.origin_m));
+            self.world.insert_impulse_joint(
+                pivot,
+                handle,
+                RevoluteJointBuilder::new(axis).local_anchor2(source.origin_m),
+            );
         }
         self.bodies[prop.index()] = Some(handle);
         handle

@@ -46,11 +46,15 @@ impl Save {
         }
         let (graph, fingerprint) = (&*world.graph, world.graph.fingerprint());
         let is_same_graph = std::mem::replace(&mut self.graph_fingerprint, fingerprint) == fingerprint;
-        if !(is_same_graph && graph.is_valid(&state.player.graph) && state.enemies().iter().all(|it| it.fits_graph(graph))) {
+        if !(is_same_graph
+            && graph.is_valid(&state.player.graph)
+            && state.enemies().iter().all(|it| it.fits_graph(graph)))
+        {
             state.player.graph = graph.start();
             state.entities.change(|enemy: &mut Enemy| enemy.restart_graph(graph));
         }
-        (self.state, self.platform_names, self.prop_names) = (state, level.platform_names.clone(), level.prop_names.clone());
+        (self.state, self.platform_names, self.prop_names) =
+            (state, level.platform_names.clone(), level.prop_names.clone());
         Ok(())
     }
 }
@@ -74,7 +78,9 @@ fn find_platform(old_id: PlatformId, old_names: &[String], level: &Level) -> Res
     // Names need not be unique, so one that has kept its place is preferred.
     let mut candidates = std::iter::once(old_id.0 as usize).chain(1..level.platform_names.len());
     let found = candidates.find(|&index| level.platform_names.get(index).is_some_and(|own| own == name));
-    found.map(|index| PlatformId(index as u32)).ok_or_else(|| Error::new(format!("there is no moving platform {name:?}")))
+    found
+        .map(|index| PlatformId(index as u32))
+        .ok_or_else(|| Error::new(format!("there is no moving platform {name:?}")))
 }
 
 /// `found` has the level's index for each of the save's props.

@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use echoform_assets::{Error, Marker, Proportions, Result, Take, TakeFrame, limits};
-use echoform_body::Solved;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::history::Performed;
 use super::view::Viewer;
 use super::{Game, Poser};
 use crate::routine::{MAX_MARKERS, RoutineId, Routines};
@@ -61,7 +61,7 @@ pub struct Save {
     pub cast: Cast,
     state: State,
     routines: Routines,
-    performed_before: Vec<Solved>,
+    performed_before: Vec<Performed>,
     /// What the state's platform and prop numbers and graph positions refer to.
     platform_names: Arc<[String]>,
     prop_names: Arc<[String]>,
@@ -76,7 +76,7 @@ struct Payload {
     state: State,
     #[serde(deserialize_with = "limits::bounded::<MAX_ROUTINES, _, _>")]
     routines: Vec<StoredRoutine>,
-    performed_before: Vec<Solved>,
+    performed_before: Vec<Performed>,
     #[serde(deserialize_with = "limits::bounded::<{ limits::NODES + 1 }, _, _>")]
     platform_names: Vec<String>,
     #[serde(deserialize_with = "limits::bounded::<{ crate::MAX_PROPS }, _, _>")]
@@ -142,8 +142,16 @@ impl Save {
         let unpacked = miniz_oxide::inflate::decompress_to_vec_with_limit(packed, MAX_UNPACKED_BYTES);
         let unpacked = unpacked.map_err(|error| damaged(&error))?;
         let payload = if version < 2 { parse(&unpacked).and_then(v1::Payload::convert) } else { parse(&unpacked) };
-        let Payload { cast, state, routines: stored, performed_before, platform_names, prop_names, graph_fingerprint, rewound } =
-            payload.map_err(|error| damaged(&error))?;
+        let Payload {
+            cast,
+            state,
+            routines: stored,
+            performed_before,
+            platform_names,
+            prop_names,
+            graph_fingerprint,
+            rewound,
+        } = payload.map_err(|error| damaged(&error))?;
 
         let mut routines = Routines::default();
         for StoredRoutine { id, fps, proportions, frames, markers } in stored {

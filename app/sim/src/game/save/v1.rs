@@ -51,7 +51,7 @@ impl Payload {
             cast,
             state: crate::state::State { tick, player, terms: Default::default(), events, entities },
             routines,
-            performed_before,
+            performed_before: performed_before.into_iter().map(|body| (body, None)).collect(),
             platform_names,
             prop_names: Vec::new(),
             graph_fingerprint,

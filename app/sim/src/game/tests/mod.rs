@@ -1,9 +1,12 @@
 //! The whole game, played through its public interface.
 
 mod axes;
+mod extensions;
 mod fights;
 mod flight;
+mod props;
 mod saves;
+mod takes;
 mod time;
 
 use echoform_assets::{Rigid, Side};

@@ -2,7 +2,7 @@ use glam::vec2;
 
 use super::*;
 use crate::level::testing::Random;
-use crate::{Cast, HISTORY_TICKS, Playback, Recording, Save};
+use crate::{Cast, HISTORY_TICKS, Playback, Recording, Save, State};
 
 /// Pause, rewind, save, load and record, over nothing but a list of each tick's hash.
 #[derive(Default)]
@@ -43,22 +43,29 @@ impl Model {
 
 #[test]
 fn any_sequence_of_pause_rewind_save_load_and_record_matches_a_simple_model() {
-    let world = world_in(open_floor());
+    let crates_m = [[0.0, 0.25, -1.0], [0.0, 0.75, -1.0], [0.8, 3.0, 0.0], [-1.0, 0.25, 0.5]];
+    let world = world_in(props::with_crates(open_floor(), &crates_m));
     for seed in 0..2 {
-        let (mut game, mut random) = (Game::new(world.clone()).unwrap(), Random(seed));
+        let (mut game, mut random) = (Game::extended(world.clone(), extensions::sparks()).unwrap(), Random(seed));
         let mut model = Model { history: vec![(0, game.state().hash())], ..Model::default() };
-        let mut slot: Option<(Save, (u64, u64))> = None;
+        let mut slot: Option<(Save, State)> = None;
         for round in 0..120 {
             let hold = |down, action| if down { Command::Press(action) } else { Command::Release(action) };
             match random.range(0.0, 10.0) as u32 {
                 0 => (tap(&mut game, Action::Pause), model.paused ^= true).0,
                 1 => (model.rewinding ^= true, game.command(hold(model.rewinding, Action::Rewind))).0,
                 2 => (model.forwarding ^= true, game.command(hold(model.forwarding, Action::Forward))).0,
-                3 => slot = Some((game.save(Cast::default()), model.history[model.shown])),
+                3 => {
+                    let bytes = game.save(Cast::default()).encode().unwrap();
+                    slot = Some((Save::decode(&bytes).unwrap(), game.state().clone()));
+                }
                 4 if let Some((save, saved)) = &slot => {
+                    // A load keeps what has been learned of the real player's size since.
+                    let mut saved = saved.clone();
+                    world.pipeline.keep_measurements(&game.state().player.body, &mut saved.player.body);
                     game.load(save.clone(), world.clone()).unwrap();
                     model = Model {
-                        history: vec![*saved],
+                        history: vec![(saved.tick(), saved.hash())],
                         countdown: model.countdown,
                         frames: model.frames,
                         ..Model::default()
@@ -70,6 +77,7 @@ fn any_sequence_of_pause_rewind_save_load_and_record_matches_a_simple_model() {
                 5 => (game.stop_recording(), model.countdown = None).0,
                 6 => game.command(Command::Move(vec2(random.range(-1.0, 1.0), random.range(-1.0, 1.0)))),
                 7 => tap(&mut game, Action::Jump),
+                8 => game.send(extensions::Strike(3)),
                 _ => {}
             }
             // One long stretch fills the ring and wraps it.

@@ -12,7 +12,7 @@ use crate::level::testing::{fixed_triangles, penetration};
 fn wander(model: &Model, seconds: u32) {
     let (level, tuning) = (Level::new(model).unwrap(), Tuning::default());
     let triangles = fixed_triangles(&level);
-    let places = level.spots().iter().filter(|spot| spot.kind != crate::SpotKind::Axe);
+    let places = level.spots().iter().filter(|spot| !matches!(spot.kind, crate::SpotKind::Axe | crate::SpotKind::Gate));
     let places =
         places.map(|spot| (spot.name.clone(), level.world_from_platform(spot.platform, 0) * spot.platform_from_spot));
     let starts: Vec<_> = places.chain([("spawn".to_owned(), level.spawn())]).collect();
