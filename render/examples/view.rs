@@ -2,10 +2,11 @@
 //!
 //! ```text
 //! view OUT.png [eye=X,Y,Z] [target=X,Y,Z] [fov=DEGREES] [size=W,H] [level=FILE|none] [avatar=FILE|none]
-//!      [at=X,Y,Z] [turn=DEGREES] [axe=X,Y,Z] [preset=quest2|quest3|pc]
+//!      [at=X,Y,Z] [turn=DEGREES] [axe=X,Y,Z] [preset=quest2|quest3|pc] [sky=studio] [light=X,Y,Z]
 //!      [effects=FILE.json] [effect=NAME] [age=S] [velocity=X,Y,Z] [OUT2.png [eye=..] ..]
 //! ```
 //!
+//! `light` is one white light from that direction and nothing else, on grey: for comparing with other renderers.
 //! An effect is shown at the target: fired `age` seconds ago, and from an emitter that has come at `velocity`.
 //! Each further PNG starts from the settings of the one before, and shares the models.
 
@@ -15,7 +16,7 @@ use std::path::Path;
 
 use echoform_assets::effect::Effects;
 use echoform_assets::{builtin, read_avatar, read_model};
-use echoform_render::{Burst, Moment, Source, Trails};
+use echoform_render::{Backdrop, Burst, Moment, Sky, Source, Trails};
 use echoform_render::{Camera, DrawList, Fov, Gpu, GpuOptions, Look, OffscreenTarget, Preset, Renderer};
 use glam::{Affine3A, Quat, Vec3};
 
@@ -43,9 +44,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let mut renderer = Renderer::new(&gpu, preset)?;
     let uploader = renderer.uploader().clone();
+    let mut list = DrawList::default();
     let level = match setting("level") {
         Some("none") => None,
-        Some(file) => Some(uploader.level(&read_model(Path::new(file))?)?),
+        Some(file) => {
+            let model = read_model(Path::new(file))?;
+            list.sky = Sky::of_level(&model).0;
+            Some(uploader.baked_level(&model, &[])?.0)
+        }
         None => Some(uploader.level(&builtin::level())?),
     };
     let avatar = match setting("avatar") {
@@ -57,7 +63,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         avatar.map(|avatar| uploader.avatar(&avatar).map(|model| (model, avatar.rig.body_from_model))).transpose()?;
     let axe = uploader.prop(&builtin::axe())?;
 
-    let mut list = DrawList::default();
     if let Some(file) = setting("effects") {
         list.effects = Effects::read(Path::new(file))?;
     }
@@ -66,6 +71,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let fov = Fov::symmetric(numbers(settings, "fov", [55.0])?[0].to_radians(), width / height);
         let (eye, target) = (numbers(settings, "eye", [1.5, 1.6, 3.0])?, numbers(settings, "target", [0.0, 1.1, 0.0])?);
         list.clear();
+        choose_light(settings, &mut list)?;
         list.set_camera(Camera::looking_at(eye.into(), target.into(), fov));
         if let Some(level) = &level {
             list.add(level, Affine3A::IDENTITY, Look::default());
@@ -73,7 +79,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         if let Some((model, body_from_model)) = &avatar {
             let turn = Quat::from_rotation_y(numbers(settings, "turn", [180.0])?[0].to_radians());
             let world_from_body = Affine3A::from_rotation_translation(turn, numbers(settings, "at", [0.0; 3])?.into());
-            list.add(model, world_from_body * *body_from_model, Look::default());
+            list.add(
+                model,
+                world_from_body * *body_from_model,
+                Look { shadow: !settings.contains_key("light"), ..Look::default() },
+            );
         }
         if settings.contains_key("axe") {
             list.add(
@@ -87,6 +97,18 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (picture, stats) = renderer.capture(&mut target, &list)?;
         image::save_buffer(file, &picture.rgba, picture.width, picture.height, image::ColorType::Rgba8)?;
         println!("{file}: {} draws, {} triangles", stats.draws, stats.triangles);
+    }
+    Ok(())
+}
+
+fn choose_light(settings: &Settings, list: &mut DrawList) -> Result<(), String> {
+    if settings.get("sky").is_some_and(|name| name == "studio") {
+        list.sky = Sky::STUDIO;
+    }
+    if settings.contains_key("light") {
+        (list.sky, list.backdrop) = (Sky::BLACK, Backdrop::Color(Vec3::splat(0.216)));
+        (list.sky.toward_sun, list.sky.sun_color) = (numbers(settings, "light", [0.0; 3])?.into(), Vec3::ONE);
+        list.sky.roll_off = 0.0;
     }
     Ok(())
 }

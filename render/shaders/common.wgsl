@@ -1,7 +1,36 @@
 // What every shader shares. `src/uniforms.rs` has the same structures, field for field.
+//
+// `build/flatten.rs` inlines every function, so one that is not an entry point may return only at its end. A function
+// whose name ends in `_half` may be run in half precision.
 
 const TAU = 6.28318530718;
 const MAX_LIGHTS = 4u;
+const NONE = 0xffffffffu;
+
+// What a pipeline is specialised for, as in `src/program.rs`. It is a constant by the time that a driver compiles the
+// shader, so a branch on it costs nothing.
+var<private> traits: u32;
+const POSED = 0x1u;
+const TWO_SIDED = 0x2u;
+const CUT = 0x4u;
+const BLEND = 0x8u;
+// It takes a `Look`: a glow, a dissolve, a ghost's outline. Scenery does not.
+const FIGURE = 0x10u;
+const OUTLINE = 0x20u;
+const WIDE_SHADOWS = 0x40u;
+const MAPS = 0x80u;
+const INSET = 0x100u;
+const CLOUDS = 0x200u;
+const SEA = 0x400u;
+const SKIN = 0x800u;
+const BURST = 0x1000u;
+const POINT_TRAIL = 0x2000u;
+const BODY_TRAIL = 0x4000u;
+const AURA = 0x8000u;
+
+fn has(any_of: u32) -> bool {
+    return (traits & any_of) != 0u;
+}
 
 struct View {
     clip_from_world: mat4x4f,
@@ -19,29 +48,50 @@ struct Light {
     color: vec4f,
 }
 
+struct Blow {
+    // w: one over the square of its reach.
+    position: vec4f,
+    // w: its age.
+    direction: vec4f,
+}
+
+// All that the CPU can work out from the sky alone.
+struct Daylight {
+    // w: the brightness above which colours roll off.
+    toward_sun: vec4f,
+    // w: what is left above that.
+    sun_color: vec4f,
+    // Ambient light on average, what facing up adds, and what facing sideways adds, away from and toward the sun.
+    // The first w: how much it differs by compass bearing.
+    ambient: array<vec4f, 4>,
+    // w: the share of the sun that comes round an edge.
+    rim_light: vec4f,
+    // w: the fill from the viewer's side.
+    toon_light: vec4f,
+    // Clouds' undersides, away from and toward the sun. w: the noise at which they start; how bright the stars are.
+    undersides: array<vec4f, 2>,
+    // w: the fog's density.
+    haze: vec4f,
+}
+
 struct Frame {
     // Two eyes, their two reflections, and the sun's views for the moving and the still shadows.
     views: array<View, 6>,
-    toward_sun: vec4f,
-    sun_color: vec4f,
-    // w: how bright the stars are.
-    zenith: vec4f,
-    // w: how much cloud there is.
-    horizon: vec4f,
-    // w: the strength of the light from the whole sky.
-    sunset: vec4f,
-    // w: the fog's density.
-    haze: vec4f,
+    day: Daylight,
     // For each shadow map, a texel in metres and as a share of the map.
     shadow_texels: vec4f,
-    // Where the viewer stands in the still shadow map, and one over its reach from there.
+    // Where the viewer stands in the still shadow map.
     shadow_focus: vec4f,
+    // For each shadow map, its strength in its middle and how that falls toward its edge.
+    shadow_fades: vec4f,
     fade: vec4f,
     // w: how far the vignette has closed.
     gaze: vec4f,
     lights: array<Light, MAX_LIGHTS>,
+    blows: array<Blow, 2>,
+    // Scenery has the lamps that follow these baked into it.
+    scenery_light_count: u32,
     light_count: u32,
-    wide_shadow_filter: u32,
     emitter_count: u32,
     newest_trail_slot: u32,
     // Wraps at 100 TAU, so that any frequency in hundredths stays continuous.
@@ -51,12 +101,15 @@ struct Frame {
     unused: f32,
 }
 
+// But for the view, meanings differ by shader.
 struct Draw {
-    // Meaning differs by shader.
     a: vec4f,
     b: vec4f,
     c: vec4f,
     first_view: u32,
+    first: u32,
+    count: u32,
+    stride: u32,
 }
 
 // The three rows of an affine transform.
@@ -74,6 +127,8 @@ var<immediate> draw: Draw;
 @group(0) @binding(8) var shadow_sampler: sampler_comparison;
 @group(0) @binding(9) var noise: texture_2d<f32>;
 @group(0) @binding(10) var noise_sampler: sampler;
+@group(0) @binding(11) var sky_table: texture_2d<f32>;
+@group(0) @binding(12) var table_sampler: sampler;
 @group(1) @binding(0) var base_texture: texture_2d<f32>;
 @group(1) @binding(1) var base_sampler: sampler;
 
@@ -122,20 +177,20 @@ fn random4(seed: u32) -> vec4f {
     return vec4f((v ^ (v >> vec4u(16u))) >> vec4u(8u)) / 16777216.0;
 }
 
-// Leaves colours below the knee alone and rolls the rest off toward white, keeping their hue.
-fn tone_map(color: vec3f) -> vec3f {
-    const KNEE = 0.6;
-    let peak = max(max(color.r, color.g), max(color.b, 1e-6));
-    let over = max(peak - KNEE, 0.0);
-    let shown = min(peak, KNEE) + over * (1.0 - KNEE) / (over + 1.0 - KNEE);
-    let lost = peak - shown;
-    return mix(color * (shown / peak), vec3f(shown), lost / (lost + 5.0));
+// Leaves colours below the knee alone and rolls the rest off toward white, keeping their hue. `grain` adds up to half a
+// step of the sRGB target, which hides the bands in a slow gradient.
+fn tone_map_half(color: vec3f, grain: f32) -> vec3f {
+    let peak = max(max(color.r, color.g), max(color.b, 1e-4));
+    let over = max(peak - frame.day.toward_sun.w, 0.0);
+    let kept = frame.day.sun_color.w * (over / (over + frame.day.sun_color.w));
+    let lost = over - kept;
+    let shown = min(peak, frame.day.toward_sun.w) + kept;
+    let whitened = shown * lost / (lost + 5.0);
+    return color * ((shown - whitened + grain * sqrt(shown)) / peak) + whitened;
 }
 
-// Adds half a step of the sRGB target, which hides the bands in a slow gradient.
-fn dither(color: vec3f, pixel: vec2f) -> vec3f {
-    let grain = fract(dot(pixel, vec2f(0.7548777, 0.5698403))) - 0.5;
-    return color + grain * sqrt(max(color, vec3f(0.0))) / 120.0;
+fn to_screen(color: vec3f, pixel: vec2f) -> vec3f {
+    return tone_map_half(color, fract(dot(pixel, vec2f(0.7548777, 0.5698403))) * (1.0 / 120.0) - 0.5 / 120.0);
 }
 
 // The corners of one triangle that covers the screen.

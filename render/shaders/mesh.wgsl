@@ -1,194 +1,142 @@
-// Meshes, still and skinned, for the eyes and for the sun.
+// The pixels of meshes: what all materials share, then lit ones, ghosts and the mirror's glass.
 
-const LIT = 0.0;
-const TOON = 1.0;
-const UNLIT = 2.0;
+@group(1) @binding(5) var emissive_texture: texture_2d<f32>;
+@group(1) @binding(12) var normal_texture: texture_2d<f32>;
+@group(1) @binding(13) var metal_rough_texture: texture_2d<f32>;
 
-struct Object {
-    world_from_model: Rows,
-    tint: vec4f,
-    // w: how much of a ghost it is.
-    glow: vec4f,
-    // How far it has dissolved; the height of its middle and one over its radius; how strong its rim light is.
-    dissolve: vec4f,
-    first_joint: u32,
+// The samples that a cut-out covers are given as a mask and not as alpha, so that alpha stays true for passthrough.
+struct Masked {
+    @location(0) color: vec4f,
+    @builtin(sample_mask) mask: u32,
 }
 
-struct Material {
-    base_color: vec4f,
-    // w: roughness.
-    emissive: vec4f,
-    // w: metallic.
-    shade: vec4f,
-    // LIT, TOON or UNLIT; the alpha below which it is cut away; whether alpha blends.
-    mode: vec4f,
-}
-
-@group(0) @binding(1) var<storage> objects: array<Object>;
-@group(1) @binding(2) var emissive_texture: texture_2d<f32>;
-@group(1) @binding(3) var<storage> materials: array<Material>;
-@group(1) @binding(4) var<storage> nodes: array<Rows>;
-
-struct Vertex {
-    @location(0) position: vec3f,
-    @location(1) normal: vec2f,
-    @location(2) uv: vec2f,
-    // The square root of the colour, which spends eight bits where the eye wants them.
-    @location(3) color: vec4f,
-    @location(4) material: u32,
-    // For each instance: its node and its object.
-    @location(5) instance: vec2u,
-}
-
-struct Influences {
-    @location(6) joints: vec4u,
-    @location(7) weights: vec4f,
-}
-
-struct MeshPixel {
-    @builtin(position) @invariant clip: vec4f,
-    @location(0) position: vec3f,
-    @location(1) to_eye: vec3f,
-    @location(2) normal: vec3f,
-    @location(3) uv: vec2f,
-    @location(4) @interpolate(perspective, centroid) color: vec4f,
-    // A place that stays with the surface as it moves, in metres; and the height in the object, from -1 to 1.
-    @location(5) grain: vec4f,
-    @location(6) @interpolate(flat) emissive: vec4f,
-    @location(7) @interpolate(flat) shade: vec4f,
-    @location(8) @interpolate(flat) glow: vec4f,
-    // The material's mode and cut-off; the object's dissolve and rim light.
-    @location(9) @interpolate(flat) mode: vec4f,
-    // The object's opacity, and whether the material's alpha blends.
-    @location(10) @interpolate(flat) opacity: vec2f,
-}
-
-fn mesh_pixel(vertex: Vertex, position: vec3f, normal: vec3f, scale: f32, view: u32) -> MeshPixel {
-    let object = &objects[vertex.instance.y];
-    let material = materials[vertex.material];
-    let dissolve = object.dissolve;
-    let tint = object.tint;
-    var pixel: MeshPixel;
-    pixel.clip = frame.views[view].clip_from_world * vec4f(position, 1.0);
-    pixel.position = position;
-    pixel.to_eye = frame.views[view].eye.xyz - position;
-    pixel.normal = unit(normal);
-    pixel.uv = vertex.uv;
-    pixel.color = vec4f(vertex.color.rgb * vertex.color.rgb * tint.rgb, vertex.color.a) * material.base_color;
-    pixel.grain = vec4f(vertex.position * scale, (position.y - dissolve.y) * dissolve.z);
-    pixel.emissive = material.emissive;
-    pixel.shade = vec4f(material.shade.rgb * tint.rgb, material.shade.w);
-    pixel.glow = object.glow;
-    pixel.mode = vec4f(material.mode.xy, dissolve.xw);
-    pixel.opacity = vec2f(tint.a, material.mode.z);
-    return pixel;
-}
-
-fn skin_of(instance: vec2u, influences: Influences) -> Rows {
-    return blend_joints(influences.joints + objects[instance.y].first_joint, influences.weights);
-}
-
-@vertex
-fn still_vertex(vertex: Vertex, @builtin(view_index) eye: u32) -> MeshPixel {
-    let node = nodes[vertex.instance.x];
-    let object = objects[vertex.instance.y].world_from_model;
-    let position = transform_point(object, transform_point(node, vertex.position));
-    let normal = transform_normal(object, unit(transform_normal(node, unfold_normal(vertex.normal))));
-    return mesh_pixel(vertex, position, normal, 1.0, draw.first_view + eye);
-}
-
-@vertex
-fn posed_vertex(vertex: Vertex, influences: Influences, @builtin(view_index) eye: u32) -> MeshPixel {
-    let skin = skin_of(vertex.instance, influences);
-    let normal = transform_normal(skin, unfold_normal(vertex.normal));
-    return mesh_pixel(vertex, transform_point(skin, vertex.position), normal, length(skin.x.xyz), draw.first_view + eye);
-}
-
-@vertex
-fn still_shadow_vertex(vertex: Vertex) -> @builtin(position) vec4f {
-    let in_model = transform_point(nodes[vertex.instance.x], vertex.position);
-    let position = transform_point(objects[vertex.instance.y].world_from_model, in_model);
-    return frame.views[draw.first_view].clip_from_world * vec4f(position, 1.0);
-}
-
-@vertex
-fn posed_shadow_vertex(vertex: Vertex, influences: Influences) -> @builtin(position) vec4f {
-    let position = transform_point(skin_of(vertex.instance, influences), vertex.position);
-    return frame.views[draw.first_view].clip_from_world * vec4f(position, 1.0);
-}
-
-// The colour of a pixel, given its texel and any light of its own to add.
-fn mesh_color(pixel: MeshPixel, texel: vec3f, own_light: vec3f) -> vec3f {
-    let emissive = pixel.emissive.rgb * textureSample(emissive_texture, base_sampler, pixel.uv).rgb + own_light;
-    let to_eye = unit(pixel.to_eye);
-    // The triangle's own plane says which side is seen, however mirrors and negative scales have turned its winding.
-    let plane = cross(dpdx(pixel.to_eye), dpdy(pixel.to_eye));
-    let seen_from_behind = dot(plane, pixel.normal) * dot(plane, to_eye) < 0.0;
-    let normal = unit(select(pixel.normal, -pixel.normal, seen_from_behind));
-    let surface = Surface(pixel.position, normal, to_eye, pixel.color.rgb * texel, pixel.shade.w, pixel.emissive.w);
-
-    var color = surface.albedo;
-    if pixel.mode.x == LIT {
-        // Characters and props get a little fill from the viewer's side, so that a face in the shade can be read.
-        let fill = 0.16 * pixel.mode.w * frame.sunset.w * saturate(dot(normal, to_eye));
-        color = shade(surface) + surface.albedo * fill;
-    } else if pixel.mode.x == TOON {
-        color = shade_toon(surface, pixel.shade.rgb * texel);
+// The normal on the side that is seen, bent by any map. `bend` multiplies the map's tilt.
+fn seen_normal(pixel: MeshPixel, uv: vec2f, bend: f32) -> vec3f {
+    var normal = unit(pixel.normal);
+    if normal_varies() {
+        let across = dpdx(pixel.to_eye);
+        let down = dpdy(pixel.to_eye);
+        let plane = cross(across, down);
+        let facing = dot(plane, normal);
+        if has(MAPS) {
+            // The texture's own axes on the surface, from how it changes across the screen.
+            let by_across = cross(down, normal);
+            let by_down = cross(normal, across);
+            let along_u = by_across * dpdx(uv.x) + by_down * dpdy(uv.x);
+            let along_v = by_across * dpdx(uv.y) + by_down * dpdy(uv.y);
+            let tilt = textureSample(normal_texture, base_sampler, uv).xyz * 2.0 - 1.0;
+            normal = unit(normal * tilt.z + (unit(along_v) * tilt.y - unit(along_u) * tilt.x) * (bend * sign(facing)));
+        }
+        // The triangle's own plane says which side is seen, however mirrors and negative scales have turned its winding.
+        if has(TWO_SIDED) && facing * dot(plane, pixel.to_eye) < 0.0 {
+            normal = -normal;
+        }
     }
-    let edge = 1.0 - saturate(dot(normal, to_eye));
-    let rim = edge * edge * edge;
-    let backlight = saturate(-dot(to_eye, frame.toward_sun.xyz));
-    let rim_light = frame.horizon.rgb * 0.5 + frame.zenith.rgb * 2.0 + frame.sun_color.rgb * (0.35 * backlight * backlight);
-    color += rim_light * (rim * pixel.mode.w * saturate(0.7 + normal.y)) + pixel.glow.rgb * (0.012 + 2.2 * rim);
-    color = mix(color + emissive, pixel.glow.rgb * (0.3 + 1.7 * edge * edge) + color * 0.15 + own_light, pixel.glow.w);
-    color = mix(color, sky_gradient(-to_eye), fog_share(pixel.position, pixel.to_eye));
-    return dither(tone_map(color), pixel.clip.xy);
+    return normal;
 }
 
 // How far a pixel is from being cut away by dissolving. Below zero it is gone.
 fn margin(pixel: MeshPixel) -> f32 {
-    let at = pixel.grain.xyz;
-    let blotches = textureSampleLevel(noise, noise_sampler, (at.xy + at.z * vec2f(0.7, 0.4)) * 0.4, 0.0).g;
-    let lasts_until = 0.04 + 0.52 * blotches + 0.4 * saturate(0.5 - 0.5 * pixel.grain.w);
-    return select(1.0, lasts_until - pixel.mode.z, pixel.mode.z > 0.0);
+    var left = 1.0;
+    if has(FIGURE) && has(CUT | BLEND) && pixel.look.x > 0.0 {
+        let at = pixel.grain.xyz;
+        let blotches = textureSampleLevel(noise, noise_sampler, (at.xy + at.z * vec2f(0.7, 0.4)) * 0.4, 0.0).g;
+        left = 0.04 + 0.52 * blotches + 0.4 * saturate(0.5 - 0.5 * pixel.grain.w) - pixel.look.x;
+    }
+    return left;
 }
 
-fn burning_edge(pixel: MeshPixel, left: f32) -> vec3f {
-    let heat = saturate(1.0 - left / 0.035);
-    return (pixel.glow.rgb * 3.0 + vec3f(0.25, 0.5, 0.6)) * heat * heat * 2.0;
+fn ghostly(pixel: MeshPixel, color: vec3f, edge: f32) -> vec3f {
+    return pixel.glow.rgb * (0.3 + 1.7 * edge * edge) + color * 0.15;
+}
+
+// Adds the object's look and the fog to a shaded colour. In a cut-out, alpha is the share of the pixel that is covered.
+fn finish(pixel: MeshPixel, angles: Angles, shaded: vec3f, own_alpha: f32) -> vec4f {
+    var color = shaded;
+    var alpha = 1.0;
+    if has(CUT) {
+        alpha = saturate((own_alpha - pixel.mode.y) / max(fwidth(own_alpha), 1e-4) + 0.5);
+    } else if has(BLEND) {
+        alpha = mix(step(pixel.mode.y, own_alpha), own_alpha, pixel.mode.z);
+    }
+    if has(FIGURE) {
+        let edge = 1.0 - saturate(angles.normal_eye);
+        color += pixel.glow.rgb * (0.012 + 2.2 * edge * edge * edge);
+        if has(BLEND) {
+            color = mix(color, ghostly(pixel, color, edge), pixel.glow.w);
+            alpha *= pixel.look.z * mix(1.0, 0.35 + 0.65 * edge, pixel.glow.w);
+        }
+        if has(CUT | BLEND) {
+            let left = margin(pixel);
+            let heat = saturate(1.0 - left / 0.035);
+            color += (pixel.glow.rgb * 6.0 + vec3f(0.5, 1.0, 1.2)) * (heat * heat);
+            alpha *= step(0.0, left);
+        }
+    }
+    let fog = fog_share(pixel.position.y, pixel.to_eye.y, angles.distance_m);
+    color = to_screen(mix(color, sky_gradient(-angles.to_eye.y, -angles.eye_sun).rgb, fog), pixel.clip.xy);
+    return vec4f(color * select(1.0, alpha, has(BLEND)), alpha);
+}
+
+fn masked(color: vec4f) -> Masked {
+    return Masked(vec4f(color.rgb, 1.0), (1u << u32(color.a * 4.0 + 0.5)) - 1u);
+}
+
+fn lit_color(pixel: MeshPixel) -> vec4f {
+    let base = pixel.color * textureSample(base_texture, base_sampler, pixel.uv);
+    let emissive = pixel.emissive.rgb * textureSample(emissive_texture, base_sampler, pixel.uv).rgb;
+    let angles = angles_of(seen_normal(pixel, pixel.uv, pixel.factors.z), pixel.to_eye);
+    var metal_rough = vec2f(pixel.mode.w, pixel.emissive.w);
+    if has(MAPS) {
+        metal_rough = max(textureSample(metal_rough_texture, base_sampler, pixel.uv).bg * pixel.factors.xy, vec2f(0.0, 0.12));
+    }
+    var color = base.rgb;
+    if pixel.mode.x > 0.0 {
+        var environs = Environs(vec3f(0.0), pixel.still, pixel.moving);
+        var light = pixel.light.rgb + lamps(pixel.position, angles.normal);
+        if normal_varies() {
+            environs = environs_at(pixel.position, angles.normal);
+            light += environs.ambient * pixel.light.w;
+        }
+        if has(FIGURE) {
+            // Characters and props get a little fill from the viewer's side, so that a face in the shade can be read.
+            light += frame.day.toon_light.w * pixel.look.y * saturate(angles.normal_eye);
+        }
+        color = shade(angles, base.rgb, metal_rough.x, metal_rough.y, sunlight(environs), light, pixel.light.w);
+        if has(FIGURE) {
+            let edge = 1.0 - saturate(angles.normal_eye);
+            let backlight = saturate(-angles.eye_sun);
+            let rim_light = frame.day.rim_light.rgb + frame.day.sun_color.rgb * (frame.day.rim_light.w * backlight * backlight);
+            color += rim_light * (edge * edge * edge * pixel.look.y * saturate(0.7 + angles.normal.y));
+        }
+    }
+    return finish(pixel, angles, color + emissive, base.a);
 }
 
 @fragment
-fn opaque_fragment(pixel: MeshPixel) -> @location(0) vec4f {
-    return vec4f(mesh_color(pixel, textureSample(base_texture, base_sampler, pixel.uv).rgb, vec3f(0.0)), 1.0);
-}
-
-// Alpha becomes coverage, so that multisampling smooths the edge of a mask.
-@fragment
-fn cut_fragment(pixel: MeshPixel) -> @location(0) vec4f {
-    let texel = textureSample(base_texture, base_sampler, pixel.uv);
-    let alpha = texel.a * pixel.color.a;
-    let left = margin(pixel);
-    let coverage = saturate((alpha - pixel.mode.y) / max(fwidth(alpha), 1e-4) + 0.5) * step(0.0, left);
-    return vec4f(mesh_color(pixel, texel.rgb, burning_edge(pixel, left)), coverage);
+fn lit_fragment(pixel: MeshPixel) -> @location(0) vec4f {
+    return lit_color(pixel);
 }
 
 @fragment
-fn blend_fragment(pixel: MeshPixel) -> @location(0) vec4f {
-    let texel = textureSample(base_texture, base_sampler, pixel.uv);
-    let own_alpha = texel.a * pixel.color.a;
-    let left = margin(pixel);
-    let edge = 1.0 - abs(dot(unit(pixel.normal), unit(pixel.to_eye)));
-    let alpha = mix(step(pixel.mode.y, own_alpha), own_alpha, pixel.opacity.y) * step(0.0, left)
-        * pixel.opacity.x * mix(1.0, 0.35 + 0.65 * edge, pixel.glow.w);
-    return vec4f(mesh_color(pixel, texel.rgb, burning_edge(pixel, left)) * alpha, alpha);
+fn lit_cut_fragment(pixel: MeshPixel) -> Masked {
+    return masked(lit_color(pixel));
 }
 
-// Depth alone, with the holes left open: for shadows, and for the nearest surface of a ghost.
+// So little of a ghost's own colour shows that it is not worth lighting.
+@fragment
+fn ghost_fragment(pixel: MeshPixel) -> @location(0) vec4f {
+    let base = pixel.color * textureSample(base_texture, base_sampler, pixel.uv);
+    var angles = angles_of(unit(pixel.normal), pixel.to_eye);
+    angles.normal_eye = abs(angles.normal_eye);
+    return finish(pixel, angles, base.rgb * 0.6, base.a);
+}
+
+// Depth alone, with the holes left open: for shadows, and for the nearest surface of a ghost or a body of particles.
 @fragment
 fn holes_fragment(pixel: MeshPixel) {
     let alpha = textureSample(base_texture, base_sampler, pixel.uv).a * pixel.color.a;
-    if alpha < max(pixel.mode.y, pixel.opacity.y - 0.5) || margin(pixel) < 0.0 {
+    if alpha < max(pixel.mode.y, pixel.mode.z - 0.5) || margin(pixel) < 0.0 {
         discard;
     }
 }
@@ -196,7 +144,8 @@ fn holes_fragment(pixel: MeshPixel) {
 // The glass in front of a reflection: a faint cool film, which thickens with distance until the mirror is bare metal.
 @fragment
 fn glass_fragment(pixel: MeshPixel) -> @location(0) vec4f {
-    let alpha = mix(0.06, 1.0, draw.a.x);
-    return vec4f(mesh_color(pixel, vec3f(1.0), vec3f(0.0)) * alpha, alpha);
+    let ray = reflect(-unit(pixel.to_eye), pixel.normal);
+    let sky = sky_gradient(ray.y, dot(ray, frame.day.toward_sun.xyz)).rgb;
+    return vec4f(tone_map_half(sky * pixel.color.rgb * 1.2, 0.0), 1.0) * mix(0.06, 1.0, draw.a.x);
 }
 

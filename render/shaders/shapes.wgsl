@@ -42,7 +42,7 @@ fn shape_vertex(shape: Shape, @builtin(vertex_index) vertex: u32, @builtin(view_
         let normal = select(shape.b.xyz, unit(to_eye), dot(shape.b.xyz, shape.b.xyz) == 0.0);
         let side = perpendicular(normal);
         world = shape.a.xyz + (side * corner.x + cross(normal, side) * corner.y) * shape.a.w;
-        color.a *= 1.0 - fog_share(shape.a.xyz, to_eye);
+        color.a *= 1.0 - fog_share(shape.a.y, to_eye.y, length(to_eye));
     }
     return ShapePixel(view.clip_from_world * vec4f(world, 1.0), corner, color, vec2f(shape.b.w, shape.band.x));
 }

@@ -1,17 +1,9 @@
-// The dusk sky, and the veil that fades and narrows the view.
+// The sky, and the veil that fades and narrows the view.
 
-// The sky without its details. Fog, ambient light and reflections take their colour from it, so they all agree.
-fn sky_gradient(ray: vec3f) -> vec3f {
-    let sunward = 0.5 + 0.5 * dot(ray, frame.toward_sun.xyz);
-    let near_sun = sunward * sunward * sunward;
-    let low = 1.0 - saturate(ray.y);
-    let low2 = low * low;
-    let low4 = low2 * low2;
-    let band = mix(frame.horizon.rgb, frame.sunset.rgb, near_sun * near_sun);
-    let middle = frame.zenith.rgb * vec3f(2.0, 3.2, 2.4) + frame.haze.rgb * 0.3 + frame.sunset.rgb * (0.05 * near_sun);
-    let above = mix(mix(frame.zenith.rgb, middle, low2), band, low4 * mix(low4, 1.0, near_sun));
-    let high = 1.0 - saturate(-ray.y * 2.2);
-    return mix(frame.haze.rgb * (0.55 + 0.45 * high), above, high * high * high);
+// The sky without its details, by a ray's height and its cosine to the sun, from the table in `src/daylight.rs`. Fog and
+// reflections take their colour from it, so they all agree. Alpha is how much cloud shows at that height.
+fn sky_gradient(height: f32, to_sun: f32) -> vec4f {
+    return textureSampleLevel(sky_table, table_sampler, vec2f(to_sun, height) * 0.5 + 0.5, 0.0);
 }
 
 struct SkyPixel {
@@ -19,59 +11,95 @@ struct SkyPixel {
     @location(0) ray: vec3f,
 }
 
-@vertex
-fn sky_vertex(@builtin(vertex_index) vertex: u32, @builtin(view_index) eye: u32) -> SkyPixel {
-    let view = &frame.views[draw.first_view + eye];
-    let corner = screen_corner(vertex);
-    return SkyPixel(vec4f(corner, 0.0, 1.0), view.ahead.xyz + corner.x * view.across.xyz + corner.y * view.down.xyz);
+// Infinitely far away, which is at a depth of zero.
+fn clip_of_ray(ray: vec3f, view: u32) -> vec4f {
+    let clip = frame.views[view].clip_from_world * vec4f(ray, 0.0);
+    return vec4f(clip.xy, 0.0, clip.w);
 }
 
-// At most one star in each cell of a grid over the upper sky, never smaller than a pixel, so that none flickers.
-fn stars(ray: vec3f) -> f32 {
-    let grid = ray.xz / (1.0 + abs(ray.y)) * 46.0;
-    let cell = vec2u(vec2i(floor(grid)) + 64);
-    let star = random4(cell.x + 128u * cell.y);
-    let radius = max(length(fwidth(grid)) * 0.8, 0.035);
-    let spot = saturate(1.0 - distance(fract(grid), 0.2 + 0.6 * star.xy) / radius);
-    let brightness = star.z * star.z;
-    return spot * brightness * brightness * brightness * step(star.w, 0.4) * (0.06 / radius);
+// Half of an octahedron an instance: the upper, then the lower.
+@vertex
+fn sky_vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) lower: u32, @builtin(view_index) eye: u32) -> SkyPixel {
+    let corner = vertex % 3u;
+    let quarter = vertex / 3u + corner;
+    let side = 1.0 - f32(quarter & 2u);
+    let level = select(vec3f(side, 0.0, 0.0), vec3f(0.0, 0.0, side), (quarter & 1u) == 1u);
+    let ray = select(level, vec3f(0.0, 1.0 - 2.0 * f32(lower), 0.0), corner == 2u);
+    return SkyPixel(clip_of_ray(ray, draw.first_view + eye), ray);
+}
+
+// Above, long bands on a gently curved sheet; below, a sea of billows.
+fn cloud_place(ray: vec3f, below: bool) -> vec2f {
+    let sheet = ray.xz / (abs(ray.y) + select(0.16, 0.05, below));
+    let bands = vec2f(sheet.x * 0.03, sheet.y * 0.085 + sheet.x * 0.02);
+    return select(bands, sheet * 0.2, below) + vec2f(frame.cloud_drift, 0.0);
+}
+
+fn cloud_cover(density: f32) -> f32 {
+    let cover = saturate((density - frame.day.undersides[0].w) * (1.0 / 0.24));
+    return cover * cover * (3.0 - 2.0 * cover);
 }
 
 @fragment
 fn sky_fragment(pixel: SkyPixel) -> @location(0) vec4f {
     let ray = normalize(pixel.ray);
-    let to_sun = dot(ray, frame.toward_sun.xyz);
+    let to_sun = dot(ray, frame.day.toward_sun.xyz);
+    let gradient = sky_gradient(ray.y, to_sun);
+    var color = gradient.rgb;
+    var sun = saturate(ray.y * 7.7 + 0.23);
+    if has(CLOUDS | SEA) {
+        // The sample that is shifted toward the sun tells which side is lit.
+        let at = cloud_place(ray, has(SEA));
+        let shift = frame.day.toward_sun.xz * select(vec2f(0.005, 0.013), vec2f(0.02), has(SEA));
+        let wisps = textureSample(noise, noise_sampler, at * 3.0).g - 0.5;
+        let body = textureSample(noise, noise_sampler, at).r;
+        let slope = body - textureSample(noise, noise_sampler, at + shift).r;
+        let sunward = 0.5 + 0.5 * to_sun;
+        let underside = frame.day.undersides[0].rgb + frame.day.undersides[1].rgb * (sunward * sunward * sunward);
+        if has(SEA) {
+            let crest = smoothstep(0.25, 0.85, body + 0.2 * wisps);
+            let sunlit = saturate(0.3 + slope * 4.0 + wisps * 0.25) * crest;
+            color = mix(color, frame.day.haze.rgb * (0.45 + 0.75 * crest) + underside * (0.42 * sunlit), gradient.a);
+        } else {
+            let cover = cloud_cover(body + 0.3 * wisps) * gradient.a;
+            let lit = saturate(0.45 + slope * 5.0 - wisps * 0.5) * saturate(1.0 - 1.3 * ray.y) * cover;
+            let unlit = cover - lit;
+            color = color * (1.0 - cover + 0.35 * unlit) + frame.day.haze.rgb * (0.6 * unlit) + underside * lit;
+            sun *= 1.0 - 0.7 * cover;
+        }
+    }
+    if !has(SEA) {
+        let away = 1.0 - to_sun;
+        let disc = saturate(3.0 - away * 12500.0);
+        color += frame.day.sun_color.rgb * ((disc * 12.0 + 0.0006 / (away + 0.0008)) * sun);
+    }
+    return vec4f(to_screen(color, pixel.position.xy), 1.0);
+}
+
+// A triangle a star, never smaller than a pixel, so that none flickers.
+@vertex
+fn star_vertex(@builtin(vertex_index) vertex: u32, @builtin(view_index) eye: u32) -> ParticlePixel {
+    let star = random4(vertex / 3u);
+    let height = 0.12 + 0.88 * star.x;
+    let level = vec2f(cos(star.y * TAU), sin(star.y * TAU)) * sqrt(1.0 - height * height);
+    let ray = vec3f(level.x, height, level.y);
+    let to_sun = dot(ray, frame.day.toward_sun.xyz);
     let sunward = 0.5 + 0.5 * to_sun;
-    var color = sky_gradient(ray);
+    let cover = cloud_cover(textureSampleLevel(noise, noise_sampler, cloud_place(ray, false), 0.0).r) * sky_gradient(height, to_sun).a;
+    let radius = max(frame.views[eye].eye.w * 1.5, 0.0016);
+    let brightness = (0.03 + star.z * star.z * star.z) * 0.0026 / radius * frame.day.undersides[1].w
+        * smoothstep(0.12, 0.55, height) * (1.0 - sunward * sunward) * saturate(1.0 - 1.2 * cover);
+    let corner = circle_corner(vertex);
+    let side = perpendicular(ray);
+    let clip = clip_of_ray(ray + (side * corner.x + cross(ray, side) * corner.y) * radius, draw.first_view + eye);
+    return ParticlePixel(clip, corner, vec4f(vec3f(brightness), 0.0));
+}
 
-    // Above, long bands on a gently curved sheet; below, a sea of billows. The same three samples serve both, and the
-    // one that is shifted toward the sun tells which side is lit.
-    let below = ray.y < 0.0;
-    let sheet = ray.xz / (abs(ray.y) + select(0.16, 0.05, below));
-    let bands = vec2f(sheet.x * 0.03, sheet.y * 0.085 + sheet.x * 0.02);
-    let at = select(bands, sheet * 0.2, below) + vec2f(frame.cloud_drift, 0.0);
-    let wisps = textureSample(noise, noise_sampler, at * 3.0).g - 0.5;
-    let body = textureSample(noise, noise_sampler, at).r;
-    let sunnier = textureSample(noise, noise_sampler, at + frame.toward_sun.xz * select(vec2f(0.005, 0.013), vec2f(0.02), below)).r;
-    let cover = smoothstep(0.0, 0.24, body + 0.3 * wisps - 0.75 + 0.5 * frame.horizon.w)
-        * smoothstep(0.015, 0.13, ray.y) * (1.0 - smoothstep(0.3, 0.85, ray.y)) * saturate(frame.horizon.w * 4.0);
-    let lit = saturate(0.45 + (body - sunnier) * 5.0 - wisps * 0.5) * saturate(1.0 - 1.3 * ray.y);
-    let underside = mix(frame.horizon.rgb * 1.25, frame.sunset.rgb * 1.5, sunward * sunward * sunward);
-    let cloud = mix(frame.haze.rgb * 0.6 + color * 0.35, underside, lit);
-
-    color += stars(ray) * frame.zenith.w * smoothstep(0.12, 0.55, ray.y) * (1.0 - sunward * sunward) * (1.0 - cover);
-    color = mix(color, cloud, cover * 0.85);
-
-    let crest = smoothstep(0.25, 0.85, body + 0.2 * wisps);
-    let sunlit = saturate(0.3 + (body - sunnier) * 4.0 + wisps * 0.25) * crest;
-    let billows = frame.haze.rgb * (0.45 + 0.75 * crest) + underside * (0.42 * sunlit);
-    color = mix(color, billows, smoothstep(0.01, 0.3, -ray.y) * saturate(frame.horizon.w * 1.5));
-
-    let away = 1.0 - to_sun;
-    let disc = 1.0 - smoothstep(0.00016, 0.00024, away);
-    let halo = 0.0007 / (away + 0.0007) + 0.0003 / ((away + 0.05) * (away + 0.05));
-    color += frame.sun_color.rgb * (disc * 12.0 + halo * 0.7) * (1.0 - 0.6 * cover) * smoothstep(-0.03, 0.1, ray.y);
-    return vec4f(dither(tone_map(color), pixel.position.xy), 1.0);
+@vertex
+fn veil_vertex(@builtin(vertex_index) vertex: u32, @builtin(view_index) eye: u32) -> SkyPixel {
+    let view = &frame.views[eye];
+    let corner = screen_corner(vertex);
+    return SkyPixel(vec4f(corner, 0.0, 1.0), view.ahead.xyz + corner.x * view.across.xyz + corner.y * view.down.xyz);
 }
 
 // The vignette is a cone round the gaze, so both eyes see its edge in the same direction.

@@ -3,18 +3,19 @@
 use std::sync::Arc;
 
 use ash::vk;
+use gpu_allocator::MemoryLocation;
 use vk::BufferUsageFlags as Usage;
 
-use crate::gpu::commands::Commands;
+use crate::gpu::commands::{Commands, Region, Use};
 use crate::gpu::layouts::{Binding, Sets};
-use crate::gpu::memory::Buffer;
+use crate::gpu::memory::{Buffer, Image, ImageShape};
 use crate::gpu::owned::Owned;
 use crate::gpu::upload::Upload;
 use crate::list::trails::{SLOT_ROWS, SLOTS};
 use crate::plan::Plan;
 use crate::sun_maps::SunMaps;
 use crate::ui::UiTexture;
-use crate::{DrawList, GpuModel, Result, Ui, Uploader, uniforms};
+use crate::{DrawList, GpuModel, Result, Sky, Ui, Uploader, daylight, uniforms};
 
 /// Two timestamps, and room to spare: after a multiview pass Mesa's software driver writes one for each view, and
 /// crashes if they do not fit.
@@ -31,13 +32,19 @@ pub(crate) struct Frame {
     pub acquired: Owned<vk::Semaphore>,
 
     pub set: Sets,
-    set_is_stale: bool,
+    /// The shadow maps that the set points to, once it has been filled.
+    set_is_for: Option<u64>,
     uniforms: Buffer,
     objects: Buffer,
     joints: Buffer,
     emitters: Buffer,
     trails: Buffer,
     trail_stamps: [u64; SLOTS + 1],
+    materials: Buffer,
+    morph_jobs: Buffer,
+    pub morph_sums: Buffer,
+    particles: Buffer,
+    sky: SkyTable,
     pub instances: Buffer,
     pub shapes: Buffer,
     pub shapes_on_top: Buffer,
@@ -47,6 +54,14 @@ pub(crate) struct Frame {
     pub uploads: Vec<Upload>,
     pub models: Vec<GpuModel>,
     pub ui_textures: Vec<Arc<UiTexture>>,
+}
+
+/// The sky without its details, which is worked out again only when the sky changes.
+struct SkyTable {
+    image: Image,
+    staging: Buffer,
+    of: Option<Sky>,
+    is_waiting: bool,
 }
 
 pub(crate) struct UiBuffers {
@@ -63,7 +78,8 @@ pub(crate) struct WindowSync {
 }
 
 impl Frame {
-    pub fn new(uploader: &Uploader) -> Result<Frame> {
+    /// With room for this many particles, so that it need not grow in play.
+    pub fn new(uploader: &Uploader, particles: u32) -> Result<Frame> {
         let gpu = &uploader.0.gpu;
         let pool = vk::CommandPoolCreateInfo::default().queue_family_index(gpu.abilities().queue_family);
         let pool = gpu.create(&pool.flags(vk::CommandPoolCreateFlags::TRANSIENT))?;
@@ -77,6 +93,15 @@ impl Frame {
                 indices: buffer(128, Usage::INDEX_BUFFER)?,
             })
         };
+        let computed =
+            |bytes| Buffer::new(gpu, bytes, Usage::STORAGE_BUFFER | Usage::TRANSFER_DST, MemoryLocation::GpuOnly);
+        let sampled = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST;
+        let sky = SkyTable {
+            image: Image::new(gpu, ImageShape::new(daylight::TABLE_SIZE, vk::Format::R16G16B16A16_SFLOAT, sampled))?,
+            staging: Buffer::mapped(gpu, daylight::TABLE_BYTES, Usage::TRANSFER_SRC)?,
+            of: None,
+            is_waiting: false,
+        };
         Ok(Frame {
             // SAFETY: the pool is new, and frees the buffer with itself.
             commands: unsafe { gpu.device().allocate_command_buffers(&commands) }?[0],
@@ -86,13 +111,18 @@ impl Frame {
             timestamps: (gpu.abilities().timestamp_bits > 0).then(|| gpu.create(&queries)).transpose()?,
             acquired: gpu.create(&vk::SemaphoreCreateInfo::default())?,
             set: uploader.0.layouts.frame_set()?,
-            set_is_stale: true,
+            set_is_for: None,
             uniforms: Buffer::mapped(gpu, size_of::<uniforms::Frame>(), Usage::UNIFORM_BUFFER)?,
             objects: buffer(32, Usage::STORAGE_BUFFER)?,
             joints: buffer(256, Usage::STORAGE_BUFFER)?,
             emitters: buffer(256, Usage::STORAGE_BUFFER)?,
             trails: Buffer::mapped(gpu, (SLOTS + 1) * SLOT_ROWS * size_of::<glam::Vec4>(), Usage::STORAGE_BUFFER)?,
             trail_stamps: [0; SLOTS + 1],
+            materials: buffer(128, Usage::STORAGE_BUFFER)?,
+            morph_jobs: buffer(32, Usage::STORAGE_BUFFER)?,
+            morph_sums: computed(2 << 20)?,
+            particles: computed(particles.min(1 << 20) as usize * uniforms::PARTICLE_BYTES)?,
+            sky,
             instances: buffer(128, Usage::VERTEX_BUFFER)?,
             shapes: buffer(64, Usage::VERTEX_BUFFER)?,
             shapes_on_top: buffer(64, Usage::VERTEX_BUFFER)?,
@@ -136,17 +166,20 @@ impl Frame {
         Some(ticks as f32 * gpu.abilities().properties.limits.timestamp_period * 1e-6)
     }
 
-    /// For when something that the frame's set points to has been replaced.
-    pub fn invalidate_set(&mut self) {
-        self.set_is_stale = true;
-    }
-
     /// Copies a frame's data to where the GPU reads it.
     pub fn fill(&mut self, list: &DrawList, plan: &Plan, uploader: &Uploader, maps: &SunMaps) -> Result<()> {
         self.uniforms.write(0, &[plan.uniforms]);
-        self.set_is_stale |= self.objects.refill(&plan.objects)?;
-        self.set_is_stale |= self.joints.refill(&list.joints)?;
-        self.set_is_stale |= self.emitters.refill(&plan.particles.emitters)?;
+        let has_grown = self.objects.refill(&plan.objects)?
+            | self.joints.refill(&list.joints)?
+            | self.emitters.refill(&plan.particles.emitters)?
+            | self.materials.refill(&list.materials)?
+            | self.morph_jobs.refill(&list.morphs.jobs)?
+            | self.morph_sums.reserve(list.morphs.sums as usize * size_of::<uniforms::MorphSum>())?
+            | self.particles.reserve(plan.particles.count as usize * uniforms::PARTICLE_BYTES)?;
+        self.sky.is_waiting = self.sky.of.replace(list.sky) != Some(list.sky);
+        if self.sky.is_waiting {
+            daylight::table(&list.sky).enumerate().for_each(|(index, texel)| self.sky.staging.write(index, &[texel]));
+        }
         self.instances.refill(&plan.meshes.instances)?;
         self.shapes.refill(&list.shapes.0)?;
         self.shapes_on_top.refill(&list.on_top.0)?;
@@ -157,22 +190,33 @@ impl Frame {
                 self.trails.write(index * SLOT_ROWS, &list.trails.rows[index * SLOT_ROWS..][..slot.rows]);
             }
         }
-        if std::mem::take(&mut self.set_is_stale) {
-            let bindings = [
-                Binding::Uniform(&self.uniforms),
-                Binding::Storage(&self.objects),
-                Binding::Storage(&self.joints),
-                Binding::Storage(&self.emitters),
-                Binding::Storage(&self.trails),
-                Binding::Storage(&uploader.0.surface_points),
-                Binding::Texture(&maps.moving.image),
-                Binding::Texture(&maps.still.image),
-                Binding::Sampler(maps.sampler.raw),
-                Binding::Texture(&uploader.0.noise),
-                Binding::Sampler(uploader.0.sampler(false, Default::default())?),
-            ];
-            self.set.write(0, &bindings);
+        if self.set_is_for.replace(maps.id) != Some(maps.id) || has_grown {
+            self.bind(uploader, maps)?;
         }
+        Ok(())
+    }
+
+    fn bind(&self, uploader: &Uploader, maps: &SunMaps) -> Result<()> {
+        let bindings = [
+            Binding::Uniform(&self.uniforms),
+            Binding::Storage(&self.objects),
+            Binding::Storage(&self.joints),
+            Binding::Storage(&self.emitters),
+            Binding::Storage(&self.trails),
+            Binding::Storage(&uploader.0.surface_points),
+            Binding::Texture(&maps.moving.image),
+            Binding::Texture(&maps.still.image),
+            Binding::Sampler(maps.sampler.raw),
+            Binding::Texture(&uploader.0.noise),
+            Binding::Sampler(uploader.0.sampler(false, Default::default())?),
+            Binding::Texture(&self.sky.image),
+            Binding::Sampler(uploader.0.table_sampler.raw),
+            Binding::Storage(&self.materials),
+            Binding::Storage(&self.morph_sums),
+            Binding::Storage(&self.morph_jobs),
+            Binding::Storage(&self.particles),
+        ];
+        self.set.write(0, &bindings);
         Ok(())
     }
 
@@ -189,7 +233,14 @@ impl Frame {
                 device.cmd_write_timestamp(self.commands, vk::PipelineStageFlags::TOP_OF_PIPE, pool.raw, 0);
             }
         }
-        Ok(Commands { device, raw: self.commands })
+        let commands = Commands { device, raw: self.commands };
+        if self.sky.is_waiting {
+            let table = self.sky.image.raw();
+            commands.transition(table, Use::Discarded, Use::CopyTarget);
+            commands.copy_to_image(&self.sky.staging, Region::whole(table, daylight::TABLE_SIZE));
+            commands.transition(table, Use::CopyTarget, Use::Sampled);
+        }
+        Ok(commands)
     }
 
     pub fn submit(&mut self, window: Option<WindowSync>) -> Result<()> {

@@ -3,26 +3,32 @@
 //! Open a [`Gpu`], make a [`Renderer`], load models through its [`Uploader`], and each frame fill a [`DrawList`] and
 //! draw it to a [`HeadsetTarget`], a [`WindowTarget`] or an [`OffscreenTarget`]. `examples/view.rs` is a whole program.
 //!
-//! It is built for tile GPUs. After a small shadow pass, both eyes are drawn, lit, tone mapped and resolved in one
+//! It is built for tile GPUs. After a little computing and a small shadow pass, both eyes are drawn, lit, tone mapped and resolved in one
 //! pass, from which nothing is read back. A steady frame allocates nothing and never waits for the device to be idle.
 
 // This crate is the Vulkan edge. All handles are behind the owners in `gpu`.
 #![allow(unsafe_code)]
 
 mod camera;
+mod census;
+mod compute;
 mod cull;
+mod daylight;
 mod error;
 mod frame;
 mod gpu;
+mod level_lights;
 mod library;
 mod list;
 mod model;
 mod noise;
+mod painter;
 mod pass;
 mod pipeline;
 mod plan;
 mod program;
 mod quality;
+mod recipe;
 mod record;
 mod renderer;
 mod sun_maps;
@@ -38,11 +44,12 @@ pub use camera::{Camera, Fov};
 pub use error::{Error, Result};
 pub use gpu::{Gpu, GpuOptions, RawHandles, ValidationLog, VulkanHooks};
 pub use list::{
-    Aura, Burst, DrawList, Emitters, Light, Look, Moment, Panel, Shapes, Sky, Source, Trails, Ui, UiVertex,
+    Aura, Backdrop, Blow, Burst, DrawList, Emitters, Light, Look, Moment, Paint, Panel, Shapes, Sky, Source, Trails,
+    Ui, UiVertex,
 };
 pub use model::{GpuModel, Uploader};
 pub use pipeline::Pipelines;
-pub use quality::{Preset, Quality, Stats};
+pub use quality::{Economy, Preset, Quality, Stats};
 pub use renderer::Renderer;
 pub use target::{HeadsetImages, HeadsetTarget, OffscreenTarget, WindowTarget};
 

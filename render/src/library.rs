@@ -1,12 +1,14 @@
 //! What all of a renderer's models and frames share.
 
 use std::collections::HashMap;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
 use echoform_assets::Wrap;
 use gpu_allocator::MemoryLocation;
 
+use crate::census::Census;
 use crate::gpu::layouts::Layouts;
 use crate::gpu::memory::{self, Buffer};
 use crate::gpu::owned::Owned;
@@ -24,9 +26,14 @@ type Sampling = (bool, [Wrap; 2]);
 pub(crate) struct Library {
     pub gpu: Gpu,
     pub layouts: Layouts,
+    pub census: Option<Census>,
+    /// Whether the renderer's quality draws normal and metallic-roughness maps.
+    pub draws_maps: AtomicBool,
     pub surface_points: Arc<Buffer>,
     pub noise: Arc<memory::Image>,
     pub white: Arc<memory::Image>,
+    /// Bilinear, and clamped at the edges.
+    pub table_sampler: Owned<vk::Sampler>,
     samplers: Mutex<HashMap<Sampling, Owned<vk::Sampler>>>,
     pub free_surfaces: Mutex<Vec<u32>>,
 }
@@ -35,12 +42,20 @@ impl Library {
     pub fn new(gpu: &Gpu, uploads: &mut Vec<Upload>) -> Result<Library> {
         let size = (SURFACE_SLOTS * SURFACE_POINTS) as usize * size_of::<uniforms::SurfacePoint>();
         let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::TRANSFER_DST;
+        let table_sampler = vk::SamplerCreateInfo::default()
+            .mag_filter(vk::Filter::LINEAR)
+            .min_filter(vk::Filter::LINEAR)
+            .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
+            .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE);
         Ok(Library {
             gpu: gpu.clone(),
             layouts: Layouts::new(gpu)?,
+            census: Census::if_asked_for(gpu)?,
+            draws_maps: AtomicBool::new(false),
             surface_points: Arc::new(Buffer::new(gpu, size, usage, MemoryLocation::GpuOnly)?),
             noise: upload::texture(gpu, vk::Format::R8G8B8A8_UNORM, [noise::SIDE; 2], &noise::pixels(), uploads)?,
             white: upload::texture(gpu, vk::Format::R8G8B8A8_SRGB, [1, 1], &[255; 4], uploads)?,
+            table_sampler: gpu.create(&table_sampler)?,
             samplers: Mutex::default(),
             free_surfaces: Mutex::new((0..SURFACE_SLOTS).rev().map(|slot| slot * SURFACE_POINTS).collect()),
         })

@@ -8,9 +8,10 @@ use ash::vk;
 use crate::gpu::lock;
 use crate::gpu::owned::Owned;
 use crate::pass::{PassKind, SAMPLES};
-use crate::program::{Output, Program, Recipe, Shader, Stencil, Vertices};
+use crate::program::Program;
+use crate::recipe::{Drawing, Output, Recipe, Shader, Stencil, Vertices};
 use crate::uniforms::{Influences, Instance, Shape, Vertex};
-use crate::{Error, Gpu, Result, UiVertex, Uploader};
+use crate::{Error, Gpu, Quality, Result, UiVertex, Uploader};
 
 /// The binding of the buffer that steps once an instance.
 pub(crate) const INSTANCE_BINDING: u32 = 1;
@@ -47,8 +48,8 @@ impl Passes {
         })
     }
 
-    pub fn pipelines(&self) -> Pipelines {
-        Pipelines { passes: lock(&self.made).clone() }
+    pub fn pipelines(&self, quality: Quality) -> Pipelines {
+        Pipelines { passes: lock(&self.made).clone(), quality }
     }
 
     pub fn get(&self, kind: PassKind) -> Result<Arc<Pass>> {
@@ -80,12 +81,13 @@ fn checksum(gpu: &Gpu, cache: &[u8]) -> u32 {
 /// The pipelines of a renderer's targets, which any thread may build.
 pub struct Pipelines {
     passes: Vec<Arc<Pass>>,
+    quality: Quality,
 }
 
 impl Pipelines {
-    /// Builds them all. Otherwise each is built by the first frame that needs it, which is then late.
+    /// Builds all that the renderer's quality uses. Otherwise each is built by the first frame that needs it, which is then late.
     pub fn build(&self) -> Result<()> {
-        self.passes.iter().try_for_each(|pass| pass.build_all())
+        self.passes.iter().try_for_each(|pass| pass.build_all(&self.quality))
     }
 
     /// The driver's compiled pipelines, to keep for [`Renderer::with_pipeline_cache`](crate::Renderer::with_pipeline_cache).
@@ -98,11 +100,12 @@ impl Pipelines {
 }
 
 impl Pass {
-    fn build_all(&self) -> Result<()> {
-        let build = |some: &[(Program, _)]| some.iter().try_for_each(|(program, _)| self.pipeline(*program).map(drop));
+    fn build_all(&self, quality: &Quality) -> Result<()> {
+        let wanted: Vec<Program> = self.pipelines.iter().map(|it| it.0).filter(|it| it.suits(quality)).collect();
+        let build = |some: &[Program]| some.iter().try_for_each(|&program| self.pipeline(program).map(drop));
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(4);
         std::thread::scope(|scope| {
-            let shares = self.pipelines.chunks(self.pipelines.len().div_ceil(threads));
+            let shares = wanted.chunks(wanted.len().div_ceil(threads));
             let workers: Vec<_> = shares.map(|share| scope.spawn(move || build(share))).collect();
             workers
                 .into_iter()
@@ -111,27 +114,61 @@ impl Pass {
     }
 
     pub fn pipeline(&self, program: Program) -> Result<vk::Pipeline> {
-        let found = self.pipelines.iter().find(|(known, _)| *known == program);
-        let (_, cell) =
-            found.ok_or_else(|| Error::Vulkan(format!("{:?} has no pipeline for {program:?}", self.kind)))?;
+        let found = self.pipelines.binary_search_by_key(&program, |(known, _)| *known);
+        let missing = |_| Error::Vulkan(format!("{:?} has no pipeline for {program:?}", self.kind));
+        let (_, cell) = &self.pipelines[found.map_err(missing)?];
         if let Some(pipeline) = cell.get() {
             return Ok(pipeline.raw);
         }
-        let pipeline = self.build(&program.recipe(self.kind))?;
+        let pipeline = match program.recipe(self.kind) {
+            Recipe::Draw(drawing) => self.build(&drawing)?,
+            Recipe::Compute { kernel, traits } => self.build_kernel(kernel, traits)?,
+        };
+        if let Some(census) = &self.uploader.0.census {
+            census.shaders(&self.name_of(program), pipeline.raw)?;
+        }
         Ok(cell.get_or_init(|| pipeline).raw)
     }
 
-    fn build(&self, recipe: &Recipe) -> Result<Owned<vk::Pipeline>> {
+    /// What a census calls one of this pass's pipelines.
+    pub fn name_of(&self, program: Program) -> String {
+        let pass = match self.kind {
+            PassKind::Scene { .. } => "scene",
+            PassKind::Shadow => "shadow",
+            PassKind::Panel => "panel",
+        };
+        format!("{pass} {program:?}")
+    }
+
+    fn flags(&self) -> vk::PipelineCreateFlags {
+        match self.raw.gpu().abilities().describes_shaders {
+            true => vk::PipelineCreateFlags::CAPTURE_STATISTICS_KHR,
+            false => vk::PipelineCreateFlags::empty(),
+        }
+    }
+
+    fn build_kernel(&self, kernel: Shader, traits: u32) -> Result<Owned<vk::Pipeline>> {
         let gpu = self.raw.gpu();
+        let (module, specialised) = (kernel.module(gpu)?, specialised_for(&traits));
+        let info = vk::ComputePipelineCreateInfo::default()
+            .flags(self.flags())
+            .stage(kernel.stage(vk::ShaderStageFlags::COMPUTE, &module, &specialised))
+            .layout(self.uploader.0.layouts.pipeline.raw);
+        // SAFETY: all that `info` points to is alive until this returns.
+        let created = unsafe { gpu.device().create_compute_pipelines(self.cache.raw, &[info], None) };
+        Ok(Owned::adopt(gpu, created.map_err(|(_, error)| error)?[0]))
+    }
+
+    fn build(&self, recipe: &Drawing) -> Result<Owned<vk::Pipeline>> {
+        let gpu = self.raw.gpu();
+        let specialised = specialised_for(&recipe.traits);
         let (mut modules, mut stages) = (Vec::new(), Vec::new());
         let shaders =
             [(vk::ShaderStageFlags::VERTEX, Some(recipe.vertex)), (vk::ShaderStageFlags::FRAGMENT, recipe.fragment)];
         for (stage, shader) in shaders {
-            let Some(Shader { name, code }) = shader else { continue };
-            let words: Vec<u32> = code.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
-            let module = gpu.create(&vk::ShaderModuleCreateInfo::default().code(&words))?;
-            let name = CStr::from_bytes_until_nul(name.as_bytes()).unwrap_or_default();
-            stages.push(vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module.raw).name(name));
+            let Some(shader) = shader else { continue };
+            let module = shader.module(gpu)?;
+            stages.push(shader.stage(stage, &module, &specialised));
             modules.push(module);
         }
 
@@ -152,9 +189,11 @@ impl Pass {
             .depth_bias_constant_factor(-2.0)
             .depth_bias_slope_factor(-1.0);
         let is_scene = matches!(self.kind, PassKind::Scene { .. });
-        let multisample = vk::PipelineMultisampleStateCreateInfo::default()
-            .rasterization_samples(if is_scene { SAMPLES } else { vk::SampleCountFlags::TYPE_1 })
-            .alpha_to_coverage_enable(recipe.output == Output::Coverage);
+        let multisample = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(if is_scene {
+            SAMPLES
+        } else {
+            vk::SampleCountFlags::TYPE_1
+        });
         let depth = depth_state(recipe);
         let blends = [blend_state(recipe.output)];
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(if self.kind == PassKind::Shadow {
@@ -163,6 +202,7 @@ impl Pass {
             &blends
         });
         let info = vk::GraphicsPipelineCreateInfo::default()
+            .flags(self.flags())
             .stages(&stages)
             .vertex_input_state(&input)
             .input_assembly_state(&assembly)
@@ -180,7 +220,30 @@ impl Pass {
     }
 }
 
-fn depth_state(recipe: &Recipe) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
+impl Shader {
+    fn module(self, gpu: &Gpu) -> Result<Owned<vk::ShaderModule>> {
+        let words: Vec<u32> = self.code.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+        gpu.create(&vk::ShaderModuleCreateInfo::default().code(&words))
+    }
+
+    fn stage<'a>(
+        self,
+        stage: vk::ShaderStageFlags,
+        module: &Owned<vk::ShaderModule>,
+        specialised: &'a vk::SpecializationInfo<'a>,
+    ) -> vk::PipelineShaderStageCreateInfo<'a> {
+        let name = CStr::from_bytes_until_nul(self.name.as_bytes()).unwrap_or_default();
+        let info = vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module.raw);
+        info.name(name).specialization_info(specialised)
+    }
+}
+
+fn specialised_for(traits: &u32) -> vk::SpecializationInfo<'_> {
+    let entries = &[vk::SpecializationMapEntry { constant_id: 0, offset: 0, size: 4 }];
+    vk::SpecializationInfo::default().map_entries(entries).data(bytemuck::bytes_of(traits))
+}
+
+fn depth_state(recipe: &Drawing) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
     let (compare, pass) = match recipe.stencil {
         Stencil::Mark => (vk::CompareOp::ALWAYS, vk::StencilOp::REPLACE),
         Stencil::WhereMarked | Stencil::Ignore => (vk::CompareOp::EQUAL, vk::StencilOp::KEEP),
@@ -197,13 +260,7 @@ fn depth_state(recipe: &Recipe) -> vk::PipelineDepthStencilStateCreateInfo<'stat
 }
 
 fn blend_state(output: Output) -> vk::PipelineColorBlendAttachmentState {
-    use vk::ColorComponentFlags as Channels;
-    let channels = match output {
-        Output::None => Channels::empty(),
-        // The scene's alpha stays at one, whatever coverage is passed in it.
-        Output::Coverage => Channels::R | Channels::G | Channels::B,
-        _ => Channels::RGBA,
-    };
+    let channels = if output == Output::None { Default::default() } else { vk::ColorComponentFlags::RGBA };
     vk::PipelineColorBlendAttachmentState::default()
         .color_write_mask(channels)
         .blend_enable(output == Output::Premultiplied)
@@ -228,7 +285,7 @@ fn vertex_layout(
                 (F::R16G16_SNORM, 4),
                 (F::R32G32_SFLOAT, 8),
                 (F::R8G8B8A8_UNORM, 4),
-                (F::R32_UINT, 4),
+                (F::R32G32_UINT, 8),
             ],
         ),
         (Rate::INSTANCE, size_of::<Instance>(), &[(F::R32G32_UINT, 8)]),

@@ -1,51 +1,91 @@
-//! Every way that something is drawn: its shaders and its fixed-function state.
+//! Every way that something is drawn or worked out, each of which is one pipeline.
 
-use ash::vk;
-
+use crate::Quality;
 use crate::pass::PassKind;
 
-/// A compiled entry point.
-#[derive(Clone, Copy)]
-pub(crate) struct Shader {
-    /// Ends in a zero byte.
-    pub name: &'static str,
-    pub code: &'static [u8],
+/// Which shader colours a mesh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Shading {
+    /// A level's lit and unlit materials, with nothing that a [`crate::Look`] adds but its tint.
+    Scenery,
+    /// The same materials on anything else.
+    Figure,
+    Toon,
+    /// The back of a toon mesh, grown by the outline's width.
+    Outline,
+    Ghost,
 }
 
-macro_rules! shader {
-    ($name:literal) => {
-        Shader { name: concat!($name, "\0"), code: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".spv")) }
-    };
-}
-
-/// What is done with a mesh's pixels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What is done with a mesh's alpha.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Fill {
     Opaque,
     /// Opaque with holes.
     Cut,
+    /// Blended, but it hides what is drawn behind it later.
+    BlendWithDepth,
     Blend,
-    /// Depth alone.
-    Depth,
-    /// Depth alone, with holes.
-    CutDepth,
+}
+
+/// How a mesh's triangles are placed, and which of their sides show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Faces {
+    pub posed: bool,
+    pub two_sided: bool,
+    pub reflected: bool,
+}
+
+/// A part of the sky.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Heavens {
+    /// All of it, with no clouds.
+    Clear,
+    /// The upper half.
+    Clouds,
+    /// The lower half.
+    Sea,
+    Stars,
+}
+
+/// What an emitter's particles start from. The numbers are the shaders' traits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Origin {
+    Burst = 0x1000,
+    PointTrail = 0x2000,
+    BodyTrail = 0x4000,
+    Aura = 0x8000,
+}
+
+impl Origin {
+    pub const ALL: [Origin; 4] = [Origin::Burst, Origin::PointTrail, Origin::BodyTrail, Origin::Aura];
 }
 
 /// One pipeline of a pass. `reflected` ones draw only where the mirror shows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Program {
     Mesh {
+        shading: Shading,
         fill: Fill,
-        posed: bool,
-        two_sided: bool,
-        reflected: bool,
+        faces: Faces,
+        wide_shadows: bool,
+        maps: bool,
+    },
+    /// A mesh's depth alone. An `inset` one lies a little behind its surface.
+    Depth {
+        faces: Faces,
+        holes: bool,
+        inset: bool,
     },
     Sky {
+        part: Heavens,
         reflected: bool,
     },
+    /// Those on a `skin` are lit by the way that it faces.
     Particles {
+        skin: bool,
         reflected: bool,
     },
+    ParticleShadows,
     Shapes {
         reflected: bool,
     },
@@ -59,150 +99,78 @@ pub(crate) enum Program {
     Panel,
     ShapesOnTop,
     Ui,
+    /// Computes particles.
+    Flight(Origin),
+    /// Computes the sums of morph targets.
+    Morph,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Vertices {
-    None,
-    Still,
-    Posed,
-    Shapes,
-    Ui,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Output {
-    None,
-    Replace,
-    /// Replaces the share of samples that alpha gives.
-    Coverage,
-    Premultiplied,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Stencil {
-    Ignore,
-    Mark,
-    WhereMarked,
-}
-
-/// What a [`Program`] comes to.
-pub(crate) struct Recipe {
-    pub vertex: Shader,
-    pub fragment: Option<Shader>,
-    pub vertices: Vertices,
-    pub cull: vk::CullModeFlags,
-    pub depth_test: Option<vk::CompareOp>,
-    pub depth_write: bool,
-    pub stencil: Stencil,
-    pub output: Output,
-}
+const BOTH: [bool; 2] = [false, true];
 
 impl Program {
-    /// All that a pass can be asked to draw.
-    pub fn all_in(pass: PassKind) -> Vec<Program> {
-        let meshes = |fills: &'static [Fill], sides: &'static [bool], reflected| {
-            let fills = fills.iter().flat_map(|&fill| [(fill, false), (fill, true)]);
-            fills.flat_map(move |(fill, posed)| {
-                sides.iter().map(move |&two_sided| Program::Mesh { fill, posed, two_sided, reflected })
-            })
+    /// A mesh's program, without the differences that its shading takes no notice of.
+    pub fn mesh(shading: Shading, fill: Fill, faces: Faces, wide_shadows: bool, maps: bool) -> Program {
+        let (fill, faces, wide_shadows, maps) = match shading {
+            Shading::Ghost => (Fill::Blend, faces, false, false),
+            Shading::Outline => (fill, Faces { posed: true, two_sided: false, ..faces }, wide_shadows, false),
+            Shading::Toon => (fill, Faces { posed: true, ..faces }, wide_shadows, maps),
+            _ if fill == Fill::BlendWithDepth => (Fill::Blend, faces, wide_shadows, maps),
+            _ => (fill, faces, wide_shadows, maps),
         };
-        match pass {
-            PassKind::Shadow => meshes(&[Fill::Depth, Fill::CutDepth], &[true], false).collect(),
-            PassKind::Panel => vec![Program::Ui],
-            PassKind::Scene { .. } => {
-                use Program::*;
-                let mut all = vec![MirrorMark, MirrorOpen, MirrorGlass, Veil, Panel, ShapesOnTop, Ui];
-                for reflected in [false, true] {
-                    all.extend([Sky { reflected }, Particles { reflected }, Shapes { reflected }]);
-                    all.extend(meshes(
-                        &[Fill::Opaque, Fill::Cut, Fill::Blend, Fill::CutDepth],
-                        &[false, true],
-                        reflected,
-                    ));
-                }
-                all
-            }
-        }
+        Program::Mesh { shading, fill, faces, wide_shadows, maps }
     }
 
-    pub fn recipe(self, pass: PassKind) -> Recipe {
-        let (nearer, always) = (Some(vk::CompareOp::GREATER_OR_EQUAL), Some(vk::CompareOp::ALWAYS));
-        let over_all = |vertex, fragment, vertices| Recipe {
-            vertex,
-            fragment: Some(fragment),
-            vertices,
-            cull: vk::CullModeFlags::NONE,
-            depth_test: None,
-            depth_write: false,
-            stencil: Stencil::Ignore,
-            output: Output::Premultiplied,
-        };
-        let in_world = |reflected, recipe| Recipe {
-            depth_test: nearer,
-            stencil: if reflected { Stencil::WhereMarked } else { Stencil::Ignore },
-            ..recipe
-        };
-        let (still, sky) = (shader!("still_vertex"), shader!("sky_vertex"));
-        let shapes = over_all(shader!("shape_vertex"), shader!("shape_fragment"), Vertices::Shapes);
-        let overlay = shader!("overlay_fragment");
-        let glass = Recipe {
-            depth_test: always,
-            depth_write: true,
-            stencil: Stencil::WhereMarked,
-            ..over_all(still, shader!("glass_fragment"), Vertices::Still)
-        };
+    /// All that a pass can be asked for, in order. The computing that a frame starts with counts as the shadow pass's.
+    pub fn all_in(pass: PassKind) -> Vec<Program> {
+        use Program::*;
+        let mut all = Vec::new();
+        match pass {
+            PassKind::Panel => all.push(Ui),
+            PassKind::Shadow => {
+                for faces in BOTH.map(|posed| Faces { posed, two_sided: true, reflected: false }) {
+                    all.extend(BOTH.map(|holes| Depth { faces, holes, inset: false }));
+                }
+                all.extend([ParticleShadows, Morph]);
+                all.extend(Origin::ALL.map(Flight));
+            }
+            PassKind::Scene { .. } => {
+                all.extend([MirrorMark, MirrorOpen, MirrorGlass, Veil, Panel, ShapesOnTop, Ui]);
+                for reflected in BOTH {
+                    let parts = [Heavens::Clear, Heavens::Clouds, Heavens::Sea, Heavens::Stars];
+                    all.extend(parts.map(|part| Sky { part, reflected }));
+                    all.extend(BOTH.map(|skin| Particles { skin, reflected }));
+                    all.push(Shapes { reflected });
+                    for (posed, two_sided) in pairs() {
+                        add_meshes(Faces { posed, two_sided, reflected }, &mut all);
+                    }
+                }
+            }
+        }
+        all.sort_unstable();
+        all.dedup();
+        all
+    }
+
+    /// Whether a frame of this quality could ask for it.
+    pub fn suits(self, quality: &Quality) -> bool {
         match self {
-            Program::Mesh { fill, posed, two_sided, reflected } => {
-                let (fragment, output) = match fill {
-                    Fill::Opaque => (Some(shader!("opaque_fragment")), Output::Replace),
-                    Fill::Cut => (Some(shader!("cut_fragment")), Output::Coverage),
-                    Fill::Blend => (Some(shader!("blend_fragment")), Output::Premultiplied),
-                    Fill::Depth => (None, Output::None),
-                    Fill::CutDepth => (Some(shader!("holes_fragment")), Output::None),
-                };
-                let (vertex, vertices) = match (posed, fill) {
-                    (false, Fill::Depth) => (shader!("still_shadow_vertex"), Vertices::Still),
-                    (true, Fill::Depth) => (shader!("posed_shadow_vertex"), Vertices::Posed),
-                    (false, _) => (still, Vertices::Still),
-                    (true, _) => (shader!("posed_vertex"), Vertices::Posed),
-                };
-                let cull = match (two_sided, reflected) {
-                    (true, _) => vk::CullModeFlags::NONE,
-                    (false, false) => vk::CullModeFlags::BACK,
-                    (false, true) => vk::CullModeFlags::FRONT,
-                };
-                in_world(
-                    reflected,
-                    Recipe { vertex, fragment, vertices, cull, depth_write: fill != Fill::Blend, output, ..glass },
-                )
+            Program::Mesh { shading, wide_shadows, maps, .. } if shading != Shading::Ghost => {
+                wide_shadows == quality.wide_shadow_filter && (quality.surface_maps || !maps)
             }
-            Program::Sky { reflected } => in_world(
-                reflected,
-                Recipe { output: Output::Replace, ..over_all(sky, shader!("sky_fragment"), Vertices::None) },
-            ),
-            Program::Particles { reflected } => {
-                in_world(reflected, over_all(shader!("particle_vertex"), shader!("particle_fragment"), Vertices::None))
-            }
-            Program::Shapes { reflected } => in_world(reflected, shapes),
-            Program::MirrorMark => Recipe {
-                fragment: None,
-                depth_test: nearer,
-                depth_write: false,
-                stencil: Stencil::Mark,
-                output: Output::None,
-                ..glass
-            },
-            Program::MirrorOpen => Recipe { fragment: None, output: Output::None, ..glass },
-            Program::MirrorGlass => glass,
-            Program::Veil => over_all(sky, shader!("veil_fragment"), Vertices::None),
-            Program::Panel => over_all(shader!("panel_vertex"), overlay, Vertices::None),
-            Program::ShapesOnTop => shapes,
-            Program::Ui => over_all(
-                shader!("ui_vertex"),
-                if pass == PassKind::Panel { shader!("ui_fragment") } else { overlay },
-                Vertices::Ui,
-            ),
+            _ => true,
+        }
+    }
+}
+
+fn pairs() -> impl Iterator<Item = (bool, bool)> {
+    BOTH.into_iter().flat_map(|first| BOTH.map(|second| (first, second)))
+}
+
+fn add_meshes(faces: Faces, all: &mut Vec<Program>) {
+    all.extend(BOTH.map(|inset| Program::Depth { faces, holes: true, inset: inset && faces.posed }));
+    for shading in [Shading::Scenery, Shading::Figure, Shading::Toon, Shading::Outline, Shading::Ghost] {
+        for fill in [Fill::Opaque, Fill::Cut, Fill::BlendWithDepth, Fill::Blend] {
+            all.extend(pairs().map(|(wide_shadows, maps)| Program::mesh(shading, fill, faces, wide_shadows, maps)));
         }
     }
 }

@@ -58,6 +58,11 @@ pub struct Quality {
     pub wide_shadow_filter: bool,
     /// Characters further away than this are drawn with their simplified mesh.
     pub detail_distance_m: f32,
+    /// Whether normal and metallic-roughness maps are drawn. But for a discrete GPU, which always keeps them, only
+    /// models that are loaded while this is on have them.
+    pub surface_maps: bool,
+    /// Whether the layers marked `bloom` are drawn.
+    pub bloom: bool,
 }
 
 impl From<Preset> for Quality {
@@ -70,6 +75,8 @@ impl From<Preset> for Quality {
             still_shadow_reach_m: 48.0,
             wide_shadow_filter: false,
             detail_distance_m: 6.0,
+            surface_maps: false,
+            bloom: false,
         };
         match preset {
             Preset::Quest2 => quest2,
@@ -88,8 +95,41 @@ impl From<Preset> for Quality {
                 still_shadow_reach_m: 80.0,
                 wide_shadow_filter: true,
                 detail_distance_m: 25.0,
+                surface_maps: true,
+                bloom: true,
             },
         }
+    }
+}
+
+/// What a frame gives up to be quicker. Unlike [`Quality`], it can change with every frame at no cost.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Economy {
+    /// The share of [`Quality::max_particles`] that may be drawn.
+    pub particles: f32,
+    /// Whether a mirror reflects. Otherwise it is polished metal.
+    pub mirror: bool,
+    /// Whether things that move cast shadows.
+    pub shadows: bool,
+    /// The share of each side of a headset's images that is drawn in, from 0.25 to 1. See [`Economy::area_px`].
+    pub area: f32,
+    #[doc(hidden)]
+    pub _more: (),
+}
+
+impl Economy {
+    /// Nothing is given up.
+    pub const FULL: Economy = Economy { particles: 1.0, mirror: true, shadows: true, area: 1.0, _more: () };
+
+    /// The size of the top left part of an image that the whole picture is drawn into.
+    pub fn area_px(&self, image_px: [u32; 2]) -> [u32; 2] {
+        image_px.map(|side| ((side as f32 * self.area.clamp(0.25, 1.0)).round() as u32).max(1))
+    }
+}
+
+impl Default for Economy {
+    fn default() -> Economy {
+        Economy::FULL
     }
 }
 

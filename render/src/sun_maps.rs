@@ -11,10 +11,14 @@ use crate::pipeline::{Pass, Passes};
 use crate::{Quality, Result};
 
 pub(crate) struct SunMaps {
+    /// Differs from that of any that these replace.
+    pub id: u64,
     pub pass: Arc<Pass>,
     pub moving: SunMap,
     pub still: SunMap,
     pub sampler: Owned<vk::Sampler>,
+    /// Until a pass has cleared them, they may not even be bound.
+    pub are_new: bool,
 }
 
 pub(crate) struct SunMap {
@@ -39,6 +43,6 @@ impl SunMaps {
             .compare_enable(true)
             .compare_op(vk::CompareOp::GREATER_OR_EQUAL);
         let (moving, still) = (map(quality.moving_shadow_px)?, map(quality.still_shadow_px)?);
-        Ok(SunMaps { sampler: gpu.create(&sampler)?, pass, moving, still })
+        Ok(SunMaps { id: crate::unique(), sampler: gpu.create(&sampler)?, pass, moving, still, are_new: true })
     }
 }

@@ -80,6 +80,19 @@ impl UiTextures {
         Ok(())
     }
 
+    /// The texture `id`, at this size, for a picture to be copied into.
+    pub fn for_picture(&mut self, uploader: &Uploader, id: u64, size: [u32; 2]) -> Result<Arc<UiTexture>> {
+        self.panel_digest = None;
+        if let Some(texture) = self.get(id).filter(|texture| texture.image.shape.size == size) {
+            return Ok(texture.clone());
+        }
+        let shape = ImageShape::new(size, UI_FORMAT, vk::ImageUsageFlags::SAMPLED).mipmapped();
+        let texture = Arc::new(UiTexture::new(uploader, Arc::new(Image::new(&uploader.0.gpu, shape)?))?);
+        self.free(id);
+        self.by_id.push((id, texture.clone()));
+        Ok(texture)
+    }
+
     pub fn free(&mut self, id: u64) {
         self.panel_digest = None;
         self.by_id.retain(|(known, _)| *known != id);

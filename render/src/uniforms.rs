@@ -4,6 +4,10 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 
 pub(crate) const MAX_LIGHTS: usize = 4;
+/// In place of an index.
+pub(crate) const NONE: u32 = u32::MAX;
+/// What the particle kernel writes for each.
+pub(crate) const PARTICLE_BYTES: usize = 32;
 
 /// Where each pass finds its views in [`Frame::views`].
 pub(crate) const EYES: u32 = 0;
@@ -23,21 +27,30 @@ pub(crate) struct View {
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct Frame {
-    pub views: [View; 6],
+pub(crate) struct Daylight {
     pub toward_sun: Vec4,
     pub sun_color: Vec4,
-    pub zenith: Vec4,
-    pub horizon: Vec4,
-    pub sunset: Vec4,
+    pub ambient: [Vec4; 4],
+    pub rim_light: Vec4,
+    pub toon_light: Vec4,
+    pub undersides: [Vec4; 2],
     pub haze: Vec4,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct Frame {
+    pub views: [View; 6],
+    pub day: Daylight,
     pub shadow_texels: Vec4,
     pub shadow_focus: Vec4,
+    pub shadow_fades: Vec4,
     pub fade: Vec4,
     pub gaze: Vec4,
     pub lights: [[Vec4; 2]; MAX_LIGHTS],
+    pub blows: [[Vec4; 2]; 2],
+    pub scenery_light_count: u32,
     pub light_count: u32,
-    pub wide_shadow_filter: u32,
     pub emitter_count: u32,
     pub newest_trail_slot: u32,
     pub time_s: f32,
@@ -52,7 +65,9 @@ pub(crate) struct Frame {
 pub(crate) struct Draw {
     pub values: [Vec4; 3],
     pub first_view: u32,
-    pub unused: [u32; 3],
+    pub first: u32,
+    pub count: u32,
+    pub stride: u32,
 }
 
 /// The three rows of an affine transform.
@@ -75,7 +90,9 @@ pub(crate) struct Object {
     pub glow: Vec4,
     pub dissolve: Vec4,
     pub first_joint: u32,
-    pub unused: [u32; 3],
+    pub first_material: u32,
+    pub first_sum: u32,
+    pub morph_step: f32,
 }
 
 #[repr(C)]
@@ -83,9 +100,41 @@ pub(crate) struct Object {
 pub(crate) struct Material {
     pub base_color: Vec4,
     pub emissive: Vec4,
-    pub shade: Vec4,
     pub mode: Vec4,
+    pub u: Vec4,
+    pub v: Vec4,
+    /// `w` is whether it has a matcap.
+    pub maps: Vec4,
+    pub shade: Vec4,
+    pub rim: Vec4,
+    pub matcap: Vec4,
+    pub outline: Vec4,
+    pub toon: Vec4,
+    pub extra: Vec4,
+    pub quarter_turn: Vec4,
+    pub scroll: Vec4,
 }
+
+/// One vertex of one morph target, in shares of the target's reach.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct MorphOffset {
+    pub sum: u32,
+    pub position: [i16; 3],
+    pub normal: [i16; 3],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct MorphJob {
+    pub first_offset: u32,
+    pub count: u32,
+    pub position_steps: f32,
+    pub normal_steps: f32,
+}
+
+/// How far all targets together move one vertex's position and its normal.
+pub(crate) type MorphSum = [[i32; 4]; 2];
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -95,6 +144,8 @@ pub(crate) struct Vertex {
     pub uv: [f32; 2],
     pub color: [u8; 4],
     pub material: u32,
+    /// For a still vertex its baked light, and for a posed one its place among the morph sums or [`NONE`].
+    pub extra: u32,
 }
 
 #[repr(C)]
@@ -117,9 +168,11 @@ pub(crate) struct Instance {
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct SurfacePoint {
     pub position: Vec3,
-    pub normal: [i16; 2],
+    /// Folded: the normal, and the way along the limb.
+    pub directions: [[i8; 2]; 2],
     pub influences: Influences,
-    pub carrier: u32,
+    pub color: [u8; 3],
+    pub carrier: u8,
 }
 
 #[repr(C)]
@@ -141,6 +194,8 @@ pub(crate) struct Emitter {
     pub by_speed: Vec4,
     pub style: Vec4,
     pub options: Vec4,
+    pub tint: Vec4,
+    pub rim: Vec4,
     pub sizes: [f32; 4],
     pub colors: [Vec4; 4],
 }
@@ -160,4 +215,12 @@ pub(crate) fn fold_normal(normal: Vec3) -> [i16; 2] {
     let folded =
         if n.z >= 0.0 { [n.x, n.y] } else { [(1.0 - n.y.abs()).copysign(n.x), (1.0 - n.x.abs()).copysign(n.y)] };
     folded.map(|value| (value * 32767.0).round() as i16)
+}
+
+/// The unit direction that [`fold_normal`] was given.
+pub(crate) fn unfold_normal(folded: [i16; 2]) -> Vec3 {
+    let [x, y] = folded.map(|value| f32::from(value) / 32767.0);
+    let z = 1.0 - x.abs() - y.abs();
+    let overlap = (-z).max(0.0);
+    Vec3::new(x - overlap.copysign(x), y - overlap.copysign(y), z).normalize()
 }

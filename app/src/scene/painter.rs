@@ -79,6 +79,11 @@ impl Painter {
         level_problem.or(avatar_problem)
     }
 
+    /// The levels and avatars that are on the GPU, which the menu's pictures share.
+    pub(super) fn stores(&mut self) -> (&mut Models<Place>, &mut Outfits) {
+        (&mut self.places, &mut self.outfits)
+    }
+
     /// For when something else has filled the list since this last did.
     pub fn forget_list(&mut self) {
         self.past = None;

@@ -32,8 +32,12 @@ impl Outfits {
 
     /// An enemy wears the player's avatar until its own has loaded.
     pub fn enemy<'a>(&'a self, view: View<'a>, id: AvatarId) -> Outfit<'a> {
-        let costume = view.wardrobe.get(id);
-        self.models.get(costume).map_or(self.player(), |model| Outfit { costume, model })
+        self.of(view.wardrobe.get(id)).unwrap_or(self.player())
+    }
+
+    /// An avatar, once it has loaded.
+    pub fn of<'a>(&'a self, costume: &'a Arc<Costume>) -> Option<Outfit<'a>> {
+        self.models.get(costume).map(|model| Outfit { costume, model })
     }
 }
 

@@ -76,6 +76,14 @@ pub struct Layer {
     pub additive: f32,
     /// How much of the emitter's own colour it takes, from 0 to 1.
     pub tinted: f32,
+    /// On a body, how much of the colour of the skin where it was born it takes instead, from 0 to 1.
+    pub skin: f32,
+    /// On a body as it is now, how brightly the emitter's colour lights its outline.
+    pub rim: f32,
+    /// On a body, how fast it drifts along the limb, toward the limb's end.
+    pub flow_mps: f32,
+    /// Whether it is a halo round other layers, which only the fastest GPUs draw.
+    pub bloom: bool,
 }
 
 /// Where particles are born, around the emitter's position and direction.
@@ -133,6 +141,10 @@ impl Default for Layer {
             stretch_s: 0.0,
             additive: 1.0,
             tinted: 0.0,
+            skin: 0.0,
+            rim: 0.0,
+            flow_mps: 0.0,
+            bloom: false,
         }
     }
 }
@@ -199,7 +211,7 @@ impl Layer {
     fn check(&self) -> Result<()> {
         let by_speed = self.by_speed.unwrap_or(BySpeed { mps: [0.0; 2], at_rest: 1.0 });
         let colors: &[f32] = bytemuck::cast_slice(&self.color);
-        let limits: [(&str, &[f32], f32, f32); 22] = [
+        let limits: [(&str, &[f32], f32, f32); 25] = [
             ("rate", &[self.rate], 0.0, 1e6),
             ("burst", &[self.burst as f32], 0.0, 1e6),
             ("burst_s", &[self.burst_s], 0.0, MAX_LIFE_S),
@@ -221,6 +233,9 @@ impl Layer {
             ("stretch_s", &[self.stretch_s], 0.0, 1.0),
             ("additive", &[self.additive], 0.0, 1.0),
             ("tinted", &[self.tinted], 0.0, 1.0),
+            ("skin", &[self.skin], 0.0, 1.0),
+            ("rim", &[self.rim], 0.0, 100.0),
+            ("flow_mps", &[self.flow_mps], -100.0, 100.0),
             ("color's alpha", &self.color.iter().map(|color| color.w).collect::<Vec<_>>(), 0.0, 1.0),
         ];
         for (key, values, least, most) in limits {

@@ -3,6 +3,7 @@
 use ash::vk;
 use bytemuck::Pod;
 
+use super::layouts::ALL_STAGES;
 use super::memory::{Buffer, Image};
 
 /// What an image is being used for, which gives its layout and what a barrier must wait for.
@@ -20,11 +21,12 @@ pub(crate) enum Use {
 impl Use {
     fn scope(self) -> (vk::ImageLayout, vk::PipelineStageFlags, vk::AccessFlags) {
         use vk::{AccessFlags as Access, ImageLayout as Layout, PipelineStageFlags as Stage};
+        let shaders = Stage::VERTEX_SHADER | Stage::FRAGMENT_SHADER;
         match self {
-            Use::Discarded => (Layout::UNDEFINED, Stage::TRANSFER | Stage::FRAGMENT_SHADER, Access::empty()),
+            Use::Discarded => (Layout::UNDEFINED, Stage::TRANSFER | shaders, Access::empty()),
             Use::CopySource => (Layout::TRANSFER_SRC_OPTIMAL, Stage::TRANSFER, Access::TRANSFER_READ),
             Use::CopyTarget => (Layout::TRANSFER_DST_OPTIMAL, Stage::TRANSFER, Access::TRANSFER_WRITE),
-            Use::Sampled => (Layout::SHADER_READ_ONLY_OPTIMAL, Stage::FRAGMENT_SHADER, Access::SHADER_READ),
+            Use::Sampled => (Layout::SHADER_READ_ONLY_OPTIMAL, shaders, Access::SHADER_READ),
             Use::Attachment => {
                 (Layout::COLOR_ATTACHMENT_OPTIMAL, Stage::COLOR_ATTACHMENT_OUTPUT, Access::COLOR_ATTACHMENT_WRITE)
             }
@@ -136,6 +138,21 @@ impl Commands<'_> {
         unsafe { self.device.cmd_copy_image_to_buffer(self.raw, from.raw(), layout, to.raw(), &[copy]) }
     }
 
+    /// Copies the first level's bytes to an image of the same size, whatever their formats make of them.
+    pub fn copy_image(self, from: &Image, to: &Image) {
+        let whole = Region::whole(from.raw(), from.shape.size).buffer_copy(1);
+        let layers = whole.image_subresource;
+        let copy = vk::ImageCopy::default().src_subresource(layers).dst_subresource(layers).extent(whole.image_extent);
+        let (source, target) = (vk::ImageLayout::TRANSFER_SRC_OPTIMAL, vk::ImageLayout::TRANSFER_DST_OPTIMAL);
+        // SAFETY: see the type.
+        unsafe { self.device.cmd_copy_image(self.raw, from.raw(), source, to.raw(), target, &[copy]) }
+    }
+
+    pub fn zero(self, buffer: &Buffer, bytes: usize) {
+        // SAFETY: see the type.
+        unsafe { self.device.cmd_fill_buffer(self.raw, buffer.raw(), 0, bytes as u64, 0) }
+    }
+
     pub fn blit(self, from: Region, to: Region) {
         let blit = vk::ImageBlit::default()
             .src_subresource(from.layers(1))
@@ -162,10 +179,10 @@ impl Commands<'_> {
         self.transition_mips(image.raw(), 0..image.shape.mips, Use::CopySource, Use::Sampled);
     }
 
-    /// Begins a pass over the whole framebuffer, clearing colour to black with `alpha` and depth to the far plane, which is 0.
-    pub fn begin_pass(self, pass: vk::RenderPass, framebuffer: vk::Framebuffer, size: [u32; 2], alpha: f32) {
-        // Read as a depth and a stencil value, the same bits are two zeros.
-        let clear = [vk::ClearValue { color: vk::ClearColorValue { float32: [0.0, 0.0, 0.0, alpha] } }; 2];
+    /// Begins a pass over the top left `size` of the framebuffer, clearing it to `color` and to the far plane, which is 0.
+    pub fn begin_pass(self, pass: vk::RenderPass, framebuffer: vk::Framebuffer, size: [u32; 2], color: [f32; 4]) {
+        // Read as a depth and a stencil value, the bits of black are two zeros.
+        let clear = [color, [0.0; 4]].map(|float32| vk::ClearValue { color: vk::ClearColorValue { float32 } });
         let info = vk::RenderPassBeginInfo::default()
             .render_pass(pass)
             .framebuffer(framebuffer)
@@ -204,6 +221,22 @@ impl Commands<'_> {
         unsafe { self.device.cmd_bind_descriptor_sets(self.raw, graphics, layout, index, &[set], &[]) }
     }
 
+    pub fn bind_kernel(self, pipeline: vk::Pipeline) {
+        // SAFETY: see the type.
+        unsafe { self.device.cmd_bind_pipeline(self.raw, vk::PipelineBindPoint::COMPUTE, pipeline) }
+    }
+
+    pub fn bind_set_to_compute(self, layout: vk::PipelineLayout, index: u32, set: vk::DescriptorSet) {
+        let compute = vk::PipelineBindPoint::COMPUTE;
+        // SAFETY: see the type.
+        unsafe { self.device.cmd_bind_descriptor_sets(self.raw, compute, layout, index, &[set], &[]) }
+    }
+
+    pub fn dispatch(self, across: u32, down: u32) {
+        // SAFETY: see the type.
+        unsafe { self.device.cmd_dispatch(self.raw, across, down, 1) }
+    }
+
     pub fn bind_vertices(self, binding: u32, buffer: &Buffer) {
         // SAFETY: see the type.
         unsafe { self.device.cmd_bind_vertex_buffers(self.raw, binding, &[buffer.raw()], &[0]) }
@@ -215,14 +248,14 @@ impl Commands<'_> {
     }
 
     pub fn push(self, layout: vk::PipelineLayout, constants: &impl Pod) {
-        let stages = vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT;
         // SAFETY: see the type.
-        unsafe { self.device.cmd_push_constants(self.raw, layout, stages, 0, bytemuck::bytes_of(constants)) }
+        unsafe { self.device.cmd_push_constants(self.raw, layout, ALL_STAGES, 0, bytemuck::bytes_of(constants)) }
     }
 
-    pub fn draw(self, vertices: u32, instances: std::ops::Range<u32>) {
+    pub fn draw(self, vertices: std::ops::Range<u32>, instances: std::ops::Range<u32>) {
+        let (vertex_count, instance_count) = (vertices.len() as u32, instances.len() as u32);
         // SAFETY: see the type.
-        unsafe { self.device.cmd_draw(self.raw, vertices, instances.len() as u32, 0, instances.start) }
+        unsafe { self.device.cmd_draw(self.raw, vertex_count, instance_count, vertices.start, instances.start) }
     }
 
     pub fn draw_indexed(self, indices: std::ops::Range<u32>, instances: std::ops::Range<u32>) {

@@ -183,7 +183,9 @@ fn examine(instance: &ash::Instance, physical: vk::PhysicalDevice, windowed: boo
         }
 
         let families = instance.get_physical_device_queue_family_properties(physical);
-        let family = families.iter().position(|family| family.queue_flags.contains(vk::QueueFlags::GRAPHICS));
+        let family = families
+            .iter()
+            .position(|family| family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE));
         let family = family.ok_or_else(|| lacks("a graphics queue"))?;
 
         // Floating-point depth is more exact far away, but takes twice the room in a tile.
@@ -206,8 +208,13 @@ fn examine(instance: &ash::Instance, physical: vk::PhysicalDevice, windowed: boo
             density_maps: density.fragment_density_map == vk::TRUE
                 && density.fragment_density_map_non_subsampled_images == vk::TRUE,
             presents: windowed && offers(khr::swapchain::NAME),
+            describes_shaders: takes_census() && offers(khr::pipeline_executable_properties::NAME),
         })
     }
+}
+
+fn takes_census() -> bool {
+    std::env::var_os(crate::census::VARIABLE).is_some()
 }
 
 fn create_device(
@@ -218,7 +225,12 @@ fn create_device(
 ) -> Result<ash::Device> {
     let queues =
         [vk::DeviceQueueCreateInfo::default().queue_family_index(abilities.queue_family).queue_priorities(&[1.0])];
-    let features = vk::PhysicalDeviceFeatures::default().sampler_anisotropy(abilities.anisotropy);
+    let features = vk::PhysicalDeviceFeatures::default()
+        .sampler_anisotropy(abilities.anisotropy)
+        .occlusion_query_precise(takes_census())
+        .pipeline_statistics_query(takes_census());
+    let mut shaders =
+        vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default().pipeline_executable_info(true);
     let mut multiview = vk::PhysicalDeviceMultiviewFeatures::default().multiview(true);
     let mut density = vk::PhysicalDeviceFragmentDensityMapFeaturesEXT::default()
         .fragment_density_map(true)
@@ -234,6 +246,10 @@ fn create_device(
     if abilities.density_maps {
         extensions.push(ext::fragment_density_map::NAME.as_ptr());
         info = info.push_next(&mut density);
+    }
+    if abilities.describes_shaders {
+        extensions.push(khr::pipeline_executable_properties::NAME.as_ptr());
+        info = info.push_next(&mut shaders);
     }
     let info = info.enabled_extension_names(&extensions);
     match hooks {

@@ -1,34 +1,64 @@
 //! The two descriptor sets that all shaders share.
 
 use ash::vk;
-use vk::DescriptorType as Type;
+use vk::{DescriptorType as Type, ShaderStageFlags as Stages};
 
 use super::Gpu;
 use super::memory::{Buffer, Image};
 use super::owned::Owned;
 use crate::{Result, uniforms};
 
-/// How many storage buffers the vertex stage can see.
-pub(super) const STORAGE_BUFFERS: u32 = 7;
+/// The most storage buffers that one stage can see.
+pub(super) const STORAGE_BUFFERS: u32 = 8;
 
-/// Set 0: uniforms; objects, joints, emitters, trails and surface points; the shadow maps; noise.
-const FRAME: [Type; 11] = [
-    Type::UNIFORM_BUFFER,
-    Type::STORAGE_BUFFER,
-    Type::STORAGE_BUFFER,
-    Type::STORAGE_BUFFER,
-    Type::STORAGE_BUFFER,
-    Type::STORAGE_BUFFER,
-    Type::SAMPLED_IMAGE,
-    Type::SAMPLED_IMAGE,
-    Type::SAMPLER,
-    Type::SAMPLED_IMAGE,
-    Type::SAMPLER,
+/// A binding's type, and the stages that see it.
+type Slot = (Type, Stages);
+
+const VERTEX: Stages = Stages::VERTEX;
+const COMPUTE: Stages = Stages::COMPUTE;
+const DRAWING: Stages = Stages::from_raw(VERTEX.as_raw() | Stages::FRAGMENT.as_raw());
+const PLACING: Stages = Stages::from_raw(VERTEX.as_raw() | COMPUTE.as_raw());
+/// All that see the push constants.
+pub(super) const ALL_STAGES: Stages = Stages::from_raw(DRAWING.as_raw() | COMPUTE.as_raw());
+
+const TEXTURE: Slot = (Type::SAMPLED_IMAGE, DRAWING);
+const SAMPLER: Slot = (Type::SAMPLER, DRAWING);
+
+const fn storage(stages: Stages) -> Slot {
+    (Type::STORAGE_BUFFER, stages)
+}
+
+/// Set 0, in the order that `Frame::bind` fills it.
+const FRAME: [Slot; 17] = [
+    (Type::UNIFORM_BUFFER, ALL_STAGES),
+    // Objects, joints, emitters, trails and surface points.
+    storage(VERTEX),
+    storage(PLACING),
+    storage(COMPUTE),
+    storage(COMPUTE),
+    storage(COMPUTE),
+    // The shadow maps, noise and the sky's table.
+    TEXTURE,
+    TEXTURE,
+    SAMPLER,
+    TEXTURE,
+    SAMPLER,
+    TEXTURE,
+    SAMPLER,
+    // Posed materials, morph sums, morph jobs and particles.
+    storage(DRAWING),
+    storage(PLACING),
+    storage(COMPUTE),
+    storage(PLACING),
 ];
 
-/// Set 1: a texture and its sampler, which are all that the interface uses; an emissive texture; materials and nodes.
-const BATCH: [Type; 5] =
-    [Type::SAMPLED_IMAGE, Type::SAMPLER, Type::SAMPLED_IMAGE, Type::STORAGE_BUFFER, Type::STORAGE_BUFFER];
+/// Set 1: a texture and its sampler, which are all that the interface uses; still materials, nodes and morph offsets;
+/// and a material's other textures.
+const BATCH: [Slot; 14] = {
+    let mut slots = [TEXTURE; 14];
+    (slots[1], slots[2], slots[3], slots[4]) = (SAMPLER, storage(VERTEX), storage(VERTEX), storage(COMPUTE));
+    slots
+};
 
 /// What one binding of a set points to.
 #[derive(Clone, Copy)]
@@ -53,14 +83,8 @@ pub(crate) struct Sets {
 
 impl Layouts {
     pub fn new(gpu: &Gpu) -> Result<Layouts> {
-        let both = vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT;
-        let set_layout = |types: &[Type]| {
-            let binding = |(index, &kind)| {
-                let stages = match kind {
-                    Type::UNIFORM_BUFFER => both,
-                    Type::STORAGE_BUFFER => vk::ShaderStageFlags::VERTEX,
-                    _ => vk::ShaderStageFlags::FRAGMENT,
-                };
+        let set_layout = |types: &[Slot]| {
+            let binding = |(index, &(kind, stages))| {
                 let binding = vk::DescriptorSetLayoutBinding::default().binding(index).descriptor_type(kind);
                 binding.descriptor_count(1).stage_flags(stages)
             };
@@ -69,7 +93,8 @@ impl Layouts {
         };
         let (frame, batch) = (set_layout(&FRAME)?, set_layout(&BATCH)?);
         let sets = [frame.raw, batch.raw];
-        let constants = [vk::PushConstantRange::default().stage_flags(both).size(size_of::<uniforms::Draw>() as u32)];
+        let constants =
+            [vk::PushConstantRange::default().stage_flags(ALL_STAGES).size(size_of::<uniforms::Draw>() as u32)];
         let pipeline =
             gpu.create(&vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&constants))?;
         Ok(Layouts { pipeline, frame, batch })
@@ -85,10 +110,10 @@ impl Layouts {
 }
 
 impl Sets {
-    fn new(layout: &Owned<vk::DescriptorSetLayout>, types: &[Type], count: usize) -> Result<Sets> {
+    fn new(layout: &Owned<vk::DescriptorSetLayout>, types: &[Slot], count: usize) -> Result<Sets> {
         let gpu = layout.gpu();
         let sizes: Vec<_> =
-            types.iter().map(|&ty| vk::DescriptorPoolSize { ty, descriptor_count: count as u32 }).collect();
+            types.iter().map(|&(ty, _)| vk::DescriptorPoolSize { ty, descriptor_count: count as u32 }).collect();
         let pool = gpu.create(&vk::DescriptorPoolCreateInfo::default().max_sets(count as u32).pool_sizes(&sizes))?;
         let layouts = vec![layout.raw; count];
         let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool.raw).set_layouts(&layouts);

@@ -86,6 +86,15 @@ impl Buffer {
         self.write(0, elements);
         Ok(grows)
     }
+
+    /// Makes a buffer that only the GPU writes hold at least `size`. Returns whether it had to grow, losing its contents.
+    pub fn reserve(&mut self, size: usize) -> Result<bool> {
+        let grows = size > self.size;
+        if grows {
+            *self = Buffer::new(self.handle.gpu(), size.next_power_of_two(), self.usage, MemoryLocation::GpuOnly)?;
+        }
+        Ok(grows)
+    }
 }
 
 /// The shape of an [`Image`].

@@ -73,6 +73,8 @@ pub(crate) struct Abilities {
     pub anisotropy: bool,
     pub density_maps: bool,
     pub presents: bool,
+    /// Whether a census was asked for, and the driver will say how long its shaders are.
+    pub describes_shaders: bool,
 }
 
 impl Gpu {

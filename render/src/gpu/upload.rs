@@ -43,14 +43,12 @@ impl Upload {
         if uploads.is_empty() {
             return;
         }
-        commands.barrier(
-            (Stage::VERTEX_SHADER | Stage::TRANSFER, Access::TRANSFER_WRITE),
-            (Stage::TRANSFER, Access::TRANSFER_WRITE),
-        );
+        let shaders = Stage::VERTEX_SHADER | Stage::COMPUTE_SHADER;
+        commands
+            .barrier((shaders | Stage::TRANSFER, Access::TRANSFER_WRITE), (Stage::TRANSFER, Access::TRANSFER_WRITE));
         uploads.iter().for_each(|upload| upload.record(commands));
         let reads = Access::VERTEX_ATTRIBUTE_READ | Access::INDEX_READ | Access::SHADER_READ;
-        commands
-            .barrier((Stage::TRANSFER, Access::TRANSFER_WRITE), (Stage::VERTEX_INPUT | Stage::VERTEX_SHADER, reads));
+        commands.barrier((Stage::TRANSFER, Access::TRANSFER_WRITE), (Stage::VERTEX_INPUT | shaders, reads));
     }
 
     fn record(&self, commands: Commands<'_>) {

@@ -1,5 +1,7 @@
 //! What to draw in one frame, as plain data.
 
+mod posing;
+mod shapes;
 mod sky;
 pub(crate) mod trails;
 pub(crate) mod ui;
@@ -7,13 +9,16 @@ pub(crate) mod ui;
 use echoform_assets::effect::{EffectId, Effects};
 use glam::{Affine3A, Vec3, Vec4};
 
-pub use sky::Sky;
+pub use posing::Paint;
+pub use shapes::Shapes;
+pub use sky::{Backdrop, Sky};
 pub use trails::{Emitters, Moment, Source, Trails};
 pub use ui::{Panel, Ui, UiVertex};
 
 use crate::cull::Sphere;
-use crate::uniforms::{Rows, Shape};
+use crate::uniforms::{Material, Rows};
 use crate::{Camera, GpuModel};
+use posing::{Morphing, Morphs};
 
 /// How one placing of a model looks. Colours are linear.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,7 +33,7 @@ pub struct Look {
     pub dissolve: f32,
     /// Whether the viewer is wearing it, and so does not see its head. Mirrors and shadows still have that.
     pub worn: bool,
-    /// Whether its triangles are drawn. Without them it still has its shadow and its `aura`.
+    /// Whether its triangles are drawn. Without them it still has its `aura`, which then casts its shadow.
     pub solid: bool,
     /// Whether it casts a shadow.
     pub shadow: bool,
@@ -84,6 +89,27 @@ pub struct Burst {
     pub scale: f32,
 }
 
+/// A blow that scatters the particles of any [`Aura`] near it, which then gather again. List it in each frame until they
+/// have. The two newest are used.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Blow {
+    /// Where it landed, moved along with the body since.
+    pub position: Vec3,
+    /// Which way it was going.
+    pub direction: Vec3,
+    /// How long ago it landed.
+    pub age_s: f32,
+    /// Particles further from it than this stay where they are.
+    pub reach_m: f32,
+    #[doc(hidden)]
+    pub _more: (),
+}
+
+impl Blow {
+    /// After this long, the body is whole again.
+    pub const LASTS_S: f32 = 1.1;
+}
+
 /// A lamp that casts no shadow. The four that matter most to the viewer are used.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Light {
@@ -101,6 +127,8 @@ pub(crate) struct Item {
     pub world_from_model: Affine3A,
     pub look: Look,
     pub first_joint: u32,
+    pub first_material: u32,
+    pub morphing: Option<Morphing>,
     /// Round all that follows joints, in the world.
     pub posed_bounds: Sphere,
 }
@@ -108,6 +136,15 @@ pub(crate) struct Item {
 impl Item {
     pub fn casts_shadow(&self) -> bool {
         self.look.shadow && self.look.ghost <= 0.5
+    }
+
+    pub fn aura(&self) -> Option<Aura> {
+        self.look.aura.filter(|aura| aura.strength > 0.0 && self.model.0.surface.is_some())
+    }
+
+    /// Whether its aura is all that there is of it.
+    pub fn is_particles(&self) -> bool {
+        !self.look.solid && self.aura().is_some()
     }
 }
 
@@ -121,6 +158,8 @@ pub struct DrawList {
     pub time_s: f64,
     /// The sky, the sun and the fog.
     pub sky: Sky,
+    /// What is behind the characters and props.
+    pub backdrop: Backdrop,
     /// Covers the world, but not the panel, the overlay or [`DrawList::on_top`].
     pub fade: Vec4,
     /// How far darkness closes in from the edge of the view, from 0 to 1.
@@ -129,6 +168,8 @@ pub struct DrawList {
     pub effects: Effects,
     /// Effects fired once.
     pub bursts: Vec<Burst>,
+    /// Blows on bodies of particles.
+    pub blows: Vec<Blow>,
     /// Emitters that leave particles behind them.
     pub trails: Trails,
     /// Lamps.
@@ -143,6 +184,8 @@ pub struct DrawList {
     pub overlay: Ui,
     pub(crate) items: Vec<Item>,
     pub(crate) joints: Vec<Rows>,
+    pub(crate) materials: Vec<Material>,
+    pub(crate) morphs: Morphs,
 }
 
 impl Default for DrawList {
@@ -152,10 +195,12 @@ impl Default for DrawList {
             eyes: Default::default(),
             time_s: 0.0,
             sky: Sky::DUSK,
+            backdrop: Backdrop::World,
             fade: Vec4::ZERO,
             vignette: 0.0,
             effects: Effects::builtin(),
             bursts: Vec::with_capacity(128),
+            blows: Vec::with_capacity(128),
             trails: Trails::default(),
             lights: Vec::with_capacity(128),
             shapes: Shapes(Vec::with_capacity(1024)),
@@ -164,13 +209,15 @@ impl Default for DrawList {
             overlay: Ui::default(),
             items: Vec::with_capacity(256),
             joints: Vec::with_capacity(4096),
+            materials: Vec::with_capacity(512),
+            morphs: Morphs { jobs: Vec::with_capacity(2048), sums: 0 },
         }
     }
 }
 
 impl DrawList {
-    /// Removes all models, bursts, lights, shapes and interfaces, the fade and the vignette. The eyes, the time, the
-    /// sky, the effects and the trails stay.
+    /// Removes all models, bursts, blows, lights, shapes and interfaces, the fade and the vignette. The eyes, the time,
+    /// the sky, the backdrop, the effects and the trails stay.
     pub fn clear(&mut self) {
         self.clear_world();
         self.panel.ui.clear();
@@ -181,11 +228,15 @@ impl DrawList {
     pub fn clear_world(&mut self) {
         (self.fade, self.vignette) = (Vec4::ZERO, 0.0);
         self.bursts.clear();
+        self.blows.clear();
         self.lights.clear();
         self.shapes.0.clear();
         self.on_top.0.clear();
         self.items.clear();
         self.joints.clear();
+        self.materials.clear();
+        self.morphs.jobs.clear();
+        self.morphs.sums = 0;
     }
 
     /// Every model that is drawn or gives off particles.
@@ -204,13 +255,24 @@ impl DrawList {
         self.eyes = eyes;
     }
 
+    /// Makes a list that a headset has shown fit to be drawn again from outside: heads are back on, and all that was for
+    /// the wearer alone is gone.
+    pub fn turn_to_audience(&mut self, camera: Camera) {
+        self.set_camera(camera);
+        self.items.iter_mut().for_each(|item| item.look.worn = false);
+        (self.fade, self.vignette) = (Vec4::ZERO, 0.0);
+        self.on_top.0.clear();
+        self.panel.ui.clear();
+        self.overlay.clear();
+    }
+
     /// Places a model in its rest pose.
     pub fn add(&mut self, model: &GpuModel, world_from_model: Affine3A, look: Look) {
         self.place(model, world_from_model, look, |joint| joint.model_from_node_at_rest);
     }
 
     /// Places a model whose nodes have moved. `model_from_node` is asked about each node that a mesh follows: any of
-    /// an avatar's, and those of a level that are animated or hang from one that is.
+    /// an avatar's, and those of a level that are animated or have a `mass`, or hang from one that does.
     pub fn add_posed(
         &mut self,
         model: &GpuModel,
@@ -218,7 +280,10 @@ impl DrawList {
         model_from_node: impl Fn(usize) -> Affine3A,
         look: Look,
     ) {
-        self.place(model, world_from_model, look, |joint| model_from_node(joint.node));
+        self.place(model, world_from_model, look, |joint| match joint.moves {
+            true => model_from_node(joint.node),
+            false => joint.model_from_node_at_rest,
+        });
     }
 
     fn place(
@@ -238,42 +303,9 @@ impl DrawList {
         }));
         let posed_bounds =
             Sphere { center: low * 0.5 + high * 0.5, radius_m: (high - low).max(Vec3::ZERO).length() / 2.0 };
-        self.items.push(Item { model: model.clone(), world_from_model, look, first_joint, posed_bounds });
-    }
-}
-
-/// Lines and discs, drawn in the order that they were added, with one draw for them all.
-pub struct Shapes(pub(crate) Vec<Shape>);
-
-impl Shapes {
-    /// A straight line, never thinner than a pixel.
-    pub fn line(&mut self, from: Vec3, to: Vec3, width_m: f32, color: Vec4) {
-        self.0.push(Shape { a: from.extend(width_m / 2.0), b: to.extend(0.0), color, band: Vec4::ZERO });
-    }
-
-    /// A band `width_m` wide inside a circle. With a zero `normal` it faces the eye.
-    pub fn ring(&mut self, center: Vec3, normal: Vec3, radius_m: f32, width_m: f32, color: Vec4) {
-        let band = Vec4::X * width_m / radius_m;
-        self.0.push(Shape { a: center.extend(radius_m), b: normal.normalize_or_zero().extend(1.0), color, band });
-    }
-
-    /// A filled circle that faces the eye.
-    pub fn dot(&mut self, center: Vec3, radius_m: f32, color: Vec4) {
-        self.ring(center, Vec3::ZERO, radius_m, radius_m, color);
-    }
-
-    /// A patch that fades toward its edge, such as the shade under someone's feet.
-    pub fn blot(&mut self, center: Vec3, normal: Vec3, radius_m: f32, color: Vec4) {
-        self.0.push(Shape {
-            a: center.extend(radius_m),
-            b: normal.normalize_or_zero().extend(2.0),
-            color,
-            band: Vec4::ZERO,
-        });
-    }
-
-    /// A halo that adds light and faces the eye.
-    pub fn glow(&mut self, center: Vec3, radius_m: f32, color: Vec3) {
-        self.0.push(Shape { a: center.extend(radius_m), b: Vec4::W * 3.0, color: color.extend(1.0), band: Vec4::ZERO });
+        let first_material = self.materials.len() as u32;
+        self.materials.extend_from_slice(&model.0.posed_materials);
+        let (model, morphing) = (model.clone(), None);
+        self.items.push(Item { model, world_from_model, look, first_joint, first_material, morphing, posed_bounds });
     }
 }

@@ -1,19 +1,26 @@
 //! Models on the GPU.
 
+mod bake;
 mod build;
 mod chunks;
+mod flags;
+mod materials;
+pub(crate) mod morphs;
 mod shrink;
 mod simplify;
 mod surface;
+mod textures;
 
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
 use echoform_assets::{Avatar, Model};
 use glam::{Affine3A, Vec3, Vec4};
 
+pub(crate) use materials::Style;
 pub(crate) use surface::{CARRIERS, SURFACE_POINTS};
 
 use crate::cull::Sphere;
@@ -21,11 +28,9 @@ use crate::gpu::layouts::{Binding, Sets};
 use crate::gpu::lock;
 use crate::gpu::memory::{self, Buffer};
 use crate::gpu::upload::{self, Upload};
+use crate::level_lights::Lamp;
 use crate::library::{Library, SURFACE_SLOTS};
-use crate::{Result, uniforms};
-
-/// The largest side of a texture on a GPU with no memory of its own. One of 4096 takes 85 MB of a Quest's.
-const SHARED_MEMORY_TEXTURE_PX: u32 = 2048;
+use crate::{Light, Result, uniforms};
 
 /// What a model is for, which decides how it is prepared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,24 +38,6 @@ pub(crate) enum Role {
     Level,
     Prop,
     Avatar,
-}
-
-/// How a material's alpha is drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Coverage {
-    Opaque,
-    Cut,
-    Blend,
-}
-
-/// All that must be the same for triangles to share a draw. Other properties of a material are looked up by vertex.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Style {
-    pub coverage: Coverage,
-    pub two_sided: bool,
-    pub casts_shadow: bool,
-    pub base_image: Option<usize>,
-    pub emissive_image: Option<usize>,
 }
 
 /// Triangles that can be drawn together.
@@ -74,6 +61,8 @@ pub(crate) enum BatchKind {
 #[derive(Clone, Copy)]
 pub(crate) struct Joint {
     pub node: usize,
+    /// Otherwise it stays at rest, and is a joint only because MToon's meshes all have one.
+    pub moves: bool,
     pub node_from_bind: Affine3A,
     pub model_from_node_at_rest: Affine3A,
     /// Round the vertices that it pulls, in bind space.
@@ -90,6 +79,13 @@ pub(crate) struct Loaded {
     pub id: u64,
     pub batches: Vec<Batch>,
     pub joints: Vec<Joint>,
+    /// Those of the triangles that follow joints, which each placing has its own copy of.
+    pub posed_materials: Vec<uniforms::Material>,
+    /// Which of the model's materials each of those is.
+    pub posed_sources: Vec<usize>,
+    pub morphs: morphs::Morphs,
+    /// The lights that are baked into it.
+    pub lamps: Vec<Light>,
     /// Round all that is still, in model space.
     pub still_bounds: Option<Sphere>,
     pub vertices: Arc<Buffer>,
@@ -101,8 +97,8 @@ pub(crate) struct Loaded {
     pub surface: Option<Surface>,
     pub uploads: Mutex<VecDeque<Upload>>,
     pub uploader: Uploader,
-    _tables: [Arc<Buffer>; 2],
-    _textures: Vec<Option<Arc<memory::Image>>>,
+    _tables: [Arc<Buffer>; 3],
+    _textures: Vec<Arc<memory::Image>>,
 }
 
 /// An avatar's share of the points that particles start from.
@@ -133,11 +129,19 @@ impl std::fmt::Debug for GpuModel {
 pub struct Uploader(pub(crate) Arc<Library>);
 
 impl Uploader {
-    /// A place. Its animated nodes can be posed; the rest is merged, instanced and shadowed once.
+    /// A place. Its animated nodes and those with a `mass` can be posed; the rest is merged, instanced and shadowed once.
     ///
     /// These `extras` of a node pass to its children: `visible`, `mirror`, `shadow` and `backfaces`.
     pub fn level(&self, model: &Model) -> Result<GpuModel> {
         self.load(model, Role::Level, &[])
+    }
+
+    /// The same with its lights and its occlusion baked into its still triangles, which can take seconds. Returns what
+    /// to give as `cache` next time, to skip most of that. A cache from anything else is ignored.
+    pub fn baked_level(&self, model: &Model, cache: &[u8]) -> Result<(GpuModel, Vec<u8>)> {
+        let (mut built, lamps) = (build::build(model, Role::Level, &[], self.wants(true))?, Lamp::all_in(model));
+        let cache = bake::light(&mut built, &lamps, cache);
+        Ok((self.upload(model, Role::Level, built, lamps.iter().map(Lamp::unbaked).collect())?, cache))
     }
 
     /// A thing that moves as a whole.
@@ -156,37 +160,31 @@ impl Uploader {
     }
 
     fn load(&self, model: &Model, role: Role, head_nodes: &[bool]) -> Result<GpuModel> {
+        self.upload(model, role, build::build(model, role, head_nodes, self.wants(false))?, Vec::new())
+    }
+
+    fn wants(&self, baking: bool) -> build::Wants {
+        build::Wants { maps: self.0.gpu.is_discrete() || self.0.draws_maps.load(Ordering::Relaxed), baking }
+    }
+
+    fn upload(&self, model: &Model, role: Role, built: build::Built, lamps: Vec<Light>) -> Result<GpuModel> {
         use vk::BufferUsageFlags as Usage;
         let Library { gpu, layouts, white, .. } = &*self.0;
-        let started = std::time::Instant::now();
-        let built = build::build(model, role, head_nodes)?;
         let mut uploads = Vec::new();
 
-        let mut textures = vec![None; model.images.len()];
-        for index in
-            built.batches.iter().flat_map(|batch| [batch.style.base_image, batch.style.emissive_image]).flatten()
-        {
-            if textures[index].is_none() {
-                let most_px = if gpu.is_discrete() { u32::MAX } else { SHARED_MEMORY_TEXTURE_PX };
-                let (size, rgba) = shrink::to_fit(&model.images[index], most_px)?;
-                textures[index] = Some(upload::texture(gpu, vk::Format::R8G8B8A8_SRGB, size, &rgba, &mut uploads)?);
-            }
-        }
-        let materials = upload::buffer(gpu, Usage::STORAGE_BUFFER, &built.materials, &mut uploads)?;
+        let textures = textures::upload(gpu, model, &built.maps, &built.batches, &mut uploads)?;
+        let materials = upload::buffer(gpu, Usage::STORAGE_BUFFER, &built.still_materials, &mut uploads)?;
         let nodes = upload::buffer(gpu, Usage::STORAGE_BUFFER, &built.nodes, &mut uploads)?;
+        let offsets = upload::buffer(gpu, Usage::STORAGE_BUFFER, &built.morph_offsets, &mut uploads)?;
         let sets = layouts.batch_sets(built.batches.len())?;
         for (index, Batch { style, .. }) in built.batches.iter().enumerate() {
-            let texture = |image: Option<usize>| image.and_then(|image| textures[image].as_deref()).unwrap_or(white);
-            let sampled = style.base_image.or(style.emissive_image).map(|image| &model.images[image]);
-            let (nearest, wrap) = sampled.map_or_else(Default::default, |image| (image.nearest, image.wrap));
-            let bindings = [
-                Binding::Texture(texture(style.base_image)),
-                Binding::Sampler(self.0.sampler(nearest, wrap)?),
-                Binding::Texture(texture(style.emissive_image)),
-                Binding::Storage(&materials),
-                Binding::Storage(&nodes),
-            ];
-            sets.write(index, &bindings);
+            let own = style.textures.map(|texture| textures.get(&texture?));
+            let [base, others @ ..] = own.map(|texture| Binding::Texture(texture.map_or(white, |it| &it.image)));
+            let first = own.into_iter().flatten().next();
+            let (nearest, wrap) = first.map_or_else(Default::default, |texture| (texture.nearest, texture.wrap));
+            let sampler = Binding::Sampler(self.0.sampler(nearest, wrap)?);
+            let tables = [&materials, &nodes, &offsets].map(|buffer| Binding::Storage(buffer));
+            sets.write(index, &[&[base, sampler][..], &tables, &others].concat());
         }
 
         let (indices, index_type) = if built.vertices.len() <= usize::from(u16::MAX) {
@@ -199,12 +197,15 @@ impl Uploader {
         let influences = upload::buffer(gpu, Usage::VERTEX_BUFFER, &built.influences, &mut uploads)?;
         let surface = if role == Role::Avatar { self.surface(model, &built, &mut uploads)? } else { None };
 
-        tracing::debug!("{role:?}: {} batches prepared in {:.0?}", built.batches.len(), started.elapsed());
         Ok(GpuModel(Arc::new(Loaded {
             role,
             id: crate::unique(),
             batches: built.batches,
             joints: built.joints,
+            posed_materials: built.posed_materials,
+            posed_sources: built.posed_sources,
+            morphs: built.morphs,
+            lamps,
             still_bounds: built.still_bounds,
             vertices,
             influences,
@@ -214,8 +215,8 @@ impl Uploader {
             surface,
             uploads: Mutex::new(uploads.into()),
             uploader: self.clone(),
-            _tables: [materials, nodes],
-            _textures: textures,
+            _tables: [materials, nodes, offsets],
+            _textures: textures.into_values().map(|texture| texture.image).collect(),
         })))
     }
 

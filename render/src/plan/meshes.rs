@@ -4,37 +4,18 @@ use std::ops::Range;
 
 use glam::Vec3;
 
+use super::programs::{Phase, Treatment, Viewer, programs};
 use crate::cull::{Sphere, Volume, largest_scale};
 use crate::list::Item;
-use crate::model::{Batch, BatchKind, Coverage, Role};
-use crate::program::{Fill, Program};
+use crate::model::{Batch, BatchKind, Role};
+use crate::program::Program;
 use crate::uniforms::Instance;
-use crate::{DrawList, Quality};
+use crate::{DrawList, Preset, Quality};
 
 /// A merged batch takes at most this many draws in a pass; beyond that, culled triangles between them are drawn too.
 const MAX_RUNS: usize = 4;
 /// A gap of this many indices is never worth another draw.
 const SMALL_GAP: u32 = 3 * 1500;
-
-/// Who a pass is for.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Viewer {
-    Eyes,
-    Mirror { eye: Vec3 },
-    MovingShadows,
-    StillShadows,
-}
-
-/// When in a pass a draw comes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Phase {
-    Opaque,
-    Cut,
-    Blend,
-    /// See-through objects show only their nearest surface, so their depth comes first.
-    GhostDepth,
-    Ghost,
-}
 
 pub(crate) struct MeshDraw {
     pub program: Program,
@@ -54,14 +35,6 @@ impl MeshDraw {
     pub fn is_ghost(&self) -> bool {
         self.order.0 >= Phase::GhostDepth
     }
-}
-
-/// What an item's look asks of the pipeline.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Treatment {
-    Plain,
-    Holed,
-    SeeThrough,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,19 +58,19 @@ pub(crate) struct Meshes {
     sorted: Vec<(Key, usize)>,
     runs: Vec<Range<u32>>,
     head: Vec3,
-    detail_distance_m: f32,
+    quality: Quality,
 }
 
 impl Meshes {
     pub fn new() -> Meshes {
         let (instances, sorted, runs) =
             (Vec::with_capacity(1 << 14), Vec::with_capacity(256), Vec::with_capacity(1024));
-        Meshes { instances, sorted, runs, head: Vec3::ZERO, detail_distance_m: 0.0 }
+        Meshes { instances, sorted, runs, head: Vec3::ZERO, quality: Preset::Quest2.into() }
     }
 
     pub fn begin(&mut self, head: Vec3, quality: &Quality) {
         self.instances.clear();
-        (self.head, self.detail_distance_m) = (head, quality.detail_distance_m);
+        (self.head, self.quality) = (head, *quality);
     }
 
     pub fn add_instance(&mut self, item: usize) -> u32 {
@@ -122,12 +95,14 @@ impl Meshes {
         for group in sorted.chunk_by(|a, b| a.0 == b.0) {
             let (key, first_item) = group[0];
             let model = &list.items[first_item].model.0;
-            for (index, batch) in model.batches.iter().enumerate().filter(|(_, batch)| viewer.sees(batch, model.role)) {
+            let batches = model.batches.iter().enumerate();
+            for (index, batch) in batches.filter(|(_, batch)| viewer.sees(batch, model.role, list.backdrop)) {
                 let items = group.iter().map(|&(_, item)| (item, &list.items[item]));
                 let first_instance = self.instances.len() as u32;
                 self.cull(batch, key.detail, items.filter(|&(item, _)| open_mirror != Some((item, index))), volume);
                 let instances = first_instance..self.instances.len() as u32;
-                for (phase, program) in programs(batch, key.treatment, viewer).filter(|_| !instances.is_empty()) {
+                let programs = programs(batch, key.treatment, viewer, key.detail == Detail::Coarse, &self.quality);
+                for (phase, program) in programs.into_iter().flatten().filter(|_| !instances.is_empty()) {
                     for indices in self.runs.iter().filter(|run| !run.is_empty()).cloned() {
                         let (instances, order) = (instances.clone(), (phase, draws.len()));
                         draws.push(MeshDraw { program, item: first_item, batch: index, indices, instances, order });
@@ -142,23 +117,23 @@ impl Meshes {
     /// How an item is drawn for a viewer, unless it is not.
     fn key(&self, item: &Item, viewer: Viewer) -> Option<Key> {
         let look = &item.look;
-        let see_through = look.ghost > 0.0 || look.tint.w < 1.0;
+        let treatment = Treatment::of(item, viewer);
+        let see_through = matches!(treatment, Treatment::SeeThrough | Treatment::Ghost);
+        let is_drawn = look.solid || item.is_particles();
         let detail_from = |eye: Vec3| {
             let Sphere { center, radius_m } = item.posed_bounds;
             // By how large it looks, taking a person's bounds to be 1.3 m in radius.
             // A see-through figure is drawn twice and shows little detail, so it gives that up sooner.
-            let far = center.distance(eye) * if see_through { 5.0 } else { 1.3 } > self.detail_distance_m * radius_m;
+            let far =
+                center.distance(eye) * if see_through { 5.0 } else { 1.3 } > self.quality.detail_distance_m * radius_m;
             if far && item.model.0.role == Role::Avatar { Detail::Coarse } else { Detail::Whole }
         };
         let (shows, detail) = match viewer {
-            Viewer::Eyes => (look.solid, if look.worn { Detail::Worn } else { detail_from(self.head) }),
-            Viewer::Mirror { eye } => (look.solid, detail_from(eye)),
-            Viewer::MovingShadows | Viewer::StillShadows => (item.casts_shadow(), Detail::Coarse),
-        };
-        let treatment = match () {
-            () if see_through && !viewer.is_sun() => Treatment::SeeThrough,
-            () if look.dissolve > 0.0 => Treatment::Holed,
-            () => Treatment::Plain,
+            Viewer::Eyes => (is_drawn, if look.worn { Detail::Worn } else { detail_from(self.head) }),
+            Viewer::Mirror { eye } => (is_drawn, detail_from(eye)),
+            Viewer::MovingShadows | Viewer::StillShadows => {
+                (item.casts_shadow() && !item.is_particles(), Detail::Coarse)
+            }
         };
         let key = Key { is_level: item.model.0.role == Role::Level, model: item.model.0.id, treatment, detail };
         (shows && look.dissolve < 1.0 && look.tint.w > 0.0).then_some(key)
@@ -205,36 +180,6 @@ impl Meshes {
         }
         join_runs(&mut self.runs);
     }
-}
-
-impl Viewer {
-    fn is_sun(self) -> bool {
-        matches!(self, Viewer::MovingShadows | Viewer::StillShadows)
-    }
-
-    fn sees(self, batch: &Batch, role: Role) -> bool {
-        let still = role == Role::Level && !matches!(batch.kind, BatchKind::Posed { .. });
-        !self.is_sun() || batch.style.casts_shadow && still == (self == Viewer::StillShadows)
-    }
-}
-
-/// The one or two draws that a batch takes.
-fn programs(batch: &Batch, treatment: Treatment, viewer: Viewer) -> impl Iterator<Item = (Phase, Program)> {
-    let holed = treatment == Treatment::Holed || batch.style.coverage == Coverage::Cut;
-    let blends = batch.style.coverage == Coverage::Blend;
-    let fills: &[(Phase, Fill)] = match treatment {
-        _ if viewer.is_sun() && holed => &[(Phase::Cut, Fill::CutDepth)],
-        _ if viewer.is_sun() => &[(Phase::Opaque, Fill::Depth)],
-        Treatment::SeeThrough => &[(Phase::GhostDepth, Fill::CutDepth), (Phase::Ghost, Fill::Blend)],
-        _ if blends => &[(Phase::Blend, Fill::Blend)],
-        _ if holed => &[(Phase::Cut, Fill::Cut)],
-        _ => &[(Phase::Opaque, Fill::Opaque)],
-    };
-    let posed = matches!(batch.kind, BatchKind::Posed { .. });
-    // Through its holes, a thing's inside shows.
-    let two_sided = batch.style.two_sided || viewer.is_sun() || treatment == Treatment::Holed;
-    let reflected = matches!(viewer, Viewer::Mirror { .. });
-    fills.iter().map(move |&(phase, fill)| (phase, Program::Mesh { fill, posed, two_sided, reflected }))
 }
 
 /// Joins ranges of indices across the smallest gaps until few are left.

@@ -2,12 +2,13 @@
 //! emitter: the CPU never sees a particle.
 
 use std::f32::consts::TAU;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use echoform_assets::effect::{Layer, Shape};
 use glam::{Vec3, Vec4};
 
 use crate::cull::Sphere;
+use crate::program::Origin;
 use crate::uniforms::Emitter;
 use crate::{DrawList, Quality};
 
@@ -15,22 +16,31 @@ use crate::{DrawList, Quality};
 const GROUP: u32 = 16;
 /// Beyond this distance, refinement could not be seen.
 const REFINED_WITHIN_M: f32 = 12.0;
-
-// The shader's sources.
-const BURST: u32 = 0;
-const POINT_TRAIL: u32 = 1;
-const BODY_TRAIL: u32 = 2;
-const AURA: u32 = 3;
+/// A body of particles shades about as much of its outline as this much area of solid specks would, for a person.
+const SHADOW_AREA_M2: f32 = 0.6;
 
 pub(crate) struct Particles {
+    /// Those of one origin are together.
     pub emitters: Vec<Emitter>,
     pub count: u32,
+    /// The particles of each draw and, for those on a skin, the light at its outline.
+    pub runs: Vec<(Range<u32>, Option<Vec3>)>,
     /// For each emitter, how many particles it has unthinned and the share that is worth drawing.
     demands: Vec<(u32, f32)>,
+    /// The emitters that cast shadows, each with its body's size as a multiple of a person's.
+    casters: Vec<(usize, f32)>,
+}
+
+/// The particles that stand for a body in the shadow map.
+pub(crate) struct Specks {
+    pub first: u32,
+    pub stride: u32,
+    pub count: u32,
+    pub radius_m: f32,
 }
 
 /// What all the layers of one use of an effect share.
-struct Origin {
+struct Use {
     base: Emitter,
     tint: Vec3,
     scale: f32,
@@ -40,13 +50,52 @@ struct Origin {
 
 impl Particles {
     pub fn new() -> Particles {
-        Particles { emitters: Vec::with_capacity(1024), count: 0, demands: Vec::with_capacity(1024) }
+        Particles {
+            emitters: Vec::with_capacity(1024),
+            count: 0,
+            runs: Vec::with_capacity(64),
+            demands: Vec::with_capacity(1024),
+            casters: Vec::with_capacity(64),
+        }
     }
 
-    pub fn plan(&mut self, list: &DrawList, quality: &Quality, head: Vec3, in_view: impl Fn(Sphere) -> bool) {
+    fn particles_of(&self, emitter: usize) -> Range<u32> {
+        self.emitters[emitter].first_particle..self.emitters.get(emitter + 1).map_or(self.count, |it| it.first_particle)
+    }
+
+    /// The particles that each kernel works out.
+    pub fn by_origin(&self) -> impl Iterator<Item = (Origin, Range<u32>)> {
+        let of = |origin: Origin| {
+            let has_it = |emitter: &Emitter| emitter.source == origin as u32;
+            let (first, last) = (self.emitters.iter().position(has_it)?, self.emitters.iter().rposition(has_it)?);
+            Some((origin, self.particles_of(first).start..self.particles_of(last).end))
+        };
+        Origin::ALL.into_iter().filter_map(of).filter(|(_, particles)| !particles.is_empty())
+    }
+
+    /// The first of each group stands for it, and is the same particle for all its life.
+    pub fn shadows(&self) -> impl Iterator<Item = Specks> {
+        self.casters.iter().map(|&(emitter, size)| {
+            let (particles, stride) = (self.particles_of(emitter), self.emitters[emitter].kept);
+            let count = (particles.len() as u32).div_ceil(stride);
+            // A triangle round a circle has 5.2 times the square of its radius.
+            let radius_m = size * (SHADOW_AREA_M2 / 5.2 / count.max(200) as f32).sqrt();
+            Specks { first: particles.start, stride, count, radius_m }
+        })
+    }
+
+    pub fn plan(
+        &mut self,
+        list: &DrawList,
+        quality: &Quality,
+        budget: u32,
+        head: Vec3,
+        in_view: impl Fn(Sphere) -> bool,
+    ) {
         self.emitters.clear();
         self.demands.clear();
-        let origin = |base, tint, bounds: Sphere| Origin {
+        self.casters.clear();
+        let usage = |base, tint, bounds: Sphere| Use {
             base,
             tint,
             scale: 1.0,
@@ -58,17 +107,18 @@ impl Particles {
         };
 
         for (index, item) in list.items.iter().enumerate() {
-            let (Some(aura), Some(surface)) =
-                (item.look.aura.filter(|aura| aura.strength > 0.0), &item.model.0.surface)
-            else {
-                continue;
-            };
+            let (Some(aura), Some(surface)) = (item.aura(), &item.model.0.surface) else { continue };
             let (track, first_point) = (item.first_joint, surface.first_point);
-            let base = Emitter { source: AURA, seed: index as u32, track, first_point, ..Emitter::default() };
-            let origin = Origin { strength: aura.strength, ..origin(base, aura.tint, item.posed_bounds) };
+            let base =
+                Emitter { source: Origin::Aura as u32, seed: index as u32, track, first_point, ..Emitter::default() };
+            let usage = Use { strength: aura.strength, ..usage(base, aura.tint, item.posed_bounds) };
             for (index, layer) in (0..).zip(list.effects.layers(aura.effect)) {
-                if reaches_view(item.posed_bounds, layer, 1.0) {
-                    self.add_steady(&origin, index, layer, quality, list.time_s, 0.0..=f32::MAX);
+                let (casts, emitter) = (index == 0 && item.is_particles() && item.casts_shadow(), self.emitters.len());
+                if casts || reaches_view(item.posed_bounds, layer, 1.0) {
+                    self.add_steady(&usage, index, layer, quality, list.time_s, 0.0..=f32::MAX);
+                }
+                if casts && self.emitters.len() > emitter {
+                    self.casters.push((emitter, item.posed_bounds.radius_m / 1.3));
                 }
             }
         }
@@ -76,29 +126,36 @@ impl Particles {
             let Some(track) = track else { continue };
             let Some((ages_s, ends)) = list.trails.span(index, track) else { continue };
             let surface = track.model.as_ref().and_then(|model| model.0.surface.as_ref());
-            let (source, first_point) = surface.map_or((POINT_TRAIL, 0), |surface| (BODY_TRAIL, surface.first_point));
-            let base =
-                Emitter { source, seed: track.source.id, track: index as u32, first_point, ..Emitter::default() };
+            let (source, first_point) =
+                surface.map_or((Origin::PointTrail, 0), |it| (Origin::BodyTrail, it.first_point));
+            let base = Emitter {
+                source: source as u32,
+                seed: track.source.id,
+                track: index as u32,
+                first_point,
+                ..Emitter::default()
+            };
             // The way between the ends is not known here, so this allows for a wide detour and a body's size.
             let bounds = Sphere { center: ends[0], radius_m: 1.5 * ends[0].distance(ends[1]) + 3.0 };
-            let origin = origin(base, track.source.tint, bounds);
+            let usage = usage(base, track.source.tint, bounds);
             for (index, layer) in (0..).zip(list.effects.layers(track.source.effect)) {
                 if reaches_view(bounds, layer, 1.0) {
-                    self.add_steady(&origin, index, layer, quality, list.time_s, ages_s.clone());
+                    self.add_steady(&usage, index, layer, quality, list.time_s, ages_s.clone());
                 }
             }
         }
         for burst in &list.bursts {
             let (position, direction) = (burst.position.extend(0.0), burst.direction.extend(0.0));
-            let base = Emitter { source: BURST, seed: burst.seed, position, direction, ..Emitter::default() };
+            let base =
+                Emitter { source: Origin::Burst as u32, seed: burst.seed, position, direction, ..Emitter::default() };
             let bounds = Sphere { center: burst.position, radius_m: 0.0 };
-            let origin = Origin { scale: burst.scale, ..origin(base, burst.tint, bounds) };
+            let usage = Use { scale: burst.scale, ..usage(base, burst.tint, bounds) };
             for (index, layer) in (0..).zip(list.effects.layers(burst.effect)) {
                 let alive = (0.0..layer.burst_s + layer.life_s[1]).contains(&burst.age_s);
                 if layer.burst > 0 && alive && reaches_view(bounds, layer, burst.scale) {
                     let count = (layer.burst as f32 * density(layer, quality)).ceil();
                     self.add(
-                        &origin,
+                        &usage,
                         index,
                         layer,
                         quality,
@@ -107,13 +164,27 @@ impl Particles {
                 }
             }
         }
-        self.share_out(quality.max_particles);
+        self.share_out(budget);
+        self.join_runs();
+    }
+
+    /// Only a layer with a rim needs a draw of its own.
+    fn join_runs(&mut self) {
+        self.runs.clear();
+        for (index, emitter) in self.emitters.iter().enumerate() {
+            let (particles, rim) = (self.particles_of(index), emitter.rim.truncate());
+            let rim = (emitter.source == Origin::Aura as u32 && rim != Vec3::ZERO).then_some(rim);
+            match self.runs.last_mut() {
+                Some((run, last_rim)) if *last_rim == rim => run.end = particles.end,
+                _ => self.runs.push((particles, rim)),
+            }
+        }
     }
 
     /// Particle number n is born at n over the rate, whenever the emitter began.
     fn add_steady(
         &mut self,
-        origin: &Origin,
+        usage: &Use,
         index: u32,
         layer: &Layer,
         quality: &Quality,
@@ -133,23 +204,28 @@ impl Particles {
             age_s: (time_s - first / rate) as f32,
             interval_s: rate.recip() as f32,
         };
-        self.add(origin, index, layer, quality, births);
+        self.add(usage, index, layer, quality, births);
     }
 
-    fn add(&mut self, origin: &Origin, index: u32, layer: &Layer, quality: &Quality, births: Births) {
+    fn add(&mut self, usage: &Use, index: u32, layer: &Layer, quality: &Quality, births: Births) {
+        if layer.bloom && !quality.bloom {
+            return;
+        }
         let density = density(layer, quality);
-        let worth = (REFINED_WITHIN_M / origin.distance_m.max(REFINED_WITHIN_M)).powi(2).max(1.0 / density);
-        self.demands.push((births.count, origin.strength.min(1.0) * if layer.refine { worth.min(1.0) } else { 1.0 }));
+        let worth = (REFINED_WITHIN_M / usage.distance_m.max(REFINED_WITHIN_M)).powi(2).max(1.0 / density);
+        self.demands.push((births.count, usage.strength.min(1.0) * if layer.refine { worth.min(1.0) } else { 1.0 }));
 
         // Finer particles give about the same light between them.
         let fineness = density.powf(-0.3);
-        let tint = Vec3::ONE.lerp(origin.tint, layer.tinted).extend((density * fineness * fineness).powf(-0.5));
+        let faintness = Vec3::ONE.extend((density * fineness * fineness).powf(-0.5));
+        let on_body = usage.base.source & (Origin::Aura as u32 | Origin::BodyTrail as u32) != 0;
+        let skin = if on_body { layer.skin } else { 0.0 };
         let (mut colors, mut sizes) = ([Vec4::ZERO; 4], [0.0; 4]);
-        colors.iter_mut().zip(&layer.color).for_each(|(key, color)| *key = *color * tint);
+        colors.iter_mut().zip(&layer.color).for_each(|(key, color)| *key = *color * faintness);
         sizes.iter_mut().zip(&layer.size_m).for_each(|(key, size_m)| *key = size_m * fineness);
         let last_key = |keys: usize| keys.clamp(1, 4) as f32 - 1.0;
         let ([slow, fast], at_rest) = layer.by_speed.map_or(([0.0, 1.0], 1.0), |by| (by.mps, by.at_rest));
-        let base = origin.base;
+        let base = usage.base;
         self.emitters.push(Emitter {
             seed: (base.seed.wrapping_mul(8) + index).wrapping_mul(0x9e37_79b1),
             first_number: births.first,
@@ -177,13 +253,15 @@ impl Particles {
                 TAU / 2.0 / layer.eddy_m,
             ),
             by_speed: Vec4::new(slow, fast.max(slow + 0.01), at_rest, 0.0),
-            style: Vec4::new(layer.size_variation, layer.stretch_s, 1.0 - layer.additive, origin.scale),
+            style: Vec4::new(layer.size_variation, layer.stretch_s, 1.0 - layer.additive, usage.scale),
             options: Vec4::new(
                 layer.follow.into(),
                 layer.reverse.into(),
                 last_key(layer.color.len()),
                 last_key(layer.size_m.len()),
             ),
+            tint: (Vec3::ONE.lerp(usage.tint, layer.tinted) * (1.0 - skin)).extend(skin),
+            rim: (usage.tint * layer.rim).extend(layer.flow_mps),
             sizes,
             colors,
             ..base

@@ -20,7 +20,8 @@ pub(super) const STILL_MARGIN: f32 = 1.25;
 pub(super) struct SunView {
     pub clip_from_world: Mat4,
     pub texel_m: f32,
-    pub size_px: f32,
+    /// One texel as a share of the map's side.
+    pub texel_share: f32,
 }
 
 impl SunView {
@@ -36,7 +37,7 @@ impl SunView {
             * Mat4::from_scale(half.recip())
             * Mat4::from_translation(-origin)
             * Mat4::from_mat3(sun_from_world);
-        SunView { clip_from_world, texel_m: step.x, size_px: size_px as f32 }
+        SunView { clip_from_world, texel_m: step.x, texel_share: 1.0 / size_px as f32 }
     }
 
     pub fn volume(&self) -> Volume {

@@ -70,12 +70,13 @@ impl Renderer {
         self.next_frame(list, &target.gpu)?;
         let copy = desktop.and_then(|window| window.take_free_image(self));
 
-        let to = Destination { canvas: &target.canvas, image, window: copy.map(|copy| copy.sync) };
+        let size = self.economy().area_px(target.canvas.size);
+        let to = Destination { canvas: &target.canvas, image, window: copy.map(|copy| copy.sync), size };
         self.draw(list, to, |commands| {
             let Some(copy) = copy else { return };
             commands.transition(eyes, Use::Attachment, Use::CopySource);
             commands.transition(copy.image, Use::Discarded, Use::CopyTarget);
-            commands.blit(middle(eyes, target.canvas.size, copy.size), Region::whole(copy.image, copy.size));
+            commands.blit(middle(eyes, size, copy.size), Region::whole(copy.image, copy.size));
             commands.transition(copy.image, Use::CopyTarget, Use::Presented);
             commands.transition(eyes, Use::CopySource, Use::Attachment);
         })

@@ -1,7 +1,10 @@
-//! The three places that a frame can go.
+//! The places that a frame can go.
 
+#[cfg(test)]
+mod adreno;
 mod headset;
 mod offscreen;
+mod picture;
 mod window;
 
 use std::sync::Arc;
@@ -10,6 +13,7 @@ use ash::vk;
 
 pub use headset::{HeadsetImages, HeadsetTarget};
 pub use offscreen::OffscreenTarget;
+pub(crate) use picture::Pictures;
 pub use window::WindowTarget;
 
 use crate::gpu::memory::{Image, ImageShape};

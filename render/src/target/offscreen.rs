@@ -7,7 +7,7 @@ use super::Canvas;
 use crate::gpu::commands::Use;
 use crate::gpu::memory::{Buffer, Image, ImageShape};
 use crate::renderer::Destination;
-use crate::{DrawList, Gpu, Renderer, Result, Stats};
+use crate::{Backdrop, DrawList, Gpu, Renderer, Result, Stats};
 
 /// An image of one view or two, which needs no display.
 pub struct OffscreenTarget {
@@ -52,17 +52,20 @@ impl Renderer {
     /// Draws a frame that no one will see, and does not wait for it: for measuring.
     pub fn draw_offscreen(&mut self, target: &mut OffscreenTarget, list: &DrawList) -> Result<Stats> {
         self.next_frame(list, &target.gpu)?;
-        self.draw(list, Destination { canvas: &target.canvas, image: 0, window: None }, |_| ())
+        let size = self.economy().area_px(target.canvas.size);
+        self.draw(list, Destination { canvas: &target.canvas, image: 0, window: None, size }, |_| ())
     }
 
-    /// Draws a frame and waits for its sRGB pixels. Two views are side by side, the left eye's on the left.
+    /// Draws a frame and waits for its sRGB pixels. Two views are side by side, the left eye's on the left. Alpha is
+    /// straight with [`Backdrop::Transparent`], and otherwise premultiplied.
     pub fn capture(
         &mut self,
         target: &mut OffscreenTarget,
         list: &DrawList,
     ) -> Result<(echoform_assets::Image, Stats)> {
         self.next_frame(list, &target.gpu)?;
-        let stats = self.draw(list, Destination { canvas: &target.canvas, image: 0, window: None }, |commands| {
+        let to = Destination { canvas: &target.canvas, image: 0, window: None, size: target.canvas.size };
+        let stats = self.draw(list, to, |commands| {
             commands.transition(target.image.raw(), Use::Attachment, Use::CopySource);
             let copy = (vk::PipelineStageFlags::TRANSFER, vk::AccessFlags::TRANSFER_WRITE);
             commands.barrier(copy, copy);
@@ -74,7 +77,18 @@ impl Renderer {
         let ([width, height], views) = (target.canvas.size, target.canvas.views);
         let rows: Vec<&[u8]> = target.pixels.bytes().chunks(width as usize * 4).collect();
         let side_by_side = (0..height).flat_map(|row| (0..views).map(move |view| (view * height + row) as usize));
-        let rgba = side_by_side.map(|row| rows[row]).collect::<Vec<_>>().concat();
+        let mut rgba = side_by_side.map(|row| rows[row]).collect::<Vec<_>>().concat();
+        if list.backdrop == Backdrop::Transparent {
+            rgba.as_chunks_mut().0.iter_mut().filter(|pixel| pixel[3] < u8::MAX).for_each(straighten);
+        }
         Ok((echoform_assets::Image { width: width * views, height, rgba, ..Default::default() }, stats))
     }
+}
+
+/// Undoes premultiplying. Straight alpha cannot add light without hiding anything, so a glow gets the least that holds it.
+fn straighten(pixel: &mut [u8; 4]) {
+    let light = [0, 1, 2].map(|channel| (f32::from(pixel[channel]) / 255.0).powf(2.2));
+    let alpha = light.into_iter().fold(f32::from(pixel[3]) / 255.0, f32::max);
+    let [red, green, blue] = light.map(|light| (light / alpha.max(1e-6)).powf(1.0 / 2.2));
+    *pixel = [red, green, blue, alpha].map(|value| (value * 255.0 + 0.5) as u8);
 }

@@ -30,6 +30,7 @@ pub struct WindowTarget {
     size: [u32; 2],
     resized_at: Option<Instant>,
     stale: bool,
+    paced: bool,
     failed: bool,
     /// Signals when the display has finished reading the image in `copying`.
     freed: Owned<vk::Fence>,
@@ -98,6 +99,7 @@ impl WindowTarget {
             freed,
             copying: None,
             stale: true,
+            paced: true,
             failed: false,
             gpu: gpu.clone(),
             _window: window,
@@ -113,6 +115,12 @@ impl WindowTarget {
     /// Readies it for [`Renderer::draw_to_window`] ahead of the first frame, so that [`Renderer::pipelines`] has its own.
     pub fn prepare(&mut self, renderer: &Renderer) -> Result<()> {
         if self.size.contains(&0) { Ok(()) } else { self.rebuild(renderer, true) }
+    }
+
+    /// Whether [`Renderer::draw_to_window`] waits for the monitor, as it does at first. Beside a headset it must not, and
+    /// then skips a frame that the monitor has no image free for.
+    pub fn set_paced(&mut self, paced: bool) {
+        self.stale |= std::mem::replace(&mut self.paced, paced) != paced;
     }
 
     /// Follows the window to a new size. While either side is zero, nothing is drawn.
@@ -164,7 +172,8 @@ impl WindowTarget {
             self.rebuild(renderer, drawn)?;
         }
         let Some(swapchain) = &self.swapchain else { return Ok(None) };
-        let (timeout_ns, fence) = if drawn { (ACQUIRE_TIMEOUT_NS, vk::Fence::null()) } else { (0, self.freed.raw) };
+        let timeout_ns = if drawn && self.paced { ACQUIRE_TIMEOUT_NS } else { 0 };
+        let fence = if drawn { vk::Fence::null() } else { self.freed.raw };
         // SAFETY: the semaphore's last wait has finished, since its frame has been reclaimed; the fence was reset.
         match unsafe {
             self.swapchains.acquire_next_image(swapchain.raw, timeout_ns, signal.unwrap_or_default(), fence)
@@ -229,7 +238,10 @@ impl WindowTarget {
         }
         // On its own, a window sets the pace. Beside a headset it must not.
         let unpaced = [vk::PresentModeKHR::MAILBOX, vk::PresentModeKHR::IMMEDIATE];
-        let mode = unpaced.into_iter().find(|mode| !drawn && modes.contains(mode)).unwrap_or(vk::PresentModeKHR::FIFO);
+        let mode = unpaced
+            .into_iter()
+            .find(|mode| !(drawn && self.paced) && modes.contains(mode))
+            .unwrap_or(vk::PresentModeKHR::FIFO);
         let most_images = if limits.max_image_count == 0 { u32::MAX } else { limits.max_image_count };
         // The lowest bit that is offered, which is "opaque" wherever that is.
         let alphas = limits.supported_composite_alpha.as_raw();
@@ -295,7 +307,7 @@ impl Renderer {
         let Some(canvas) = window.swapchain.as_ref().and_then(|swapchain| swapchain.canvas.as_ref()) else {
             return Ok(None);
         };
-        let to = Destination { canvas, image: acquired.index as usize, window: Some(acquired.sync) };
+        let to = Destination { canvas, image: acquired.index as usize, window: Some(acquired.sync), size: canvas.size };
         let stats =
             self.draw(list, to, |commands| commands.transition(acquired.image, Use::Attachment, Use::Presented))?;
         window.present(acquired)?;

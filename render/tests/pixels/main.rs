@@ -1,9 +1,13 @@
 //! Draws small scenes with the validation layer on, and asserts on their pixels.
 
+mod backdrops;
+mod levels;
 mod lifetime;
 mod light;
 mod meshes;
+mod morphs;
 mod particles;
 mod stereo;
 mod studio;
+mod toon;
 mod ui;

@@ -60,6 +60,12 @@ impl Picture {
         self.pixel(place.x as u32, place.y as u32)
     }
 
+    /// The same with its alpha.
+    pub fn rgba_at(&self, point: Vec3) -> [u8; 4] {
+        let place = (self.camera.project(point).unwrap() * SIDE as f32).as_uvec2();
+        self.image.rgba.as_chunks().0[(place.y * self.image.width + place.x) as usize]
+    }
+
     /// The light of one channel in one view: how many whole pixels' worth there is, and where its middle is in pixels.
     pub fn light(&self, view: u32, channel: usize) -> (f32, Vec2) {
         let (mut sum, mut moment) = (0.0, Vec2::ZERO);
@@ -78,6 +84,11 @@ pub fn is_near(pixel: [u8; 3], expected: [u8; 3]) -> bool {
 
 pub fn unlit(color: Vec3) -> Material {
     Material { base_color: color.extend(1.0), unlit: true, ..Material::default() }
+}
+
+/// A texture with a left and a right half.
+pub fn stripes(left: [u8; 4], right: [u8; 4]) -> Image {
+    Image { width: 32, height: 1, rgba: [left.repeat(16), right.repeat(16)].concat(), ..Image::default() }
 }
 
 /// A square round the origin that faces +Z.

@@ -1,5 +1,7 @@
 //! Compiles each entry point of the WGSL shaders to a SPIR-V file of its own name.
 
+mod flatten;
+
 use std::error::Error;
 use std::path::PathBuf;
 use std::{env, fs};
@@ -7,7 +9,8 @@ use std::{env, fs};
 use naga::back::spv;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-const FILES: [&str; 7] = ["common", "sky", "light", "mesh", "particles", "shapes", "ui"];
+const FILES: [&str; 12] =
+    ["common", "sky", "light", "placing", "mesh", "toon", "morph", "births", "flight", "particles", "shapes", "ui"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=shaders");
@@ -27,7 +30,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     // The shaders are ours and work in Vulkan's own clip space, so they need none of the web's guards.
     let options = spv::Options {
         lang_version: (1, 3),
-        flags: spv::WriterFlags::empty(),
+        // For the names, which flattening reads and then drops.
+        flags: spv::WriterFlags::DEBUG,
         force_loop_bounding: false,
         emit_int_div_checks: false,
         ..Default::default()
@@ -35,7 +39,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let folder = PathBuf::from(env::var("OUT_DIR")?);
     for entry in &module.entry_points {
         let only = spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
-        let words = spv::write_vec(&module, &info, &options, Some(&only))?;
+        let words = flatten::flatten(&spv::write_vec(&module, &info, &options, Some(&only))?)?;
         let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
         fs::write(folder.join(format!("{}.spv", entry.name)), bytes)?;
     }
