@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
+use crate::files::settings::{Background, Vantage};
+
 #[derive(Clone, Debug, Default, Args)]
 pub(crate) struct Options {
     /// Use a headset, or fail and say why
@@ -71,9 +73,17 @@ pub(crate) struct Options {
     /// The size of the window or the screenshot, in pixels [default: 1280x720]
     #[arg(long, value_name = "WxH", value_parser = size, help_heading = "What to write")]
     pub size: Option<[u32; 2]>,
-    /// Take a headless screenshot from one point toward another, with a vertical field of view [default: 50]
-    #[arg(long, value_name = "X,Y,Z,X,Y,Z[,DEGREES]", value_parser = camera, allow_hyphen_values = true, help_heading = "What to write")]
+
+    /// Show a steady camera with no HUD in the window, on the mirror or in pictures [default: as in the menu]
+    #[arg(long, value_enum, value_name = "CAMERA", help_heading = "For an audience")]
+    pub audience: Option<Vantage>,
+    /// Fix that camera at one point, facing another, with a vertical field of view [default: 50]
+    #[arg(long, value_name = "X,Y,Z,X,Y,Z[,DEGREES]", value_parser = camera, allow_hyphen_values = true)]
+    #[arg(conflicts_with = "audience", help_heading = "For an audience")]
     pub camera: Option<[f32; 7]>,
+    /// Show a flat colour in place of the world. Transparent is for pictures, and is black in a window
+    #[arg(long, value_enum, value_name = "COLOUR", help_heading = "For an audience")]
+    pub background: Option<Background>,
 
     /// Take the tracked body from the VMC protocol, on 127.0.0.1 unless an address is given
     #[arg(long, value_name = "[ADDRESS:]PORT", help_heading = "Streaming")]

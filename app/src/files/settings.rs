@@ -64,6 +64,9 @@ pub(crate) struct Settings {
     /// Whether a headset shows the real room in place of the level.
     pub passthrough: bool,
 
+    pub audience: Vantage,
+    pub background: Background,
+
     pub face_camera: bool,
     pub face_microphone: bool,
     pub eye_tracking: bool,
@@ -86,7 +89,7 @@ pub(crate) struct Link {
 macro_rules! choices {
     ($($(#[$doc:meta])* $name:ident { $($choice:ident),* })*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
         #[serde(rename_all = "snake_case")]
         pub(crate) enum $name { $($choice),* }
     )*};
@@ -102,6 +105,10 @@ choices! {
     Skeletons { Off, InPlace, Beside }
     /// How the body's earlier poses are shown.
     Trail { Off, Skeletons, Ghosts }
+    /// Where the window, the mirror and pictures look from. `Fixed` stays where `Front` first stood.
+    Vantage { Player, Behind, Front, Fixed }
+    /// What stands in for the sky and the level there.
+    Background { World, Green, Blue, Magenta, Transparent }
     /// Several comfort settings at once.
     Comfort { Gentle, Normal, Quake }
 }
@@ -140,6 +147,8 @@ impl Default for Settings {
             body_height_m: None,
             hold_frame_rate: true,
             passthrough: false,
+            audience: Vantage::Player,
+            background: Background::World,
             face_camera: false,
             face_microphone: false,
             eye_tracking: false,

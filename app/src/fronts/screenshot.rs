@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use echoform_assets::{Image, write_atomically};
-use echoform_render::{Camera, DrawList, Fov, Gpu, GpuOptions, OffscreenTarget, Renderer};
+use echoform_render::{Backdrop, Camera, DrawList, Fov, Gpu, GpuOptions, OffscreenTarget, Renderer};
 use image::ImageEncoder;
 
 use super::screen::Screen;
 use crate::builder::Builder;
 use crate::options::{Options, Viewpoint};
-use crate::scene::{self, Shot};
+use crate::scene::{self, Audience, Shot};
 use crate::session::{Session, View};
 
 const FIRST_PERSON_FOV_RAD: f32 = 1.3;
@@ -26,7 +26,7 @@ pub(crate) struct Photographer {
     renderer: Renderer,
     view: Viewpoint,
     eye_by_eye: bool,
-    camera: Option<[f32; 7]>,
+    audience: Audience,
     aspect: f32,
 }
 
@@ -47,14 +47,16 @@ impl Photographer {
             eye_by_eye,
             renderer,
             view,
-            camera: options.camera,
+            audience: Audience::new(options),
             aspect: size[0] as f32 / size[1] as f32,
         })
     }
 
     /// The game as it is now.
     pub fn take(&mut self, session: &mut Session) -> anyhow::Result<Image> {
-        self.screen.build(session, &self.shot(session.view()), &mut self.renderer, &mut self.list)?;
+        let shot = self.shot(session.view());
+        self.list.backdrop = self.audience.backdrop(session.view());
+        self.screen.build(session, &shot, &mut self.renderer, &mut self.list)?;
         let (mut picture, _) = self.renderer.capture(&mut self.target, &self.list)?;
         if self.eye_by_eye {
             self.list.set_camera(self.list.eyes[1]);
@@ -67,17 +69,20 @@ impl Photographer {
         Ok(picture)
     }
 
+    fn write(&mut self, session: &mut Session, path: &Path) -> anyhow::Result<()> {
+        let picture = self.take(session).with_context(|| cannot_draw(path))?;
+        save_png(path, &picture, self.list.backdrop == Backdrop::Transparent)
+    }
+
     #[cfg(test)]
     pub fn gpu(&self) -> &Gpu {
         self.renderer.gpu()
     }
 
-    fn shot(&self, view: View<'_>) -> Shot {
-        let camera = match (self.camera, self.view) {
-            (Some([x, y, z, target_x, target_y, target_z, degrees]), _) => {
-                let fov = Fov::symmetric(degrees.to_radians(), self.aspect);
-                Camera::looking_at([x, y, z].into(), [target_x, target_y, target_z].into(), fov)
-            }
+    fn shot(&mut self, view: View<'_>) -> Shot {
+        let watched = self.audience.camera(view, self.aspect);
+        let camera = match (watched, self.view) {
+            (Some(camera), _) => camera,
             (None, Viewpoint::Third) => scene::portrait(view, self.aspect),
             (None, viewpoint) => Camera {
                 world_from_eye: view.game.world_from_wearer(view.fraction) * view.game.live_body().eyes(),
@@ -87,7 +92,7 @@ impl Photographer {
                 ),
             },
         };
-        let shot = Shot::new(camera, self.camera.is_none() && self.view != Viewpoint::Third);
+        let shot = Shot::new(camera, watched.is_none() && self.view != Viewpoint::Third);
         if self.view == Viewpoint::Stereo { Shot { eyes: camera.stereo(EYE_SEPARATION_M), ..shot } } else { shot }
     }
 }
@@ -104,15 +109,14 @@ impl Film {
     pub fn start(view: View<'_>, options: &Options, builder: &Builder) -> anyhow::Result<Option<Film>> {
         let Some(folder) = options.frames.clone() else { return Ok(None) };
         std::fs::create_dir_all(&folder).with_context(|| format!("{}: cannot make the folder", folder.display()))?;
-        let photographer =
-            Photographer::new(view, options, builder).with_context(|| format!("{}: cannot draw", folder.display()))?;
+        let photographer = Photographer::new(view, options, builder).with_context(|| cannot_draw(&folder))?;
         Ok(Some(Film { photographer, folder, from_s: options.frames_from.unwrap_or(0.0), written: 0 }))
     }
 
     /// Writes the next picture, if the clock has reached it.
     pub fn expose(&mut self, session: &mut Session) -> anyhow::Result<()> {
         if (session.clock_s() - self.from_s) * FILM_FRAMES_PER_S > f64::from(self.written) + 1e-6 {
-            save_png(&self.folder.join(format!("{:05}.png", self.written)), &self.photographer.take(session)?)?;
+            self.photographer.write(session, &self.folder.join(format!("{:05}.png", self.written)))?;
             self.written += 1;
         }
         Ok(())
@@ -122,19 +126,21 @@ impl Film {
 /// Writes the picture that `--screenshot` asks for, if it does.
 pub(crate) fn write(session: &mut Session, options: &Options, builder: &Builder) -> anyhow::Result<()> {
     let Some(path) = &options.screenshot else { return Ok(()) };
-    let picture =
-        Photographer::new(session.view(), options, builder).and_then(|mut photographer| photographer.take(session));
-    save_png(path, &picture.with_context(|| format!("{}: cannot draw the picture", path.display()))?)
+    Photographer::new(session.view(), options, builder).with_context(|| cannot_draw(path))?.write(session, path)
 }
 
-pub(crate) fn save_png(path: &Path, picture: &Image) -> anyhow::Result<()> {
-    let rgb: Vec<u8> = picture.rgba.as_chunks().0.iter().flat_map(|&[r, g, b, _]: &[u8; 4]| [r, g, b]).collect();
+fn cannot_draw(path: &Path) -> String {
+    format!("{}: cannot draw the picture", path.display())
+}
+
+pub(crate) fn save_png(path: &Path, picture: &Image, has_alpha: bool) -> anyhow::Result<()> {
+    let pixels = picture.rgba.as_chunks::<4>().0;
+    let (channels, color) = match has_alpha {
+        true => (4, image::ExtendedColorType::Rgba8),
+        false => (3, image::ExtendedColorType::Rgb8),
+    };
+    let bytes: Vec<u8> = pixels.iter().flat_map(|pixel| &pixel[..channels]).copied().collect();
     let mut png = Vec::new();
-    image::codecs::png::PngEncoder::new(&mut png).write_image(
-        &rgb,
-        picture.width,
-        picture.height,
-        image::ExtendedColorType::Rgb8,
-    )?;
+    image::codecs::png::PngEncoder::new(&mut png).write_image(&bytes, picture.width, picture.height, color)?;
     Ok(write_atomically(path, &png)?)
 }

@@ -6,6 +6,7 @@ use echoform_sim::{Action, Command};
 use super::library::Library;
 use super::worker::{Pending, Worker};
 use crate::files::settings::Settings;
+use crate::scene::picture::Orders;
 use crate::session::{Lane, Request, View};
 
 /// What the menu is drawn on.
@@ -36,6 +37,7 @@ pub struct Desk<'a> {
     pub requests: Vec<Request>,
     pub library: &'a mut Library,
     pub painter: &'a mut Worker,
+    pub orders: &'a mut Orders,
     pub surface: Surface,
 }
 

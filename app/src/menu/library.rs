@@ -6,10 +6,10 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use echoform_assets::Result;
-use egui::{ColorImage, TextureHandle, TextureOptions};
 
 use super::worker::{Pending, Worker, finished};
 use crate::files::home::Shelf;
+use crate::scene::picture::{Orders, Picture, Print};
 use crate::session::View;
 
 /// How often an open page looks for new files, such as ones pushed to a headset.
@@ -24,14 +24,16 @@ pub struct Entry {
 
 /// What a file's card shows.
 pub struct Cover {
-    pub picture: TextureHandle,
+    pub print: Print,
+    /// Until it has been ordered.
+    picture: Option<Picture>,
     pub note: String,
     /// Something that is wrong with it, though it opens.
     pub warning: Option<String>,
 }
 
 /// A [`Cover`] as a worker makes it.
-pub type CoverParts = (ColorImage, String, Option<String>);
+pub type CoverParts = (Picture, String, Option<String>);
 
 #[derive(Default)]
 struct Listing {
@@ -68,24 +70,25 @@ impl Library {
         listing.entries.clone()
     }
 
-    /// A file's cover, once `paint` has made it.
+    /// A file's cover, once `frame` has made it.
     pub fn cover(
         &mut self,
-        context: &egui::Context,
+        orders: &mut Orders,
         entry: &Entry,
-        paint: impl FnOnce(&Path) -> Result<CoverParts> + Send + 'static,
+        frame: impl FnOnce(&Path) -> Result<CoverParts> + Send + 'static,
     ) -> Option<&Result<Cover>> {
         let (cover, is_used) = self.covers.entry(entry.clone()).or_insert_with(|| {
-            let (context, path) = (context.clone(), entry.path.clone());
-            let cover = move |(image, note, warning): CoverParts| Cover {
-                picture: context.load_texture("cover", image, TextureOptions::LINEAR),
-                note,
-                warning,
-            };
-            (self.painter.run(move || paint(&path).map(cover)), true)
+            let path = entry.path.clone();
+            let cover =
+                |(picture, note, warning)| Cover { print: Print::default(), picture: Some(picture), note, warning };
+            (self.painter.run(move || frame(&path).map(cover)), true)
         });
         *is_used = true;
-        cover.get().map(|cover| &*cover)
+        let cover = cover.get()?;
+        if let Ok(Cover { print, picture, .. }) = cover {
+            picture.take().into_iter().for_each(|picture| orders.add(print, picture));
+        }
+        Some(cover)
     }
 
     /// Frees the covers that are off the screen, once there are a few pages of them.

@@ -34,6 +34,7 @@ pub(crate) use paint::paint;
 pub(crate) use slate::{Slate, label};
 use worker::Worker;
 
+use crate::scene::picture::Orders;
 use crate::session::{Request, View};
 
 /// The sheet that the menu is laid out on, in points.
@@ -52,8 +53,10 @@ pub(crate) struct Menu {
     tab: Tab,
     pages: Pages,
     library: Library,
-    /// Paints the one picture that moves, so that it never waits behind a page of covers.
+    /// Frames the one picture that moves, so that it never waits behind a page of covers.
     painter: Worker,
+    /// The pictures that the front end has yet to have drawn.
+    pub orders: Orders,
     /// Where on the screen each control was last drawn, by name.
     controls: BTreeMap<String, Rect>,
     /// A file that follows `controls`, for tests and tools that click the real menu.
@@ -70,6 +73,7 @@ impl Menu {
             pages: Pages::default(),
             library: Library::default(),
             painter: Worker::default(),
+            orders: Orders::default(),
             controls: BTreeMap::new(),
             map: std::env::var_os("ECHOFORM_MENU_MAP").map(|path| (path.into(), Worker::default())),
         }
@@ -122,8 +126,9 @@ impl Menu {
         let kit = Kit::new(context, SIZE, sheet_room(context.content_rect(), surface));
         let games = &self.furniture.pages;
         let frame::Rooms { header, body, closes } = frame::show(&kit, surface, &mut self.tab, games);
-        let (library, painter) = (&mut self.library, &mut self.painter);
-        let mut desk = Desk { view, settings: view.settings.clone(), requests: Vec::new(), library, painter, surface };
+        let (library, painter, orders) = (&mut self.library, &mut self.painter, &mut self.orders);
+        let mut desk =
+            Desk { view, settings: view.settings.clone(), requests: Vec::new(), library, painter, orders, surface };
         let next = self.pages.show(self.tab, games, &kit, header, body, &mut desk);
         frame::footer(&kit, &mut desk);
         if next == Next::Play && view.game.playback() != Playback::Playing {

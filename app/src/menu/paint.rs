@@ -49,7 +49,6 @@ pub(super) fn add_mesh(ui: &mut Ui, texture: u64, clip: Rect, mesh: &Mesh) {
 
 fn number(id: TextureId) -> u64 {
     match id {
-        TextureId::Managed(number) => number,
-        TextureId::User(number) => !number,
+        TextureId::Managed(number) | TextureId::User(number) => number,
     }
 }

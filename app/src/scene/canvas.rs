@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use echoform_assets::Model;
 use echoform_render::{Burst, DrawList, GpuModel, Light, Look, Result, Shapes, Uploader};
-use echoform_sim::STEP_HZ;
+use echoform_sim::{Figure, STEP_HZ};
 use glam::{Affine3A, Vec3};
 
+use super::Painter;
+use super::posing::{Outfit, Posing};
 use crate::session::View;
 
 /// One frame of the world, with the level and the characters already in it.
@@ -15,6 +17,8 @@ use crate::session::View;
 pub struct Canvas<'a> {
     list: &'a mut DrawList,
     models: &'a [(&'static str, GpuModel)],
+    outfit: Outfit<'a>,
+    posing: &'a mut Posing,
 }
 
 impl Canvas<'_> {
@@ -35,6 +39,11 @@ impl Canvas<'_> {
     pub fn model(&mut self, name: &str, world_from_model: Affine3A, look: Look) {
         let model = self.models.iter().find(|(known, _)| *known == name);
         self.list.add(&model.unwrap_or_else(|| panic!("no model is called `{name}`")).1, world_from_model, look);
+    }
+
+    /// The player's avatar in any pose, such as a ghost of an earlier run.
+    pub fn figure(&mut self, figure: &Figure, look: Look) {
+        self.posing.body(self.outfit, figure).draw(self.list, look);
     }
 
     /// Shows one of `effects.json` as it is now, having been fired at `tick`. Call it until its particles have died.
@@ -58,18 +67,24 @@ pub(crate) struct Artwork {
 pub(crate) struct LoadedArtwork {
     models: Vec<(&'static str, GpuModel)>,
     drawers: Vec<Drawer>,
+    posing: Posing,
 }
 
 impl Artwork {
     pub fn load(&self, uploader: &Uploader) -> Result<LoadedArtwork> {
         let models = self.models.iter().map(|(name, model)| Ok((*name, uploader.prop(model)?)));
-        Ok(LoadedArtwork { models: models.collect::<Result<_>>()?, drawers: self.drawers.clone() })
+        Ok(LoadedArtwork {
+            models: models.collect::<Result<_>>()?,
+            drawers: self.drawers.clone(),
+            posing: Posing::default(),
+        })
     }
 }
 
 impl LoadedArtwork {
-    pub fn draw(&self, view: View<'_>, list: &mut DrawList) {
-        let mut canvas = Canvas { list, models: &self.models };
+    pub fn draw(&mut self, view: View<'_>, painter: &mut Painter, list: &mut DrawList) {
+        let mut canvas =
+            Canvas { list, models: &self.models, outfit: painter.stores().1.player(), posing: &mut self.posing };
         self.drawers.iter().for_each(|draw| draw(view, &mut canvas));
     }
 }

@@ -1,6 +1,7 @@
 //! Turns the game into a draw list. It only reads the game, and but for an eased vignette the picture is a function
 //! of the state and its history, so it rewinds with them.
 
+mod audience;
 mod canvas;
 mod cast;
 mod emitters;
@@ -8,9 +9,11 @@ mod guides;
 mod models;
 mod painter;
 mod palette;
+pub(crate) mod picture;
 mod portrait;
 mod posing;
 
+pub(crate) use audience::Audience;
 pub use canvas::Canvas;
 pub(crate) use canvas::{Artwork, LoadedArtwork};
 use echoform_assets::write_atomically;

@@ -66,7 +66,7 @@ pub(crate) fn run(args: &BenchArgs) -> anyhow::Result<()> {
         write_atomically(path, text.as_bytes())?;
     }
     if let Some(path) = &args.screenshot {
-        save_png(path, &renderer.capture(&mut target, &list)?.0)?;
+        save_png(path, &renderer.capture(&mut target, &list)?.0, false)?;
     }
     Ok(())
 }

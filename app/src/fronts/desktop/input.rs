@@ -1,5 +1,6 @@
 //! Sends each of the window's events to the menu, the simulator or the session.
 
+use echoform_sim::Command;
 use glam::{Vec2, vec2};
 use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::PhysicalKey;
@@ -136,6 +137,10 @@ impl Desktop {
             Binding::Mode(mode) => {
                 self.simulator.set_mode(mode);
                 self.pointer.is_claimed = true;
+            }
+            Binding::Express(emotion) => {
+                let held = session.game.state().player().body().emotion();
+                session.command(Command::Express(Some(emotion).filter(|_| held != Some(emotion))));
             }
             Binding::SwitchView => self.simulator.switch_view(),
             Binding::Keep => session.obey(Request::Keep),

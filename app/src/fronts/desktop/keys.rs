@@ -1,5 +1,6 @@
 //! What each key does, and the list of that for the overlay.
 
+use echoform_body::Emotion;
 use echoform_sim::Action;
 use winit::keyboard::KeyCode;
 
@@ -32,6 +33,8 @@ pub(super) enum Binding {
     Game(Action),
     Hold(Hold),
     Mode(Mode),
+    /// Holds a face, or lets it go if it is held.
+    Express(Emotion),
     SwitchView,
     Keep,
     Record,
@@ -70,6 +73,11 @@ pub(super) fn binding(key: KeyCode) -> Option<Binding> {
         KeyCode::Digit1 => Binding::Mode(Mode::Look),
         KeyCode::Digit2 => Binding::Mode(Mode::PoseHands),
         KeyCode::Digit3 => Binding::Mode(Mode::Aim),
+        KeyCode::Digit5 => Binding::Express(Emotion::Happy),
+        KeyCode::Digit6 => Binding::Express(Emotion::Angry),
+        KeyCode::Digit7 => Binding::Express(Emotion::Sad),
+        KeyCode::Digit8 => Binding::Express(Emotion::Relaxed),
+        KeyCode::Digit9 => Binding::Express(Emotion::Surprised),
         KeyCode::KeyV => Binding::SwitchView,
         KeyCode::KeyK => Binding::Keep,
         KeyCode::KeyL => Binding::Record,
@@ -96,7 +104,7 @@ pub(super) fn mouse_legend(mode: Mode) -> &'static [(&'static str, &'static str)
     }
 }
 
-pub(super) const LEGEND: [(&str, &str); 12] = [
+pub(super) const LEGEND: [(&str, &str); 13] = [
     ("W A S D", "move"),
     ("Space  Shift", "jump, thrust"),
     ("C  Z X", "crouch, lean"),
@@ -106,6 +114,7 @@ pub(super) const LEGEND: [(&str, &str); 12] = [
     ("K  L", "keep, record"),
     ("F5  F9", "save, load"),
     ("1  2  3", "look, pose hands, aim"),
+    ("5 to 9", "hold a face"),
     ("V  B", "change view, orbit"),
     ("Tab", "menu"),
     ("F1  F3", "keys, figures"),

@@ -19,7 +19,7 @@ use crate::builder::Builder;
 use crate::fronts::screen::Screen;
 use crate::menu::{self, Menu, Slate, Surface};
 use crate::options::{Options, Viewpoint};
-use crate::scene::{self, Shot};
+use crate::scene::{self, Audience, Shot};
 use crate::session::{Session, View};
 use crate::sound::Sound;
 
@@ -41,6 +41,8 @@ pub(super) struct Desktop {
     pub simulator: Simulator,
     pub pointer: Pointer,
     sound: Sound,
+    audience: Audience,
+    /// The one that the player aims through, even while the audience's is shown.
     camera: Camera,
     stats: Stats,
     started: Instant,
@@ -84,6 +86,7 @@ impl Desktop {
             simulator: Simulator::new(options.view() == Viewpoint::Third, view.plays_motion),
             pointer: Pointer::default(),
             sound: Sound::open(),
+            audience: Audience::new(options),
             camera: Camera::default(),
             stats: Stats::default(),
             started: Instant::now(),
@@ -105,13 +108,24 @@ impl Desktop {
         let tracking = self.simulator.advance(session, &self.camera, now_s, dt_s.min(0.25));
         session.frame(&tracking);
 
-        self.camera = self.simulator.camera(session.view(), self.size_px.x / self.size_px.y);
-        self.sound.update(session.view(), self.camera.world_from_eye);
+        let (view, aspect) = (session.view(), self.size_px.x / self.size_px.y);
+        self.camera = self.simulator.camera(view, aspect);
+        let watched = self.audience.camera(view, aspect);
+        let played = Shot::new(self.camera, !self.simulator.is_third_person());
+        let shot = watched.map_or(played, |camera| Shot::new(camera, false));
+        self.list.backdrop = self.audience.backdrop(view);
+        self.sound.update(view, shot.eyes[0].world_from_eye);
         self.overlay.count_frame(dt_s, self.stats);
-        if self.menu.is_open() { self.show_menu(session) } else { self.show_hud(session.view()) }?;
-        let shot = Shot::new(self.camera, !self.simulator.is_third_person());
+        match watched {
+            _ if self.menu.is_open() => self.show_menu(session)?,
+            Some(_) => self.list.overlay.clear(),
+            None => self.show_hud(view)?,
+        }
+        self.screen.develop(&mut self.menu.orders, &mut self.renderer, dt_s)?;
         self.screen.build(session, &shot, &mut self.renderer, &mut self.list)?;
-        self.add_crosshair(session.view());
+        if watched.is_none() {
+            self.add_crosshair(session.view());
+        }
         match self.renderer.draw_to_window(&mut self.target, &self.list)? {
             Some(stats) => {
                 self.screen.drawn(session, &stats);

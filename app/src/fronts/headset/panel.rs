@@ -28,7 +28,7 @@ pub(super) struct Stance {
 }
 
 pub(super) struct Panel {
-    menu: Menu,
+    pub menu: Menu,
     context: egui::Context,
     placement: Placement,
     /// Where the open menu was last drawn.

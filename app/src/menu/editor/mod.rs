@@ -25,7 +25,7 @@ use crate::session::Lane;
 use crate::session::Request;
 use document::Document;
 use exports::Exports;
-use preview::Preview;
+use preview::{Instant, Preview};
 use track::Track;
 
 /// The height of a button with its icon above its label.
@@ -113,9 +113,10 @@ impl Editor {
         let preview = self.preview.get_or_insert_with(|| Preview::new(desk.view, worn.clone(), desk.painter));
         let chooser = rect.cut_bottom(TARGET);
         kit.backdrop(rect, RADIUS + 4.0);
-        preview.show(kit, rect, desk.painter, &self.document.take, &self.document.draft.edit, playhead_s);
         let hits = || self.document.hits.iter().filter(|hit| (hit.start_s..hit.end_s).contains(&(playhead_s as f32)));
-        preview.show_trails(kit, rect, Side::BOTH.map(|side| is_kept && hits().any(|hit| hit.side == side)));
+        let is_striking = Side::BOTH.map(|side| is_kept && hits().any(|hit| hit.side == side));
+        let instant = Instant { edit: self.document.draft.edit.clone(), recorded_s: playhead_s, is_striking };
+        preview.show(kit, rect, desk, &self.document.take, instant);
         let inside = rect.shrink(PADDING);
         kit.text(inside, Align2::LEFT_TOP, &format!("{playhead_s:.2} s"), LABEL, TEXT);
         let (hint, color) = if is_kept { ("Drag to turn", MUTED) } else { ("Left out", AMBER) };

@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use echoform_assets::take::{Edit, Timeline};
 use echoform_assets::{Bone, Result, Side, Take};
-use egui::{Align2, ColorImage, Rect, vec2};
-use glam::{Vec2, Vec3};
+use egui::{Align2, Rect};
+use glam::Vec3;
 
+use crate::menu::desk::Desk;
 use crate::menu::kit::theme::{CORAL, CYAN, NOTE, PADDING};
 use crate::menu::kit::{Kit, Pen};
-use crate::menu::picture::{Easel, FRONT_YAW_RAD, Raster, Sitter, heading_rad};
+use crate::menu::picture::{Easel, FRONT_YAW_RAD, Sitter, heading_rad};
 use crate::menu::worker::{Pending, Worker};
+use crate::scene::picture::Picture;
 use crate::session::Costume;
 use crate::session::View;
 
@@ -19,14 +21,23 @@ use crate::session::View;
 const TRAIL_S: f64 = 0.35;
 const TRAIL_POINTS: u8 = 20;
 
-/// Each hand's path in the picture, newest point first.
-type Trails = [Vec<Vec2>; 2];
+const IDLE_TRAIL: Vec3 = Vec3::new(0.11, 0.8, 0.78);
+const STRIKING_TRAIL: Vec3 = Vec3::new(1.0, 0.14, 0.2);
+
+/// An instant of the recording, as an edit plays it.
+#[derive(Clone, PartialEq)]
+pub struct Instant {
+    pub edit: Edit,
+    pub recorded_s: f64,
+    /// Whether the left and the right hand are doing damage.
+    pub is_striking: [bool; 2],
+}
 
 pub struct Preview {
     /// The file of the avatar shown; none for the built-in one.
     pub avatar: Option<PathBuf>,
     loading: Pending<Result<Arc<Costume>>>,
-    easel: Easel<(Edit, f64), Trails>,
+    easel: Easel<Instant>,
 }
 
 impl Preview {
@@ -41,28 +52,13 @@ impl Preview {
         self.loading.get()?.as_ref().ok().cloned()
     }
 
-    /// Shows an instant of the recording as `edit` plays it.
-    pub fn show(
-        &mut self,
-        kit: &Kit,
-        rect: Rect,
-        painter: &mut Worker,
-        take: &Arc<Take>,
-        edit: &Edit,
-        recorded_s: f64,
-    ) {
+    pub fn show(&mut self, kit: &Kit, rect: Rect, desk: &mut Desk, take: &Arc<Take>, instant: Instant) {
         match self.loading.get() {
             Some(Ok(costume)) => {
                 let (costume, take) = (costume.clone(), take.clone());
-                self.easel.show(
-                    kit,
-                    rect,
-                    painter,
-                    (edit.clone(), recorded_s),
-                    move |(edit, recorded_s), size, turn_rad| {
-                        paint(Sitter(&costume), &take, edit, recorded_s, size, turn_rad)
-                    },
-                );
+                self.easel.show(kit, rect, (desk.painter, desk.orders), instant, move |instant, size_px, turn_rad| {
+                    frame(Sitter(&costume), &take, instant, size_px, turn_rad)
+                });
             }
             Some(Err(error)) => {
                 kit.paragraph(rect.shrink(PADDING), Align2::CENTER_CENTER, &error.to_string(), NOTE, CORAL);
@@ -70,32 +66,10 @@ impl Preview {
             None => kit.spinner(rect.center(), 18.0, CYAN),
         }
     }
-
-    /// Draws the hands' paths over the picture in `rect`, hot for a hand that is doing damage.
-    pub fn show_trails(&self, kit: &Kit, rect: Rect, is_striking: [bool; 2]) {
-        let Some(trails) = self.easel.notes() else { return };
-        for (trail, is_striking) in trails.iter().zip(is_striking) {
-            let points: Vec<_> = trail.iter().map(|at| rect.clamp(rect.lerp_inside(vec2(at.x, at.y)))).collect();
-            let color = if is_striking { CORAL } else { CYAN };
-            for (age, pair) in points.windows(2).enumerate() {
-                let strength = 1.0 - age as f32 / f32::from(TRAIL_POINTS);
-                kit.line(pair.iter().copied(), 1.0 + 3.0 * strength, color.gamma_multiply(0.8 * strength));
-            }
-            if let Some(&hand) = points.first().filter(|_| is_striking) {
-                kit.glow(Rect::from_center_size(hand, vec2(24.0, 24.0)), 12.0, 24, CORAL.gamma_multiply(0.6));
-            }
-        }
-    }
 }
 
-fn paint(
-    sitter: Sitter,
-    take: &Take,
-    mut edit: Edit,
-    recorded_s: f64,
-    size: [usize; 2],
-    turn_rad: f32,
-) -> (ColorImage, Trails) {
+fn frame(sitter: Sitter, take: &Take, instant: Instant, size_px: [u32; 2], turn_rad: f32) -> Picture {
+    let Instant { mut edit, recorded_s, is_striking } = instant;
     // The view is chosen from the recording, so that it holds still while the edit changes.
     let heading_rad = heading_rad(take.sample(take.duration_s() / 2.0).pose.local[Bone::Hips]);
     let yaw_rad = if edit.mirror { -heading_rad } else { heading_rad } + FRONT_YAW_RAD + turn_rad;
@@ -108,23 +82,22 @@ fn paint(
     let pose = |later_s: f64| sitter.0.retarget.fit(&performer, &timeline.sample(played_s + later_s).pose);
     let spot_m = [-0.3, -0.15, 0.0, 0.15, 0.3].map(|later_s| pose(later_s).hips_m).iter().sum::<Vec3>()
         * Vec3::new(0.2, 0.0, 0.2);
-    let mut camera = sitter.camera(spot_m, yaw_rad, 1.0);
-    // It follows a climb or a flight, but not a jump.
-    camera.target_m.y =
-        camera.target_m.y.clamp(pose(0.0).hips_m.y - 0.2 * camera.height_m, pose(0.0).hips_m.y + 0.4 * camera.height_m);
-    let raster = Raster::new(size, camera);
-    let mut trails = [Vec::new(), Vec::new()];
-    for point in 0..TRAIL_POINTS {
-        let joints = sitter.0.retarget.joints(&pose(-TRAIL_S * f64::from(point) / f64::from(TRAIL_POINTS)).into());
-        for side in Side::BOTH {
-            trails[side as usize].push(raster.project(joints[Bone::LeftMiddleProximal.on(side)].position));
-        }
+    let mut picture = sitter.on_a_floor(&pose(0.0), spot_m, yaw_rad, 1.0, size_px);
+    let ages = (0..=TRAIL_POINTS).map(|point| f32::from(point) / f32::from(TRAIL_POINTS));
+    let past: Vec<_> =
+        ages.map(|age| (age, sitter.0.retarget.joints(&pose(-TRAIL_S * f64::from(age)).into()))).collect();
+    for (side, is_striking) in Side::BOTH.into_iter().zip(is_striking) {
+        let (fist, color) = (Bone::LeftMiddleProximal.on(side), if is_striking { STRIKING_TRAIL } else { IDLE_TRAIL });
+        picture.lines.extend(past.array_windows().map(|[(age, newer), (_, older)]| {
+            let width_m = sitter.height_m() * if is_striking { 0.03 } else { 0.016 } * (1.25 - age);
+            (newer[fist].position, older[fist].position, width_m, color.extend(0.8 * (1.0 - age)))
+        }));
     }
-    (sitter.on_a_floor(raster, &pose(0.0), spot_m), trails)
+    picture
 }
 
 /// A take's liveliest moment, for its card.
-pub fn still(sitter: Sitter, take: &Take, size: [usize; 2]) -> ColorImage {
+pub fn still(sitter: Sitter, take: &Take, size_px: [u32; 2]) -> Picture {
     let timeline = Timeline::new(take);
     let reach_m = |played_s: &f64| {
         let joints = timeline.sample(*played_s).pose.joints(&timeline.proportions());
@@ -133,5 +106,6 @@ pub fn still(sitter: Sitter, take: &Take, size: [usize; 2]) -> ColorImage {
     };
     let moments_s = (2..38).map(|step| timeline.duration_s() * f64::from(step) / 40.0);
     let played_s = moments_s.max_by(|a, b| reach_m(a).total_cmp(&reach_m(b))).unwrap_or(0.0);
-    paint(sitter, take, take.edit.clone(), timeline.recorded_time_s(played_s), size, 0.0).0
+    let recorded_s = timeline.recorded_time_s(played_s);
+    frame(sitter, take, Instant { edit: take.edit.clone(), recorded_s, is_striking: [false; 2] }, size_px, 0.0)
 }

@@ -96,10 +96,14 @@ impl Kit {
         }
     }
 
-    /// A texture with rounded corners, faded by `tint`.
-    pub fn image(&self, rect: Rect, radius: f32, texture: TextureId, tint: Color32) {
+    /// One of the renderer's own textures, with rounded corners.
+    pub fn picture(&self, rect: Rect, radius: f32, texture: u64) {
+        self.image(rect, radius, TextureId::User(texture));
+    }
+
+    fn image(&self, rect: Rect, radius: f32, texture: TextureId) {
         let brush = Brush { fill_texture_id: texture, uv: Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0)) };
-        self.add(RectShape { brush: Some(brush.into()), ..RectShape::filled(rect, radius, tint) });
+        self.add(RectShape { brush: Some(brush.into()), ..RectShape::filled(rect, radius, Color32::WHITE) });
     }
 
     /// Fills a rectangle with smooth colour, given for each point from 0 to 1 across and down. It is made once a name.
@@ -113,7 +117,7 @@ impl Kit {
             context.data_mut(|data| data.insert_temp(id, texture.clone()));
             texture
         });
-        self.image(rect, radius, texture.id(), Color32::WHITE);
+        self.image(rect, radius, texture.id());
     }
 
     /// What a picture stands in front of: light enough behind the middle for a dark avatar to show.

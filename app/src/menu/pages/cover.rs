@@ -1,7 +1,7 @@
 //! A file as a card with a picture, and a shelf with none.
 
 use echoform_assets::Result;
-use egui::{Align2, Color32, Rect, Sense, vec2};
+use egui::{Align2, Rect, Sense, vec2};
 
 use crate::menu::kit::icons::{self, Icon};
 use crate::menu::kit::theme::{AMBER, CORAL, CYAN, INK, LABEL, MUTED, NOTE, RADIUS, TEXT};
@@ -16,9 +16,9 @@ fn picture_rect(card: Rect) -> Rect {
 }
 
 /// The pixels for the picture on a card of this size.
-pub fn picture_size(card: Rect) -> [usize; 2] {
+pub fn picture_size(card: Rect) -> [u32; 2] {
     let size = picture_rect(card).size() * 1.5;
-    [size.x as usize, size.y as usize]
+    [size.x as u32, size.y as u32]
 }
 
 /// Says whether it was clicked. `cover` is none while it is being made.
@@ -29,7 +29,10 @@ pub fn card(kit: &Kit, rect: Rect, name: &str, age: &str, cover: Option<&Result<
     kit.backdrop(picture, RADIUS - 4.0);
     let (note, color) = match cover {
         Some(Ok(cover)) => {
-            kit.image(picture, RADIUS - 4.0, cover.picture.id(), Color32::WHITE);
+            match cover.print.texture() {
+                Some(texture) => kit.picture(picture, RADIUS - 4.0, texture),
+                None => kit.spinner(picture.center(), 14.0, MUTED),
+            }
             let note = if age.is_empty() { cover.note.clone() } else { format!("{}  ·  {age}", cover.note) };
             cover.warning.clone().map_or((note, MUTED), |warning| (warning, AMBER))
         }

@@ -32,7 +32,7 @@ pub struct Saves {
 struct Chosen {
     entry: Entry,
     scene: Pending<Result<Scene>>,
-    easel: Easel<(), ()>,
+    easel: Easel<()>,
 }
 
 impl Saves {
@@ -58,7 +58,7 @@ impl Saves {
         for (entry, cell) in kit.pager(header.cut_right(190.0), &entries, 6, &mut self.page).iter().zip(body.grid(2, 3))
         {
             let (read, size) = (reader(desk.view), cover::picture_size(cell));
-            let cover = desk.library.cover(kit.context(), entry, move |path| {
+            let cover = desk.library.cover(desk.orders, entry, move |path| {
                 let scene = read(path)?;
                 Ok((miniature(size, &scene.0, &scene.1, 0.0), played(&scene.0), None))
             });
@@ -85,8 +85,8 @@ impl Chosen {
         match self.scene.get() {
             Some(Ok(scene)) => {
                 let (shown, state) = (scene.clone(), scene.0.save.state());
-                self.easel.show(kit, rect, desk.painter, (), move |(), size, turn_rad| {
-                    (miniature(size, &shown.0, &shown.1, turn_rad), ())
+                self.easel.show(kit, rect, (desk.painter, desk.orders), (), move |(), size, turn_rad| {
+                    miniature(size, &shown.0, &shown.1, turn_rad)
                 });
                 let echoes = match state.enemies().iter().filter(|enemy| enemy.is_echo()).count() {
                     0 => String::new(),

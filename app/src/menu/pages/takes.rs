@@ -86,7 +86,7 @@ impl Takes {
 
     fn card(&mut self, kit: &Kit, rect: Rect, entry: &Entry, desk: &mut Desk) {
         let (worn, size) = (desk.view.wardrobe.worn.clone(), cover::picture_size(rect));
-        let cover = desk.library.cover(kit.context(), entry, move |path| {
+        let cover = desk.library.cover(desk.orders, entry, move |path| {
             let (take, warnings) = read_any(path, None)?;
             let length = span(Timeline::new(&take).duration_s()).to_string();
             let warning = (!warnings.is_empty()).then(|| format!("{length}  ·  recovered"));

@@ -1,36 +1,38 @@
-//! The menu's pictures: an avatar in a pose, and a miniature of a scene.
-//!
-//! They are drawn on the CPU, on a worker. That keeps extra passes off a headset's GPU, and shows avatars and levels
-//! that were never uploaded to it.
+//! Frames the menu's pictures: an avatar in a pose, and the scene of a save. The scene's darkroom draws them.
 
 mod easel;
-mod raster;
 
 use std::f32::consts::PI;
-
-use echoform_anim::AvatarPose;
-use echoform_assets::{BodyPose, Bone, Joints, Rigid, Side};
-use echoform_body::fit_live;
-use echoform_sim::{Figure, Poser, World};
-use egui::{Color32, ColorImage};
-use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles, vec3};
+use std::sync::Arc;
 
 pub use easel::Easel;
-pub use raster::{Camera, Raster};
+use echoform_assets::{BodyPose, Bone, Rigid, Side};
+use echoform_render::{Camera, Fov, Look};
+use echoform_sim::{Figure, Layer, Poser, Shape, World};
+use glam::{Quat, Vec3, vec3};
 
-use super::kit::theme::CYAN;
+use crate::scene::picture::{Ground, Picture};
 use crate::session::{Costume, Restored};
-use raster::Cutaway;
 
 /// From the front and a little to one side of a body that faces -Z.
 pub const FRONT_YAW_RAD: f32 = PI - 0.5;
-/// How much of a level is in a miniature.
-const MINIATURE_RADIUS_M: f32 = 2.8;
-const ENEMY_TINT: Vec3 = vec3(0.8, 0.22, 1.3);
+/// A long lens, which keeps a reaching hand from growing.
+const PORTRAIT_FOV_RAD: f32 = 0.35;
+const MINIATURE_FOV_RAD: f32 = 0.75;
+const ECHO_TINT: Vec3 = vec3(0.8, 0.22, 1.3);
+
+/// From what a camera looks at to the camera, a metre long. A yaw of zero looks along -Z, and a pitch looks down.
+fn boom(yaw_rad: f32, pitch_rad: f32) -> Vec3 {
+    Quat::from_rotation_y(yaw_rad) * Quat::from_rotation_x(-pitch_rad) * Vec3::Z
+}
+
+fn fov(vertical_rad: f32, [width, height]: [u32; 2]) -> Fov {
+    Fov::symmetric(vertical_rad, width as f32 / height as f32)
+}
 
 /// An avatar that is having its picture made.
 #[derive(Clone, Copy)]
-pub struct Sitter<'a>(pub &'a Costume);
+pub struct Sitter<'a>(pub &'a Arc<Costume>);
 
 impl Sitter<'_> {
     /// About how tall it is, allowing for a large head.
@@ -40,33 +42,27 @@ impl Sitter<'_> {
         (eyes_m * 1.08).max(2.0 * eyes_m - proportions.rest_position_m(Bone::Head).y).max(0.1)
     }
 
-    /// A camera that has room for it to reach up, standing at `spot_m`.
-    pub fn camera(&self, spot_m: Vec3, yaw_rad: f32, zoom: f32) -> Camera {
+    /// It in a pose for its own proportions, on a floor round `spot_m`. At a zoom of 1 it has room to reach up.
+    pub fn on_a_floor(&self, pose: &BodyPose, spot_m: Vec3, yaw_rad: f32, zoom: f32, size_px: [u32; 2]) -> Picture {
         let height_m = self.height_m();
-        Camera {
-            target_m: spot_m + Vec3::Y * 0.5 * height_m,
-            yaw_rad,
-            pitch_rad: 0.24,
-            height_m: 1.4 * height_m / zoom,
+        let (span_m, hips_m) = (1.4 * height_m / zoom, pose.hips_m.y);
+        // It follows a climb or a flight, but not a jump.
+        let target_m = spot_m.with_y((0.5 * height_m).clamp(hips_m - 0.2 * span_m, hips_m + 0.4 * span_m));
+        let eye_m = target_m + boom(yaw_rad, 0.2) * span_m / 2.0 / (PORTRAIT_FOV_RAD / 2.0).tan();
+        let figure =
+            Figure { world_from_stage: Rigid::IDENTITY, pose: *pose, proportions: *self.0.retarget.proportions() };
+        Picture {
+            size_px,
+            camera: Camera::looking_at(eye_m, target_m, fov(PORTRAIT_FOV_RAD, size_px)),
+            ground: Ground::Floor { spot_m, height_m },
+            bodies: vec![(self.0.clone(), figure, Look::default())],
+            things: Vec::new(),
+            lines: Vec::new(),
         }
     }
 
-    fn draw(&self, raster: &mut Raster, world_from_stage: Rigid, pose: &AvatarPose, tint: Vec3) {
-        let mut stage_from_nodes = vec![Affine3A::IDENTITY; self.0.retarget.node_count()];
-        self.0.retarget.stage_from_nodes(pose, &mut stage_from_nodes);
-        let nodes: Vec<_> = stage_from_nodes.iter().map(|&node| Some(world_from_stage.to_affine() * node)).collect();
-        raster.model(&self.0.avatar.model, &nodes, tint, None);
-    }
-
-    /// Finishes a picture of it in this pose, on a lit floor that is ruled so that travel shows.
-    pub fn on_a_floor(&self, mut raster: Raster, pose: &BodyPose, spot_m: Vec3) -> ColorImage {
-        self.draw(&mut raster, Rigid::IDENTITY, &(*pose).into(), Vec3::ONE);
-        let (joints, height_m) = (self.0.retarget.joints(&(*pose).into()), self.height_m());
-        raster.finish(|at_m| floor(at_m / height_m, spot_m.xz() / height_m, &joints, height_m))
-    }
-
     /// Standing at ease.
-    pub fn portrait(&self, size: [usize; 2]) -> ColorImage {
+    pub fn portrait(&self, size_px: [u32; 2]) -> Picture {
         let mut pose = BodyPose::rest(self.0.retarget.proportions());
         for side in Side::BOTH {
             pose.local[Bone::LeftUpperArm.on(side)] = Quat::from_rotation_z(-1.2 * side.sign());
@@ -75,63 +71,41 @@ impl Sitter<'_> {
                 pose.local[bone] = Quat::from_rotation_z(-0.3 * side.sign());
             }
         }
-        self.on_a_floor(Raster::new(size, self.camera(Vec3::ZERO, FRONT_YAW_RAD, 1.15)), &pose, Vec3::ZERO)
+        self.on_a_floor(&pose, Vec3::ZERO, FRONT_YAW_RAD, 1.15, size_px)
     }
 }
 
-/// The floor's colour at a point. Both points are measured in the sitter's heights.
-fn floor(at: Vec2, middle: Vec2, joints: &Joints, height_m: f32) -> Color32 {
-    let pool = 1.0 - at.distance_squared(middle) / 0.5;
-    if pool <= 0.0 {
-        return Color32::TRANSPARENT;
-    }
-    let from_rule = (at * 4.0 - (at * 4.0).round()).abs().min_element();
-    let rule = (1.0 - from_rule / 0.035).max(0.0);
-    let shade = |bone: Bone| {
-        let joint = joints[bone].position / height_m;
-        (1.0 - at.distance(joint.xz()) / (0.11 + 0.25 * joint.y.abs())).max(0.0) / (1.0 + 3.0 * joint.y.abs())
-    };
-    let shadow: f32 =
-        [Bone::LeftFoot, Bone::LeftToes, Bone::RightFoot, Bone::RightToes, Bone::Hips].map(shade).iter().sum();
-    CYAN.gamma_multiply(pool * pool * (0.2 + 0.3 * rule) * (1.0 - shadow).max(0.0))
-}
-
-/// The level round the player of a save, seen from in front and then turned by `turn_rad`.
+/// The player of a save where they stood, seen from in front and then turned by `turn_rad`.
 ///
 /// The save must have been fitted to `world`.
 pub fn miniature(
-    size: [usize; 2],
+    size_px: [u32; 2],
     Restored { save, place, wardrobe }: &Restored,
     world: &World,
     turn_rad: f32,
-) -> ColorImage {
-    let state = save.state();
-    let player = state.player().figure(&place.level.at(state.tick()));
+) -> Picture {
+    let (state, level) = (save.state(), &place.level);
+    let collision = level.at(state.tick());
+    let player = state.player().figure(&collision);
     let hips = player.world_joints()[Bone::Hips];
-    let feet_m = vec3(hips.position.x, player.world_from_stage.position.y, hips.position.z);
-    let yaw_rad = heading_rad(hips.rotation) + FRONT_YAW_RAD + turn_rad;
-    let height_m = (4.0 * size[1] as f32 / size[0] as f32).max(2.9);
-    let mut raster = Raster::new(size, Camera { target_m: feet_m + Vec3::Y * 0.7, yaw_rad, pitch_rad: 0.42, height_m });
+    let away_m = boom(heading_rad(hips.rotation) + FRONT_YAW_RAD + turn_rad, 0.25) * 3.6;
+    let free = collision.sweep(Shape::sphere(hips.position, 0.1), away_m, Layer::View).map_or(1.0, |hit| hit.fraction);
+    // Pushed in by a wall, it widens to keep the whole body.
+    let fov_rad = (2.0 * ((MINIATURE_FOV_RAD / 2.0).tan() / free.max(0.1)).atan()).min(1.6);
 
-    let mut world_from_nodes = place.level.world_from_nodes().to_vec();
-    place.level.pose_nodes(state.tick() as f64, &mut world_from_nodes);
-    let shown = world_from_nodes.into_iter().zip(place.level.looks()).map(|(node, look)| look.visible.then_some(node));
-    let cutaway = Cutaway { centre_m: feet_m, radius_m: MINIATURE_RADIUS_M };
-    raster.model(&place.model, &shown.collect::<Vec<_>>(), Vec3::ONE, Some(cutaway));
-
-    let mut stand = |costume: &Costume, figure: &Figure, tint: Vec3| {
-        let pose = fit_live(&costume.retarget, &figure.pose, &figure.proportions);
-        Sitter(costume).draw(&mut raster, figure.world_from_stage, &pose, tint);
-    };
-    stand(&wardrobe.worn, &player, Vec3::ONE);
-    let mut poser = Poser::default();
-    for enemy in state.enemies() {
-        let figure = save.enemy_figure(enemy, world, &mut poser);
-        if figure.world_joints()[Bone::Hips].position.distance(feet_m) < MINIATURE_RADIUS_M {
-            stand(wardrobe.get(enemy.avatar()), &figure, ENEMY_TINT);
-        }
+    let mut world_from_nodes = level.world_from_nodes().to_vec();
+    state.pose_level(level, &mut world_from_nodes);
+    let (mut poser, tinted) = (Poser::default(), Look { tint: ECHO_TINT.extend(1.0), ..Look::default() });
+    let enemies = (state.enemies().iter())
+        .map(|enemy| (wardrobe.get(enemy.avatar()).clone(), save.enemy_figure(enemy, world, &mut poser), tinted));
+    Picture {
+        size_px,
+        camera: Camera::looking_at(hips.position + away_m * free, hips.position, fov(fov_rad, size_px)),
+        ground: Ground::Level(place.clone(), world_from_nodes),
+        bodies: enemies.chain([(wardrobe.worn.clone(), player, Look::default())]).collect(),
+        things: Vec::new(),
+        lines: Vec::new(),
     }
-    raster.finish(|_| Color32::TRANSPARENT)
 }
 
 /// How far a body is turned about the vertical, judged by its sideways axis, which stays level as it bends.
