@@ -8,6 +8,7 @@ mod builder;
 mod cli;
 mod files;
 mod fronts;
+mod games;
 mod launch;
 mod menu;
 mod options;
@@ -17,6 +18,7 @@ mod sound;
 mod tools;
 
 pub use builder::Builder;
+pub use games::built_in_games;
 pub use menu::{Hud, Page};
 pub use scene::Canvas;
 pub use session::{Sink, Source, View};
@@ -24,6 +26,11 @@ pub use {
     anyhow, bytemuck, echoform_anim as anim, echoform_assets as assets, echoform_body as body,
     echoform_render as render, echoform_sim as sim, echoform_xr as xr, glam, serde,
 };
+
+/// The manual's example is compiled with the tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/making-a-game.md")]
+struct MakingAGame;
 
 /// Any motion file in, and any of ours out, as `echoform convert` does it.
 pub mod convert {
@@ -35,21 +42,21 @@ pub mod convert {
 pub mod headset {
     pub use crate::fronts::headset::Shell;
 
-    /// [`Builder::run_standalone`](crate::Builder::run_standalone), with nothing added.
+    /// [`Builder::run_standalone`](crate::Builder::run_standalone), with the built-in games.
     pub fn run_standalone(
         host: echoform_xr::Host,
         home: std::path::PathBuf,
         arguments: &[String],
         shell: &mut dyn Shell,
     ) -> anyhow::Result<()> {
-        crate::Builder::new().run_standalone(host, home, arguments, shell)
+        crate::built_in_games(crate::Builder::new()).run_standalone(host, home, arguments, shell)
     }
 }
 
-/// [`Builder::main`], with only these processing stages for a pipeline's JSON to name.
+/// [`Builder::main`], with the built-in games, and these processing stages for a pipeline's JSON to name.
 #[cfg(not(target_os = "android"))]
 pub fn main(stages: &body::Registry) -> std::process::ExitCode {
-    let mut builder = Builder::new();
+    let mut builder = built_in_games(Builder::new());
     builder.plugs.stages = stages.clone();
     builder.main()
 }

@@ -1,5 +1,5 @@
 //! The `echoform` program.
 
 fn main() -> std::process::ExitCode {
-    echoform::Builder::new().main()
+    echoform::built_in_games(echoform::Builder::new()).main()
 }

@@ -1,5 +1,6 @@
 //! Tests that run the `echoform` binary as a user would. They share one test binary to keep the build quick.
 
+mod builder;
 mod exports;
 mod headset;
 mod inspect;
