@@ -14,6 +14,7 @@ use crate::builder::Builder;
 use crate::cli::{Cli, Job};
 use crate::fronts::{self, headset::Shell};
 use crate::options::Options;
+use crate::report;
 #[cfg(not(target_os = "android"))]
 use crate::tools::doctor;
 use crate::tools::{bench, convert, inspect};
@@ -33,6 +34,8 @@ impl Builder {
         // With standard error closed there is nowhere to say so, and trying to would panic.
         let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).log_internal_errors(false);
         let log = tracing_subscriber::registry().with(lines.without_time().with_target(false).with_level(false));
+        let log =
+            log.with(tracing_subscriber::fmt::layer().with_writer(|| report::Log).without_time().with_target(false));
         // A program that embeds this one may have a log of its own already.
         let _ = log.with(wanted).try_init();
         let done = match cli.job {

@@ -12,6 +12,7 @@ mod games;
 mod launch;
 mod menu;
 mod options;
+pub mod report;
 mod scene;
 mod session;
 mod sound;

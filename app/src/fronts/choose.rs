@@ -4,7 +4,9 @@ use std::sync::atomic::Ordering;
 
 use super::{desktop, headless, headset, tour};
 use crate::builder::Builder;
+use crate::files::home::Home;
 use crate::options::Options;
+use crate::report;
 use crate::session::{INTERRUPTED, Session};
 
 pub(crate) fn play(options: &Options, builder: &Builder) -> anyhow::Result<()> {
@@ -15,25 +17,32 @@ pub(crate) fn play(options: &Options, builder: &Builder) -> anyhow::Result<()> {
         }
     };
     ctrlc::set_handler(handler).unwrap_or_else(|error| tracing::warn!("Ctrl-C will not close a recording: {error}"));
+    let home = Home::find(options.home.clone());
+    report::catch_panics(home.root().to_owned());
     if options.headless {
         headless::play(Session::new(options, &builder.plugs)?, options, builder)?;
-    } else if options.sim {
-        play_without_headset(options, builder)?;
     } else {
-        match headset::connect() {
-            Ok(runtime) => headset::play(runtime, options, builder)?,
-            Err(error) if options.xr || options.pose_stream.is_some() => return Err(error.into()),
-            Err(error) => {
-                tracing::info!("No headset, because {} (see `echoform doctor`): opening the simulator", error.cause());
-                play_without_headset(options, builder)?;
-            }
-        }
+        play_on_display(options, builder).inspect_err(|error| report::fatal(home.root(), &format!("{error:#}")))?;
     }
     anyhow::ensure!(
         !INTERRUPTED.load(Ordering::Relaxed),
         "interrupted; any recording, save and trace were closed first"
     );
     Ok(())
+}
+
+fn play_on_display(options: &Options, builder: &Builder) -> anyhow::Result<()> {
+    if options.sim {
+        return play_without_headset(options, builder);
+    }
+    match headset::connect() {
+        Ok(runtime) => headset::play(runtime, options, builder),
+        Err(error) if options.xr || options.pose_stream.is_some() => Err(error.into()),
+        Err(error) => {
+            tracing::info!("No headset, because {} (see `echoform doctor`): opening the simulator", error.cause());
+            play_without_headset(options, builder)
+        }
+    }
 }
 
 fn play_without_headset(options: &Options, builder: &Builder) -> anyhow::Result<()> {

@@ -5,6 +5,7 @@ use echoform_render::{DrawList, Renderer, Stats, Uploader};
 use super::benchmark::Interlude;
 use crate::builder::Builder;
 use crate::scene::picture::{Darkroom, Orders};
+use crate::report;
 use crate::scene::{self, LoadedArtwork, Painter, Shot};
 use crate::session::{Session, View};
 
@@ -42,6 +43,11 @@ impl Screen {
     ) -> anyhow::Result<()> {
         let preset = scene::preset(renderer.gpu(), &session.settings);
         renderer.set_quality(preset)?;
+        // A headset has taken this by now. The simulator has no raw tracking to add.
+        if session.front.report.take().is_some() {
+            report::note("GPU", renderer.gpu().name());
+            session.write_report(Vec::new());
+        }
         if std::mem::take(&mut session.front.benchmark) && self.benchmark.is_none() {
             self.benchmark = Some(Interlude::start(session, renderer, preset, shot)?);
         }
@@ -71,6 +77,7 @@ impl Screen {
     /// Takes the figures of the frame that was just drawn.
     pub fn drawn(&mut self, session: &mut Session, stats: &Stats) {
         self.busy_ms = stats.cpu_ms.max(stats.gpu_ms.unwrap_or(0.0));
+        report::frame(stats.cpu_ms, stats.gpu_ms);
         if self.benchmark.take_if(|benchmark| benchmark.drawn(session, stats)).is_some() {
             self.painter.forget_list();
         }

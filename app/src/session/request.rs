@@ -4,11 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use echoform_assets::{Error, Result, Take};
+use echoform_body::RawTracking;
 use echoform_sim::Command;
 
 use super::{Lane, OwnCommand, Session};
 use crate::files::home::stem;
 use crate::files::settings::Settings;
+use crate::report;
 
 pub(crate) enum Request {
     Command(Command),
@@ -70,6 +72,13 @@ impl Session {
                 Ok(())
             }),
         }
+    }
+
+    /// Writes a report for a bug, with this raw tracking beside it if there is any.
+    pub fn write_report(&mut self, tracking: Vec<RawTracking>) {
+        let home = self.home.root().to_owned();
+        let write = move || Ok(Some(Request::Say(report::on_request(&home, &tracking)?)));
+        self.obey(Request::Work(Lane::Quick, Box::new(write)));
     }
 }
 
