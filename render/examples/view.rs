@@ -3,11 +3,12 @@
 //! ```text
 //! view OUT.png [eye=X,Y,Z] [target=X,Y,Z] [fov=DEGREES] [size=W,H] [level=FILE|none] [avatar=FILE|none]
 //!      [at=X,Y,Z] [turn=DEGREES] [axe=X,Y,Z] [preset=quest2|quest3|pc] [sky=studio] [light=X,Y,Z]
-//!      [effects=FILE.json] [effect=NAME] [age=S] [velocity=X,Y,Z] [OUT2.png [eye=..] ..]
+//!      [effects=FILE.json] [effect=NAME] [age=S] [velocity=X,Y,Z] [aura=NAME] [struck=S] [OUT2.png [eye=..] ..]
 //! ```
 //!
 //! `light` is one white light from that direction and nothing else, on grey: for comparing with other renderers.
 //! An effect is shown at the target: fired `age` seconds ago, and from an emitter that has come at `velocity`.
+//! An aura replaces the avatar's triangles, and was hit at the target `struck` seconds ago.
 //! Each further PNG starts from the settings of the one before, and shares the models.
 
 use std::collections::HashMap;
@@ -16,7 +17,7 @@ use std::path::Path;
 
 use echoform_assets::effect::Effects;
 use echoform_assets::{builtin, read_avatar, read_model};
-use echoform_render::{Backdrop, Burst, Moment, Sky, Source, Trails};
+use echoform_render::{Aura, Backdrop, Blow, Burst, Moment, Sky, Source, Trails};
 use echoform_render::{Camera, DrawList, Fov, Gpu, GpuOptions, Look, OffscreenTarget, Preset, Renderer};
 use glam::{Affine3A, Quat, Vec3};
 
@@ -79,11 +80,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         if let Some((model, body_from_model)) = &avatar {
             let turn = Quat::from_rotation_y(numbers(settings, "turn", [180.0])?[0].to_radians());
             let world_from_body = Affine3A::from_rotation_translation(turn, numbers(settings, "at", [0.0; 3])?.into());
-            list.add(
-                model,
-                world_from_body * *body_from_model,
-                Look { shadow: !settings.contains_key("light"), ..Look::default() },
-            );
+            let effect = settings.get("aura").and_then(|name| list.effects.find(name));
+            let aura = effect.map(|effect| Aura { effect, tint: Vec3::new(0.08, 0.72, 1.0), strength: 1.0 });
+            let look = Look { shadow: !settings.contains_key("light"), solid: aura.is_none(), aura, ..Look::default() };
+            list.add(model, world_from_body * *body_from_model, look);
+            let ([age_s], position) = (numbers(settings, "struck", [Blow::LASTS_S])?, target.into());
+            list.blows.push(Blow { position, direction: Vec3::X, age_s, reach_m: 0.6, ..Blow::default() });
         }
         if settings.contains_key("axe") {
             list.add(

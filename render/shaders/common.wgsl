@@ -4,7 +4,6 @@
 // whose name ends in `_half` may be run in half precision.
 
 const TAU = 6.28318530718;
-const MAX_LIGHTS = 4u;
 const NONE = 0xffffffffu;
 
 // What a pipeline is specialised for, as in `src/program.rs`. It is a constant by the time that a driver compiles the
@@ -42,10 +41,13 @@ struct View {
     down: vec4f,
 }
 
-struct Light {
-    // w: one over the square of its reach.
-    position: vec4f,
-    color: vec4f,
+// Four lamps side by side, which are worked out together with no loop.
+struct Lamps {
+    // The x, y and z of each; then one over the square of its reach.
+    places: array<vec4f, 4>,
+    // Red, green and blue. Scenery has a level's own lamps baked into it, so it sees those as black.
+    colors: array<vec4f, 3>,
+    colors_on_scenery: array<vec4f, 3>,
 }
 
 struct Blow {
@@ -87,9 +89,8 @@ struct Frame {
     fade: vec4f,
     // w: how far the vignette has closed.
     gaze: vec4f,
-    lights: array<Light, MAX_LIGHTS>,
+    lamps: Lamps,
     blows: array<Blow, 2>,
-    // Scenery has the lamps that follow these baked into it.
     scenery_light_count: u32,
     light_count: u32,
     emitter_count: u32,
@@ -181,12 +182,14 @@ fn random4(seed: u32) -> vec4f {
 // step of the sRGB target, which hides the bands in a slow gradient.
 fn tone_map_half(color: vec3f, grain: f32) -> vec3f {
     let peak = max(max(color.r, color.g), max(color.b, 1e-4));
-    let over = max(peak - frame.day.toward_sun.w, 0.0);
-    let kept = frame.day.sun_color.w * (over / (over + frame.day.sun_color.w));
-    let lost = over - kept;
-    let shown = min(peak, frame.day.toward_sun.w) + kept;
-    let whitened = shown * lost / (lost + 5.0);
-    return color * ((shown - whitened + grain * sqrt(shown)) / peak) + whitened;
+    let knee = frame.day.toward_sun.w;
+    let room = frame.day.sun_color.w;
+    // Three short chains that do not wait for each other, since a GPU idles between dependent steps.
+    let over = max(peak - knee, 0.0);
+    let shown = min(peak, knee) + over * room / (over + room);
+    let lost = max(peak - (knee + 0.6 * room), 0.0);
+    let whitened = lost / (lost + 5.0);
+    return (color * ((1.0 - whitened) / peak) + whitened) * (shown + grain * sqrt(min(peak, 1.0)));
 }
 
 fn to_screen(color: vec3f, pixel: vec2f) -> vec3f {

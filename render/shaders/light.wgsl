@@ -67,24 +67,28 @@ fn sunlight(environs: Environs) -> f32 {
     let from_middle = abs(environs.moving.xy - 0.5);
     let moving_share = saturate(frame.shadow_fades.x - frame.shadow_fades.y * max(from_middle.x, from_middle.y));
     let still_share = saturate(frame.shadow_fades.z - frame.shadow_fades.w * max(from_viewer.x, from_viewer.y));
-    var light = 1.0;
-    if max(still_share, moving_share) > 0.0 {
-        light = (1.0 - still_share * shadow_tap(still_shadows, environs.still, frame.shadow_texels.w))
-            * (1.0 - moving_share * shadow_tap(moving_shadows, environs.moving, frame.shadow_texels.y));
-    }
-    return light;
+    return (1.0 - still_share * shadow_tap(still_shadows, environs.still, frame.shadow_texels.w))
+        * (1.0 - moving_share * shadow_tap(moving_shadows, environs.moving, frame.shadow_texels.y));
 }
 
 fn lamps(position: vec3f, normal: vec3f) -> vec3f {
     var light = vec3f(0.0);
-    let count = select(frame.scenery_light_count, frame.light_count, has(FIGURE | POSED));
-    for (var index = 0u; index < count; index++) {
-        let lamp = frame.lights[index];
-        let toward = lamp.position.xyz - position;
-        let square = dot(toward, toward) + 1e-4;
-        let reach = saturate(1.0 - square * lamp.position.w);
-        let facing = saturate(0.15 + 0.85 * dot(normal, toward) * inverseSqrt(square));
-        light += lamp.color.rgb * (facing * reach * reach / (square + 0.5));
+    if select(frame.scenery_light_count, frame.light_count, has(FIGURE | POSED)) > 0u {
+        let all = &frame.lamps;
+        let x = all.places[0] - position.x;
+        let y = all.places[1] - position.y;
+        let z = all.places[2] - position.z;
+        let square = 1e-4 + x * x + y * y + z * z;
+        let reach = saturate(1.0 - square * all.places[3]);
+        let leaning = normal * 0.85;
+        let facing = saturate(0.15 + (x * leaning.x + y * leaning.y + z * leaning.z) * inverseSqrt(square));
+        let shares = facing * reach * reach / (square + 0.5);
+        if has(FIGURE | POSED) {
+            light = vec3f(dot(all.colors[0], shares), dot(all.colors[1], shares), dot(all.colors[2], shares));
+        } else {
+            let colors = &all.colors_on_scenery;
+            light = vec3f(dot(colors[0], shares), dot(colors[1], shares), dot(colors[2], shares));
+        }
     }
     return light;
 }
@@ -110,7 +114,7 @@ fn shade(angles: Angles, albedo: vec3f, metallic: f32, roughness: f32, sunlit: f
     let diffuse = albedo * (1.0 - metallic);
     let reflectance = albedo - diffuse + 0.04 * (1.0 - metallic);
     let fresnel = reflectance + gloss * gloss * 0.8 * (1.0 - metallic);
-    return diffuse * (sun + light) + reflectance * highlight * sun + fresnel * reflected;
+    return (diffuse + reflectance * highlight) * sun + diffuse * light + fresnel * reflected;
 }
 
 // How much of a thing the fog hides. It lies thicker low down.

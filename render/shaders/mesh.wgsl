@@ -82,6 +82,7 @@ fn masked(color: vec4f) -> Masked {
     return Masked(vec4f(color.rgb, 1.0), (1u << u32(color.a * 4.0 + 0.5)) - 1u);
 }
 
+// After the lamps it has no branch, so that the compiler can fill each wait with other work.
 fn lit_color(pixel: MeshPixel) -> vec4f {
     let base = pixel.color * textureSample(base_texture, base_sampler, pixel.uv);
     let emissive = pixel.emissive.rgb * textureSample(emissive_texture, base_sampler, pixel.uv).rgb;
@@ -90,27 +91,24 @@ fn lit_color(pixel: MeshPixel) -> vec4f {
     if has(MAPS) {
         metal_rough = max(textureSample(metal_rough_texture, base_sampler, pixel.uv).bg * pixel.factors.xy, vec2f(0.0, 0.12));
     }
-    var color = base.rgb;
-    if pixel.mode.x > 0.0 {
-        var environs = Environs(vec3f(0.0), pixel.still, pixel.moving);
-        var light = pixel.light.rgb + lamps(pixel.position, angles.normal);
-        if normal_varies() {
-            environs = environs_at(pixel.position, angles.normal);
-            light += environs.ambient * pixel.light.w;
-        }
-        if has(FIGURE) {
-            // Characters and props get a little fill from the viewer's side, so that a face in the shade can be read.
-            light += frame.day.toon_light.w * pixel.look.y * saturate(angles.normal_eye);
-        }
-        color = shade(angles, base.rgb, metal_rough.x, metal_rough.y, sunlight(environs), light, pixel.light.w);
-        if has(FIGURE) {
-            let edge = 1.0 - saturate(angles.normal_eye);
-            let backlight = saturate(-angles.eye_sun);
-            let rim_light = frame.day.rim_light.rgb + frame.day.sun_color.rgb * (frame.day.rim_light.w * backlight * backlight);
-            color += rim_light * (edge * edge * edge * pixel.look.y * saturate(0.7 + angles.normal.y));
-        }
+    var light = pixel.light.rgb + lamps(pixel.position, angles.normal);
+    var environs = Environs(vec3f(0.0), pixel.still, pixel.moving);
+    if normal_varies() {
+        environs = environs_at(pixel.position, angles.normal);
+        light += environs.ambient * pixel.light.w;
     }
-    return finish(pixel, angles, color + emissive, base.a);
+    if has(FIGURE) {
+        // Characters and props get a little fill from the viewer's side, so that a face in the shade can be read.
+        light += frame.day.toon_light.w * pixel.look.y * saturate(angles.normal_eye);
+    }
+    var color = shade(angles, base.rgb, metal_rough.x, metal_rough.y, sunlight(environs), light, pixel.light.w);
+    if has(FIGURE) {
+        let edge = 1.0 - saturate(angles.normal_eye);
+        let backlight = saturate(-angles.eye_sun);
+        let rim_light = frame.day.rim_light.rgb + frame.day.sun_color.rgb * (frame.day.rim_light.w * backlight * backlight);
+        color += rim_light * (edge * edge * edge * pixel.look.y * saturate(0.7 + angles.normal.y));
+    }
+    return finish(pixel, angles, color * pixel.mode.x + (base.rgb * (1.0 - pixel.mode.x) + emissive), base.a);
 }
 
 @fragment

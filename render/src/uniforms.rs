@@ -27,6 +27,14 @@ pub(crate) struct View {
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct Lamps {
+    pub places: Mat4,
+    pub colors: [Vec4; 3],
+    pub colors_on_scenery: [Vec4; 3],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(crate) struct Daylight {
     pub toward_sun: Vec4,
     pub sun_color: Vec4,
@@ -47,7 +55,7 @@ pub(crate) struct Frame {
     pub shadow_fades: Vec4,
     pub fade: Vec4,
     pub gaze: Vec4,
-    pub lights: [[Vec4; 2]; MAX_LIGHTS],
+    pub lamps: Lamps,
     pub blows: [[Vec4; 2]; 2],
     pub scenery_light_count: u32,
     pub light_count: u32,

@@ -1,13 +1,13 @@
 //! Chooses the few lamps that a frame has room for.
 
-use glam::{Vec3, Vec4};
+use glam::{Mat4, Vec3, Vec4};
 
-use crate::uniforms::MAX_LIGHTS;
+use crate::uniforms::{self, MAX_LIGHTS};
 use crate::{Backdrop, DrawList, Light};
 
 pub(super) struct Lamps {
     /// As the shaders take them.
-    pub lights: [[Vec4; 2]; MAX_LIGHTS],
+    pub lights: uniforms::Lamps,
     pub count: u32,
     /// The first few. The rest are a level's own, which are baked into its scenery and light only what moves.
     pub on_scenery: u32,
@@ -21,6 +21,13 @@ pub(super) fn choose(list: &DrawList, viewer: Vec3) -> Lamps {
         item.model.0.lamps.iter().map(placed)
     });
     let count = on_scenery + brightest(baked, viewer, &mut lights[on_scenery..]);
+    let side_by_side = |part: usize, count: usize| {
+        let [a, b, c, d] = std::array::from_fn(|lamp| if lamp < count { lights[lamp][part] } else { Vec4::ZERO });
+        Mat4::from_cols(a, b, c, d).transpose()
+    };
+    let [colors, colors_on_scenery] =
+        [count, on_scenery].map(|count| [0, 1, 2].map(|it| side_by_side(1, count).col(it)));
+    let lights = uniforms::Lamps { places: side_by_side(0, count), colors, colors_on_scenery };
     Lamps { lights, count: count as u32, on_scenery: on_scenery as u32 }
 }
 

@@ -129,7 +129,7 @@ impl Plan {
             shadow_fades: Vec4::new(moving_fade.x, moving_fade.y, still_fade.x, still_fade.y),
             fade: list.fade.with_w(list.fade.w.clamp(0.0, 1.0)),
             gaze: head.forward().extend(list.vignette.clamp(0.0, 1.0)),
-            lights: lamps.lights,
+            lamps: lamps.lights,
             blows: newest(&list.blows),
             scenery_light_count: lamps.on_scenery,
             light_count: lamps.count,

@@ -50,7 +50,11 @@ fn every_pipeline_is_valid_on_adreno_and_within_its_limit() {
         renderer.pipelines().build().unwrap();
         assert!(renderer.draw_to_headset(&mut target, 0, &list, None).unwrap().mirror);
     }
-    assert_eq!(gpu.validation_log().messages().first(), None);
+    // Runtimes' density maps are R8G8_UNORM, which Vulkan obliges a driver to take. This one does, but does not list it.
+    let is_unlisted = |message: &String| message.contains("R8G8_UNORM") && message.contains("FRAGMENT_DENSITY_MAP_BIT");
+    let (unlisted, others): (Vec<_>, Vec<_>) = gpu.validation_log().messages().into_iter().partition(is_unlisted);
+    assert!(unlisted.len() <= 4, "{unlisted:?}");
+    assert_eq!(others.first(), None);
 }
 
 fn run_again_on_adreno() {
