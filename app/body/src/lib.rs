@@ -33,6 +33,7 @@ mod state;
 pub mod stream;
 mod tracking;
 pub mod v1;
+pub mod vmc;
 
 pub use calibration::Calibration;
 pub use face::{Emotion, idle_face};
@@ -41,7 +42,10 @@ pub use live::fit_live;
 pub use memory::MEMORY_BYTES;
 pub use pipeline::{Pipeline, Registry};
 pub use sources::fusion::Fusion;
-pub use sources::raw::{RawBody, RawController, RawFace, RawHand, RawPose, RawTracking, TrackerRole, Unavailable};
+pub use sources::raw::{
+    RawBody, RawController, RawFace, RawHand, RawPose, RawRemote, RawTracking, TrackerRole, Unavailable,
+};
+pub use sources::remote::Remote;
 pub use sources::status::{HandSource, Source, Status};
 pub use stage::{Body, Context, Phase, Solved, Stage};
 pub use state::PipelineState;

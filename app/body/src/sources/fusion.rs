@@ -1,18 +1,18 @@
 //! Picks the best source for each part of the body, and hides the changes from one to another.
 
-use bytemuck::Zeroable;
-use echoform_assets::{Rigid, Side};
+use echoform_assets::Side;
 
+use super::handover::Hand;
 use super::meta::{FULL_BODY_JOINTS, Skeleton};
 use super::raw::{RawBody, RawTracking, Unavailable, checked};
+use super::remote::Remote;
 use super::status::{HandSource, Source, Status};
 use super::trackers::Mounts;
 use super::{controllers, face, hands};
-use crate::math::{Glide, follow, smoothstep};
+use crate::math::follow;
 use crate::stages::t_pose_span_m;
 use crate::{Fingers, Tracking};
 
-const SWITCH_S: f32 = 0.3;
 /// Touch sensors are on or off, and fingers take about this long to follow.
 const CURL_LAG_S: f32 = 0.04;
 /// A T-pose held this long calibrates trackers that await it.
@@ -31,24 +31,10 @@ pub struct Fusion {
     wrist_span_m: Option<f32>,
     generation: u8,
     hands: [Hand; 2],
-}
-
-/// One hand's way from an old source to a new one.
-#[derive(Clone, Debug)]
-struct Hand {
-    wrist: Option<Rigid>,
-    glide: Glide,
-    fingers: Option<Fingers>,
-    old_fingers: Fingers,
-    switching_s: f32,
-    curls: Option<[f32; 5]>,
-}
-
-impl Default for Hand {
-    fn default() -> Hand {
-        let old_fingers = Fingers::default();
-        Hand { wrist: None, glide: Glide::zeroed(), fingers: None, old_fingers, switching_s: 0.0, curls: None }
-    }
+    curls: [Option<[f32; 5]>; 2],
+    remote: Remote,
+    /// Whether a head or a body has ever been given, so that another program only fills in.
+    has_headset: bool,
 }
 
 impl Fusion {
@@ -70,10 +56,9 @@ impl Fusion {
             skeleton.convert(&raw.fb_body, &mut tracking).then(|| skeleton.joint_count.min(raw.fb_body.len()))
         });
         let hands = Side::BOTH.map(|side| {
-            let hand = &mut self.hands[side as usize];
-            let source = hand.choose(raw, side, &mut tracking, dt_s);
+            let source = choose_hand(raw, side, &mut self.curls[side as usize], &mut tracking, dt_s);
             let switched = source != self.status.hands[side as usize] || (new_skeleton && source == HandSource::Body);
-            hand.ease(switched, side, &mut tracking, dt_s);
+            self.hands[side as usize].ease(switched, side, &mut tracking, dt_s);
             source
         });
 
@@ -85,9 +70,18 @@ impl Fusion {
         (tracking.eye_height_m, tracking.wrist_span_m) = (self.eye_height_m, self.wrist_span_m);
         let (trackers, uncalibrated_trackers) = self.mounts.convert(raw, &mut tracking);
 
+        self.has_headset |= tracking.head.is_some();
+        let uses_remote = if self.has_headset {
+            self.remote.fill(&mut tracking, raw.vmc.as_ref())
+        } else {
+            self.remote.replace(&mut tracking, raw.vmc.as_ref());
+            tracking.head.is_some()
+        };
+
         let source = match joints {
             Some(FULL_BODY_JOINTS) => Source::FullBody,
             Some(_) => Source::UpperBody,
+            None if uses_remote && !self.has_headset => Source::Remote,
             None if trackers > 0 => Source::Trackers,
             None if tracking.head.is_some() => Source::HeadAndHands,
             None => Source::None,
@@ -99,7 +93,7 @@ impl Fusion {
         };
         self.generation = self.generation.wrapping_add(u8::from(new_skeleton || calibrated));
         tracking.generation = self.generation;
-        self.status = Status { source, hands, no_body, trackers, uncalibrated_trackers };
+        self.status = Status { source, hands, no_body, trackers, uncalibrated_trackers, uses_remote };
         tracking
     }
 
@@ -130,42 +124,31 @@ impl Fusion {
     }
 }
 
-impl Hand {
-    /// Fills in the wrist and fingers, unless the body has.
-    fn choose(&mut self, raw: &RawTracking, side: Side, tracking: &mut Tracking, dt_s: f32) -> HandSource {
-        let index = side as usize;
-        let seen = raw.hands[index].as_ref().and_then(|hand| hands::convert(hand, side));
-        let held =
-            raw.controllers[index].as_ref().and_then(|held| Some((checked(held.grip)?, controllers::curls(held))));
-        let share = follow(dt_s, CURL_LAG_S);
-        self.curls = held.map(|(_, curls)| {
-            let before = self.curls.unwrap_or(curls);
-            std::array::from_fn(|finger| before[finger] + (curls[finger] - before[finger]) * share)
-        });
-        let best = [
-            (HandSource::Body, tracking.wrists[index]),
-            (HandSource::Wrist, raw.wrists[index].and_then(checked)),
-            (HandSource::Hand, seen.map(|(wrist, _)| wrist)),
-            (HandSource::Controller, held.map(|(grip, _)| controllers::wrist(grip, side))),
-        ];
-        let (source, wrist) = best.into_iter().find(|(_, wrist)| wrist.is_some()).unwrap_or_default();
-        tracking.wrists[index] = wrist;
-        tracking.fingers[index] = (tracking.fingers[index].or_else(|| seen?.1))
-            .or_else(|| self.curls.map(|curls| Fingers::curled(side, curls)));
-        source
-    }
-
-    fn ease(&mut self, switched: bool, side: Side, tracking: &mut Tracking, dt_s: f32) {
-        let (wrist, fingers) = (&mut tracking.wrists[side as usize], &mut tracking.fingers[side as usize]);
-        if switched {
-            self.glide = self.wrist.zip(*wrist).map_or(Glide::zeroed(), |(from, to)| Glide::new(from, to));
-            (self.old_fingers, self.switching_s) = self.fingers.map_or(Default::default(), |old| (old, SWITCH_S));
-        }
-        self.switching_s = (self.switching_s - dt_s).max(0.0);
-        *wrist = wrist.map(|wrist| self.glide.apply(wrist, dt_s, SWITCH_S));
-        if let Some(fingers) = fingers.as_mut().filter(|_| self.switching_s > 0.0) {
-            *fingers = fingers.lerp(&self.old_fingers, smoothstep(0.0, SWITCH_S, self.switching_s));
-        }
-        (self.wrist, self.fingers) = (*wrist, *fingers);
-    }
+/// Fills in the wrist and fingers, unless the body has. `eased_curls` follow a controller's inputs.
+fn choose_hand(
+    raw: &RawTracking,
+    side: Side,
+    eased_curls: &mut Option<[f32; 5]>,
+    tracking: &mut Tracking,
+    dt_s: f32,
+) -> HandSource {
+    let index = side as usize;
+    let seen = raw.hands[index].as_ref().and_then(|hand| hands::convert(hand, side));
+    let held = raw.controllers[index].as_ref().and_then(|held| Some((checked(held.grip)?, controllers::curls(held))));
+    let share = follow(dt_s, CURL_LAG_S);
+    *eased_curls = held.map(|(_, curls)| {
+        let before = eased_curls.unwrap_or(curls);
+        std::array::from_fn(|finger| before[finger] + (curls[finger] - before[finger]) * share)
+    });
+    let best = [
+        (HandSource::Body, tracking.wrists[index]),
+        (HandSource::Wrist, raw.wrists[index].and_then(checked)),
+        (HandSource::Hand, seen.map(|(wrist, _)| wrist)),
+        (HandSource::Controller, held.map(|(grip, _)| controllers::wrist(grip, side))),
+    ];
+    let (source, wrist) = best.into_iter().find(|(_, wrist)| wrist.is_some()).unwrap_or_default();
+    tracking.wrists[index] = wrist;
+    tracking.fingers[index] =
+        (tracking.fingers[index].or_else(|| seen?.1)).or_else(|| eased_curls.map(|curls| Fingers::curled(side, curls)));
+    source
 }

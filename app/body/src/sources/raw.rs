@@ -1,7 +1,7 @@
 //! Tracking as a runtime gives it: plain arrays, in the axes of whichever extension made them.
 
 use arrayvec::ArrayVec;
-use echoform_assets::Rigid;
+use echoform_assets::{Face, PerBone, Rigid};
 use glam::{Quat, Vec4};
 use serde::{Deserialize, Serialize};
 
@@ -43,6 +43,8 @@ pub struct RawTracking {
     pub gaze: Option<RawPose>,
     /// The emotion that the player is asking for, as with a gesture.
     pub expression: Option<Emotion>,
+    /// What another program is sending.
+    pub vmc: Option<RawRemote>,
     /// The standing eye height, if known. The last one given holds.
     pub eye_height_m: Option<f32>,
     /// The distance between the wrists in a T-pose, if known. The last one given holds.
@@ -70,6 +72,18 @@ impl Default for RawFace {
     fn default() -> RawFace {
         RawFace { weights: [0.0; 70], eyes_follow: false, visemes: None, _more: () }
     }
+}
+
+/// A body or a face that another program tracks, as [`crate::vmc::Receiver`] gives it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct RawRemote {
+    /// The hips in the sender's space, and each other bone relative to the nearest above it that the sender's model has.
+    /// The axes are ours and the rotations normalised.
+    pub bones: PerBone<Option<RawPose>>,
+    /// The face and the gaze.
+    pub face: Option<Face>,
+    #[doc(hidden)]
+    pub _more: (),
 }
 
 /// A controller, with the inputs that curl the fingers.

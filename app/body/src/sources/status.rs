@@ -19,6 +19,8 @@ pub enum Source {
     UpperBody,
     /// The runtime's 84 joints.
     FullBody,
+    /// Another program, with no headset.
+    Remote,
 }
 
 /// What drives one wrist and its fingers.
@@ -52,6 +54,8 @@ pub struct Status {
     pub trackers: u8,
     /// How many are seen but await a T-pose.
     pub uncalibrated_trackers: u8,
+    /// Whether another program gives some of the body.
+    pub uses_remote: bool,
 }
 
 impl fmt::Display for Status {
@@ -69,6 +73,10 @@ impl fmt::Display for Status {
             Source::Trackers => write!(out, "head, hands and {} trackers", self.trackers)?,
             Source::UpperBody => write!(out, "upper body (70 joints)")?,
             Source::FullBody => write!(out, "full body (84 joints)")?,
+            Source::Remote => return write!(out, "VMC"),
+        }
+        if self.uses_remote {
+            write!(out, ", with VMC")?;
         }
         if self.source != Source::None && self.hands != [HandSource::Body; 2] {
             write!(out, " (left: {}, right: {})", hand(self.hands[0]), hand(self.hands[1]))?;

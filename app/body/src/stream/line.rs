@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use echoform_assets::{Error, Result};
+use echoform_assets::{Bone, Error, Face, FaceShape, PerBone, Preset, Result};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use crate::{Emotion, RawBody, RawController, RawFace, RawHand, RawPose, RawTracking, TrackerRole, Unavailable};
+use crate::{
+    Emotion, RawBody, RawController, RawFace, RawHand, RawPose, RawRemote, RawTracking, TrackerRole, Unavailable,
+};
 
 /// JSON writes what is not a number as `null`, and that is worth replaying too.
 type Pose = [Option<f32>; 7];
@@ -44,6 +46,9 @@ line! {
     fb_visemes: Vec<Option<f32>>,
     gaze: Pose,
     expression: Emotion,
+    vmc_bones: BTreeMap<Bone, Pose>,
+    vmc_face: BTreeMap<String, f32>,
+    vmc_gaze: [f32; 2],
     calibrate: bool,
 }
 
@@ -61,7 +66,28 @@ fn read_weights<const COUNT: usize>(key: &str, weights: Option<Vec<Option<f32>>>
     Ok(weights.map(|weights| weights.map(|weight| weight.unwrap_or(f32::NAN))))
 }
 
+/// The weights that are not zero, by name.
+fn named_weights(face: &Face) -> BTreeMap<String, f32> {
+    let shapes = FaceShape::ALL.into_iter().map(|shape| (shape.name(), face.shape(shape)));
+    let presets = Preset::ALL.into_iter().map(|preset| (preset.name(), face.preset(preset)));
+    shapes.chain(presets).filter(|&(_, weight)| weight > 0.0).map(|(name, weight)| (name.to_owned(), weight)).collect()
+}
+
 impl Line {
+    fn remote(&self) -> Result<Option<RawRemote>> {
+        let mut face = self.vmc_gaze.map(|gaze_rad| Face { gaze_rad: gaze_rad.into(), ..Face::REST });
+        if let Some(weights) = &self.vmc_face {
+            let face = face.get_or_insert_default();
+            if let Some((name, _)) = weights.iter().find(|&(name, &weight)| !face.set_named(name, weight)) {
+                return Err(
+                    Error::new(format!("`{name:.40}` is neither an ARKit shape nor a VRM preset")).at("vmc_face")
+                );
+            }
+        }
+        let bones = PerBone::from_fn(|bone| self.vmc_bones.as_ref()?.get(&bone).copied().map(read));
+        Ok((face.is_some() || self.vmc_bones.is_some()).then_some(RawRemote { bones, face, _more: () }))
+    }
+
     /// The first line of a stream: what holds for all of it.
     pub(super) fn header(raw: &RawTracking) -> Option<Line> {
         let Line { eye_height, wrist_span, fb_skeleton, .. } = Line::new(raw);
@@ -87,6 +113,8 @@ impl Line {
         let trackers = TrackerRole::ALL.into_iter().zip(raw.trackers);
         let trackers: BTreeMap<_, _> = trackers.filter_map(|(role, pose)| Some((role, written(pose?)))).collect();
         let weights = |weights: &[f32]| weights.iter().map(|&weight| weight.is_finite().then_some(weight)).collect();
+        let vmc_face = raw.vmc.and_then(|remote| remote.face);
+        let given = |(bone, pose): (Bone, &Option<RawPose>)| Some((bone, written((*pose)?)));
         Line {
             t: Some(raw.time_s),
             eye_height: raw.eye_height_m,
@@ -107,6 +135,9 @@ impl Line {
             fb_visemes: raw.fb_face.and_then(|face| Some(weights(&face.visemes?))),
             gaze: raw.gaze.map(written),
             expression: raw.expression,
+            vmc_bones: raw.vmc.map(|remote| remote.bones.iter().filter_map(given).collect()),
+            vmc_face: vmc_face.as_ref().map(named_weights),
+            vmc_gaze: vmc_face.map(|face| face.gaze_rad).filter(|gaze_rad| gaze_rad.is_finite()).map(Into::into),
             calibrate: raw.calibrate.then_some(true),
             unknown: BTreeMap::new(),
         }
@@ -114,6 +145,7 @@ impl Line {
 
     /// The sample, and whether the line gave it a time.
     pub(super) fn into_raw(self) -> Result<(RawTracking, bool)> {
+        let vmc = self.remote()?;
         let body = |key: &str, poses: Option<Vec<Pose>>| match poses {
             None => Ok(RawBody::new()),
             Some(poses) if [0, 70, 84].contains(&poses.len()) => Ok(poses.into_iter().map(read).collect()),
@@ -147,6 +179,7 @@ impl Line {
             fb_skeleton: body("fb_skeleton", self.fb_skeleton)?,
             no_body: self.no_body,
             fb_face,
+            vmc,
             gaze: self.gaze.map(read),
             expression: self.expression,
             eye_height_m: self.eye_height,

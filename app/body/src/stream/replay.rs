@@ -77,9 +77,13 @@ pub fn solve(reader: &mut Reader, pipeline: &Pipeline, fps: Option<f64>) -> Resu
         return Err(reader.error(format!("cannot be solved at {fps} frames a second; the limit is {MAX_FPS}")));
     }
     let mut take = Take { fps: STEP_HZ, ..Take::default() };
-    let too_long = reader.error("is too long to hold in memory").to_string();
-    let (proportions, own_fps) = solve_each(reader, pipeline, &mut |frame, _| {
-        take.frames.try_reserve(1).map_err(|_| echoform_assets::Error::new(&too_long))?;
+    let too_long = reader.error("is too long to hold in memory");
+    let (proportions, own_fps) = solve_each(reader, pipeline, &mut |frame, face| {
+        take.frames.try_reserve(1).map_err(|_| too_long.clone())?;
+        if face.is_some() || !take.faces.is_empty() {
+            take.faces.resize(take.frames.len(), Face::REST);
+            take.faces.push(face.copied().unwrap_or_default());
+        }
         take.frames.push(*frame);
         Ok(())
     })?;
@@ -90,6 +94,12 @@ pub fn solve(reader: &mut Reader, pipeline: &Pipeline, fps: Option<f64>) -> Resu
     }
     if fps != STEP_HZ {
         let frames = 0..=(take.duration_s() * fps).round() as usize;
+        let face = |frame: usize| {
+            let (step, last) = (frame as f64 / fps * STEP_HZ, take.faces.len().checked_sub(1)?);
+            let [from, to] = [0, 1].map(|next| &take.faces[last.min(step as usize + next)]);
+            Some(from.lerp(to, step.fract() as f32))
+        };
+        take.faces = frames.clone().filter_map(face).collect();
         (take.frames, take.fps) = (frames.map(|frame| take.sample(frame as f64 / fps)).collect(), fps);
     }
     Ok(take)

@@ -1,8 +1,8 @@
 //! The face, from a runtime's weights to what is shown.
 
 use echoform_assets::{Face, FaceShape, Preset, Rigid};
-use echoform_body::stream::{Reader, write};
-use echoform_body::{Context, Emotion, Fusion, RawFace, RawTracking, Tracking};
+use echoform_body::stream::{Reader, solve, write};
+use echoform_body::{Context, Emotion, Fusion, Pipeline, RawFace, RawTracking, Tracking};
 use glam::{Quat, Vec2};
 
 use crate::player::*;
@@ -120,8 +120,11 @@ fn a_pose_stream_keeps_the_face() {
     let mut raw = raw_face(&[(24, 0.25)]);
     (raw.gaze, raw.expression) = (Some(looking(0.1, 0.1).to_array()), Some(Emotion::Angry));
     raw.fb_face.as_mut().unwrap().visemes = Some([0.5; 15]);
-    write(&path, [raw.clone()]).unwrap();
-    assert_eq!(Reader::open(&path).unwrap().map(Result::unwrap).collect::<Vec<_>>(), [raw]);
+    write(&path, [RawTracking { time_s: -1.0, head: raw.head, ..RawTracking::default() }, raw.clone()]).unwrap();
+    let take = solve(&mut Reader::open(&path).unwrap(), &Pipeline::default(), Some(30.0)).unwrap();
+    assert_eq!((take.faces.len(), take.faces[0]), (31, Face::REST));
+    assert_eq!(take.faces[30].preset(Preset::Angry), 1.0);
+    assert_eq!(Reader::open(&path).unwrap().last().unwrap().unwrap(), raw);
     let error = Reader::from_bytes(br#"{"t": 0, "fb_face": [1]}"#, &path).next().unwrap().unwrap_err();
     assert!(error.to_string().contains("fb_face: has 1 weights, not 70"), "{error}");
 }

@@ -11,3 +11,4 @@ mod sizes;
 mod sources;
 mod stages;
 mod streams;
+mod vmc;
