@@ -11,7 +11,10 @@ fn off_and_on(stage: &str, eyes_m: f32, script: &Value, wrist: impl Fn(usize) ->
     let pose = |at: Vec3| [at.x, at.y, at.z, 0.0, 0.0, 0.0, 1.0];
     let line = |step: usize| {
         let (head, wrist) = (pose(Vec3::Y * eyes_m), wrist(step).map(pose));
-        json!({"t": step as f64 / 120.0, "head": head, "right_wrist": wrist}).to_string() + "\n"
+        // Low eyes are a sitter's only if the player is known to be taller.
+        let eye_height = (stage == "seated").then_some(1.65);
+        json!({"t": step as f64 / 120.0, "head": head, "right_wrist": wrist, "eye_height": eye_height}).to_string()
+            + "\n"
     };
     [false, true].map(|enabled| {
         let product = Product::default();
