@@ -58,8 +58,8 @@ pub(crate) struct Options {
     /// Write a line of JSON for each step
     #[arg(long, value_name = "FILE.jsonl", help_heading = "What to write")]
     pub trace: Option<PathBuf>,
-    /// Write the headset's raw tracking, which --motion and convert can replay
-    #[arg(long, value_name = "FILE.jsonl", conflicts_with_all = ["sim", "headless"], help_heading = "What to write")]
+    /// Write the raw tracking of a headset or of --vmc-in, which --motion and convert can replay
+    #[arg(long, value_name = "FILE.jsonl", help_heading = "What to write")]
     pub pose_stream: Option<PathBuf>,
     /// Write the last frame as a picture
     #[arg(long, value_name = "FILE.png", help_heading = "What to write")]

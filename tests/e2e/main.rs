@@ -8,5 +8,6 @@ mod menu;
 mod outputs;
 mod play;
 mod stages;
+mod streaming;
 mod takes;
 mod window;

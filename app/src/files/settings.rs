@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use echoform_assets::{Error, Result, text, write_atomically};
+use echoform_body::Calibration;
 use echoform_render::Preset;
 use serde::{Deserialize, Serialize};
 
@@ -59,6 +60,8 @@ pub(crate) struct Settings {
     pub render_scale: f32,
     /// The player's height, for a runtime's body tracking. `None` lets it measure.
     pub body_height_m: Option<f32>,
+    /// What the player was last measured as in a headset.
+    pub calibration: Option<Calibration>,
     /// Whether a headset gives up detail when its GPU falls behind.
     pub hold_frame_rate: bool,
     /// Whether a headset shows the real room in place of the level.
@@ -145,6 +148,7 @@ impl Default for Settings {
             foveation: 2,
             render_scale: 1.0,
             body_height_m: None,
+            calibration: None,
             hold_frame_rate: true,
             passthrough: false,
             audience: Vantage::Player,
@@ -215,7 +219,7 @@ impl Settings {
                 self.version
             )));
         }
-        let figures: [(&str, Option<f32>, RangeInclusive<f32>); 13] = [
+        let figures: [(&str, Option<f32>, RangeInclusive<f32>); _] = [
             ("snap_degrees", Some(self.snap_degrees), 1.0..=180.0),
             ("smooth_turn_degrees_per_s", Some(self.smooth_turn_degrees_per_s), 1.0..=720.0),
             ("vignette", Some(self.vignette), 0.0..=1.0),
@@ -229,6 +233,8 @@ impl Settings {
             ("foveation", Some(self.foveation.into()), 0.0..=3.0),
             ("render_scale", Some(self.render_scale), 0.1..=2.0),
             ("body_height_m", self.body_height_m, 0.5..=3.0),
+            ("calibration.eye_height_m", self.calibration.map(|kept| kept.eye_height_m), 0.4..=3.0),
+            ("calibration.wrist_span_m", self.calibration.and_then(|kept| kept.wrist_span_m), 0.25..=3.0),
         ];
         figures.into_iter().try_for_each(|(name, value, range)| match value.filter(|value| !range.contains(value)) {
             Some(value) => {

@@ -9,7 +9,7 @@ use egui::{Event, PointerButton, Pos2, RawInput, vec2};
 
 use super::kit::theme::TARGET;
 use super::*;
-use crate::files::settings::Comfort;
+use crate::files::settings::{Comfort, Settings};
 use crate::options::Options;
 use crate::session::{Plugs, Session};
 
@@ -256,4 +256,18 @@ fn switches_reach_the_game_and_a_bad_file_is_a_notice() {
     player.click(&["Takes", "File: broken"]);
     let notice = player.session.notices.shown().last().unwrap();
     assert!(notice.is_problem && notice.text.ends_with("broken.take: this is not an Echoform take"), "{notice:?}");
+}
+
+#[test]
+fn an_address_from_the_keypad_is_sent_to_and_remembered() {
+    let (mut player, receiver) = (Player::new(), std::net::UdpSocket::bind("127.0.0.1:0").unwrap());
+    let address = receiver.local_addr().unwrap().to_string();
+    player.click(&["Streaming", "Send VMC: address", "Key 9", "Delete"]);
+    address.chars().for_each(|key| player.click(&[&format!("Key {key}")]));
+    player.click(&["Set", "Send VMC"]);
+    receiver.set_read_timeout(Some(Duration::from_secs(120))).unwrap();
+    assert!(receiver.recv(&mut [0; 2000]).unwrap() > 0);
+    player.session.finish().unwrap();
+    let kept = Settings::read(&player.path("settings.json")).unwrap().vmc_out;
+    assert_eq!((kept.on, kept.address), (true, address));
 }

@@ -4,6 +4,7 @@
 
 mod clock;
 mod content;
+mod headset;
 mod inputs;
 mod jobs;
 mod motion;
@@ -16,6 +17,7 @@ mod request;
 mod saves;
 mod script;
 mod start;
+pub(crate) mod streaming;
 mod takes;
 #[cfg(test)]
 mod tests;
@@ -30,6 +32,7 @@ pub(crate) use content::{Costume, Place, Rules, Wardrobe};
 use echoform_assets::{Error, Result};
 use echoform_body::Tracking;
 use echoform_sim::{Command, Event, EventKind, Game, STEP_HZ, STEP_S};
+use headset::Measuring;
 use inputs::Inputs;
 use jobs::Jobs;
 pub(crate) use jobs::Lane;
@@ -41,6 +44,7 @@ use preferences::Preferences;
 pub(crate) use request::Request;
 pub(crate) use saves::{AtHand, QUICK_SLOT, Restored};
 pub(crate) use script::Script;
+use streaming::Streaming;
 use takes::Taping;
 pub use view::View;
 
@@ -60,8 +64,10 @@ pub(crate) struct Session {
     pub home: Home,
     pub notices: Notices,
     pub front: Front,
+    pub streaming: Streaming,
     content: Content,
     pace: Pace,
+    measuring: Measuring,
     inputs: Inputs,
     outputs: Outputs,
     taping: Taping,
@@ -120,7 +126,7 @@ impl Session {
         self.pace.fraction = since_step_s / STEP_S;
         self.inputs.look_ahead(&tracking, self.pace.steps, since_step_s);
         self.game.track_live(&self.inputs.tracking, since_step_s, self.pace.clock.frame_s());
-        self.tell_sinks(|sink, view| sink.frame(view));
+        self.end_frame();
     }
 
     /// One frame that is exactly one step long, however fast the machine makes it.
@@ -128,7 +134,7 @@ impl Session {
         let tracking = self.begin_frame(tracking);
         self.step(&tracking, true);
         self.game.track_live(&self.inputs.tracking, 0.0, STEP_S);
-        self.tell_sinks(|sink, view| sink.frame(view));
+        self.end_frame();
     }
 
     /// The time on the clock, which runs on through pauses and rewinds.
@@ -150,7 +156,7 @@ impl Session {
         let take = self.finish_take();
         self.finish_jobs(true);
         self.finish_settings();
-        let outputs = self.finish_outputs();
+        let outputs = self.finish_outputs().and(self.streaming.finish());
         self.failure.take().map_or(Ok(()), Err).and(take).and(outputs)
     }
 
@@ -161,7 +167,15 @@ impl Session {
         self.finish_jobs(false);
         self.reload_graph().unwrap_or_else(|error| self.notices.problem(error));
         self.follow_settings();
-        self.inputs.amend(tracking, &mut self.game)
+        self.streaming.follow(&self.settings, &mut self.notices);
+        let mut tracking = *tracking;
+        self.streaming.amend(&mut tracking);
+        self.inputs.amend(&tracking, &mut self.game)
+    }
+
+    fn end_frame(&mut self) {
+        self.streaming.send(&self.game, self.pace.fraction, self.clock_s());
+        self.tell_sinks(|sink, view| sink.frame(view));
     }
 
     fn step(&mut self, tracking: &Tracking, waits_for_disk: bool) {

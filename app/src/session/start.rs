@@ -9,11 +9,13 @@ use echoform_sim::{Game, World};
 
 use super::clock::Clock;
 use super::content::{self, Content};
+use super::headset::Measuring;
 use super::inputs::Inputs;
 use super::jobs::Jobs;
 use super::motion::Motion;
 use super::outputs::Outputs;
 use super::preferences::Preferences;
+use super::streaming::Streaming;
 use super::trace::Trace;
 use super::{AtHand, Costume, Front, MAX_FRAME_EVENTS, Notices, Pace, Place, Plugs, Restored, Rules, Script, Session};
 use super::{Taping, Wardrobe, steps_in};
@@ -30,6 +32,7 @@ impl Session {
         inputs.extend(options.motion.clone());
         check_outputs(options, inputs)?;
 
+        session.streaming.open(options, &mut session.notices)?;
         for open in &plugs.sources {
             session.inputs.sources.push(open(session.home.root())?);
         }
@@ -86,10 +89,12 @@ impl Session {
         let mut session = Session {
             game: Game::extended(world, plugs.extensions.clone())?,
             preferences: Preferences { applied: settings.clone(), due_step: None },
+            streaming: Streaming::new(options, &settings),
             settings,
             home,
             notices,
             front: Front::default(),
+            measuring: Measuring::default(),
             content: Content { place, wardrobe: Wardrobe { worn, echoes: Default::default() }, rules, graph_watcher },
             pace: Pace { clock: Clock::default(), steps: 0, last_step: options.seconds.map(steps_in), fraction: 1.0 },
             inputs: Inputs {

@@ -7,6 +7,7 @@ mod options;
 mod play;
 mod saves;
 mod stages;
+mod streaming;
 mod studio;
 mod takes;
 mod tracking;
@@ -26,6 +27,7 @@ pub enum Tab {
     Saves,
     Avatars,
     Studio,
+    Streaming,
     Stages,
     Tracking,
     Comfort,
@@ -35,12 +37,13 @@ pub enum Tab {
 }
 
 impl Tab {
-    const BUILT_IN: [Tab; 9] = [
+    const BUILT_IN: [Tab; 10] = [
         Tab::Play,
         Tab::Takes,
         Tab::Saves,
         Tab::Avatars,
         Tab::Studio,
+        Tab::Streaming,
         Tab::Stages,
         Tab::Tracking,
         Tab::Comfort,
@@ -61,6 +64,7 @@ impl Tab {
             Tab::Saves => ("Saves", icons::SAVE, "Whole moments, with you as you stood"),
             Tab::Avatars => ("Avatars", icons::AVATAR, "Any glTF or VRM humanoid, fitted to you"),
             Tab::Studio => ("Studio", icons::RECORD, "Set the stage for a take or a stream"),
+            Tab::Streaming => ("Streaming", icons::ECHO, "Your live body, to and from other programs"),
             Tab::Stages => ("Stages", icons::BODY, "What happens between tracking and the avatar, in order"),
             Tab::Tracking => ("Tracking", icons::HEADSET, "What is seen of you, and what is worked out"),
             Tab::Comfort => ("Comfort", icons::HORIZON, "Choose a preset, then change whatever you like"),
@@ -77,6 +81,7 @@ pub struct Pages {
     takes: takes::Takes,
     saves: saves::Saves,
     avatars: avatars::Avatars,
+    streaming: streaming::Streaming,
     stages: stages::Stages,
     tracking: tracking::Tracking,
 }
@@ -104,6 +109,7 @@ impl Pages {
             Tab::Game(index) => return games[index].show(kit, body, desk),
             Tab::Avatars => self.avatars.show(kit, header, body, desk),
             Tab::Studio => studio::show(kit, body, desk),
+            Tab::Streaming => self.streaming.show(kit, body, desk),
             Tab::Stages => self.stages.show(kit, header, body, desk),
             Tab::Tracking => self.tracking.show(kit, body, desk),
             Tab::Comfort => options::comfort(kit, body, desk),

@@ -4,7 +4,7 @@ use echoform_assets::{Bone, Rigid};
 use egui::{Align2, Rect, pos2, vec2};
 use glam::{Quat, Vec3};
 
-use super::label;
+use super::{label, streaming};
 use crate::menu::desk::Desk;
 use crate::menu::kit::theme::{AMBER, CYAN, LABEL, LINE, MUTED, NOTE, PADDING, RADIUS, TARGET, TEXT, TITLE, WELL};
 use crate::menu::kit::{Button, Cut, Kit, Pen, icons};
@@ -22,15 +22,25 @@ pub struct Tracking {
 impl Tracking {
     pub fn show(&mut self, kit: &Kit, mut body: Rect, desk: &mut Desk) {
         skeleton(kit, body.cut_left(400.0), desk.view);
-        let status = if desk.view.plays_motion { "a motion file" } else { desk.view.tracking_status };
+        let status = match desk.view.tracking_status {
+            _ if desk.view.plays_motion => "a motion file",
+            _ if desk.view.streaming.is_the_body() => "another program",
+            status => status,
+        };
         let (source, details) = status.split_at(status.find(" (").or(status.find(", because")).unwrap_or(status.len()));
         let mut inside = kit.card(body.cut_top(200.0), "Your body comes from");
         kit.text(inside.cut_top(28.0), Align2::LEFT_CENTER, &label(source), TITLE - 6.0, CYAN);
+        if let Some(reception) = desk.view.streaming.reception() {
+            let color = if reception.sender.is_some() { CYAN } else { AMBER };
+            let heard = format!("VMC: {}", streaming::describe(reception));
+            kit.text(inside.cut_bottom(NOTE), Align2::LEFT_CENTER, &heard, NOTE, color);
+        }
         kit.paragraph(inside, Align2::LEFT_TOP, details.trim_start_matches([',', ' ']), LABEL - 2.0, TEXT);
 
         let live = desk.view.game.live_body();
+        let height = if live.height_is_guessed() { "eye height, guessed" } else { "eye height" };
         let figures = [
-            (format!("{:.2} m", live.proportions.eye_height_m()), "eye height"),
+            (format!("{:.2} m", live.proportions.eye_height_m()), height),
             (format!("{:.2} m", live.proportions.wrist_span_m()), "wrist to wrist"),
             (format!("{} of {}", (!live.performed.estimated).iter().count(), Bone::COUNT), "joints tracked"),
         ];
