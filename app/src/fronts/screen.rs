@@ -4,8 +4,8 @@ use echoform_render::{DrawList, Renderer, Stats, Uploader};
 
 use super::benchmark::Interlude;
 use crate::builder::Builder;
-use crate::scene::picture::{Darkroom, Orders};
 use crate::report;
+use crate::scene::picture::{Darkroom, Orders};
 use crate::scene::{self, LoadedArtwork, Painter, Shot};
 use crate::session::{Session, View};
 

@@ -56,7 +56,11 @@ impl Motion {
     pub fn sample(&self, lap: u64, time_s: f64) -> Tracking {
         let into_lap_s = self.lap_time_s(lap, time_s);
         match self {
-            Motion::Take(take) => Tracking::from_pose(&take.sample(into_lap_s).pose, &take.proportions, time_s),
+            Motion::Take(take) => {
+                let mut tracking = Tracking::from_pose(&take.sample(into_lap_s).pose, &take.proportions, time_s);
+                tracking.face = take.faces.get((into_lap_s * take.fps).round() as usize).or(take.faces.last()).copied();
+                tracking
+            }
             Motion::Stream(replay) => replay.sample(into_lap_s),
         }
     }
