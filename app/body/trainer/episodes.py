@@ -145,8 +145,10 @@ class Teacher:
             variations.sway(motion, random, random.uniform(0, 0.05))
         if propped is not None:
             variations.rest_hands(motion, random, propped, not lost)
-        if random.random() < (0.85 if is_pause else 0.6 if is_made else 0.15):
-            variations.look_round(motion, random, random.uniform(0.5 if is_pause else 0.1, 1))
+        if random.random() < (0.25 if idle else 0.07):
+            variations.aim_hands(motion, random)
+        if random.random() < (0.85 if is_pause else 0.45 if is_made else 0.12):
+            variations.look_round(motion, random, random.uniform(0.5, 1) if is_pause else random.uniform(0.1, 0.7))
 
         present = wearing(sensors, frames)
         if len(sensors) > 1 and random.random() < 0.15:

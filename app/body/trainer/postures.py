@@ -14,25 +14,27 @@ from skeleton import (ARMS, CHEST, FEET, HEAD, HIPS, KNEES, NECK, RATE_HZ, SHOUL
 
 # What may follow each posture, and how often it is held for a while.
 NEXT = {
-    "stand": (0.7, ["rise", "rise", "rise", "squat", "squat", "bend", "half kneel", "crouch"]),
+    "stand": (0.7, ["rise", "rise", "rise", "squat", "squat", "squat", "bend", "bend", "bend", "bend", "half kneel", "crouch", "fall"]),
     "crouch": (0.6, ["stand", "stand", "squat"]),
     "bend": (0.4, ["stand", "stand", "squat"]),
     "rise": (0.0, ["chair"]),
     "chair": (1.0, ["chair", "chair", "risen"]),
     "risen": (0.0, ["stand"]),
-    "squat": (0.3, ["stand", "stand", "knees up", "knees up", "knees up", "all fours", "kneel"]),
+    "squat": (0.3, ["stand", "stand", "knees up", "knees up", "side sit", "all fours", "kneel"]),
     "half kneel": (0.4, ["stand", "kneel"]),
     "kneel": (0.6, ["half kneel", "heels", "all fours"]),
     "heels": (0.9, ["kneel", "all fours"]),
     "all fours": (0.3, ["prone", "prone", "kneel", "squat"]),
     "prone": (1.0, ["all fours", "all fours", "prone"]),
-    "knees up": (0.5, ["legs out", "legs out", "cross-legged", "recline", "squat", "squat"]),
-    "legs out": (0.7, ["knees up", "recline"]),
+    "knees up": (0.5, ["legs out", "legs out", "cross-legged", "recline", "recline", "squat", "side sit"]),
+    "side sit": (0.2, ["squat", "squat", "half kneel", "knees up", "knees up", "recline"]),
+    "legs out": (0.7, ["knees up", "recline", "recline", "side sit"]),
     "cross-legged": (1.0, ["knees up", "cross-legged"]),
     "recline": (0.15, ["supine", "supine", "supine", "knees up", "legs out"]),
     "supine": (1.0, ["recline", "recline", "knees up", "knees up", "supine", "side"]),
     "side": (1.0, ["supine"]),
 }
+FALLS = ["supine", "prone", "legs out"]
 STARTS = ["stand"] * 5 + ["chair"] * 3 + ["supine", "knees up", "legs out", "cross-legged", "heels", "prone", "squat"]
 # The joints that can bear on the floor, and how far above it they then are.
 BEARING = [*THIGHS, *KNEES, *FEET, *TOES, *SHOULDERS, UPPER_CHEST, HEAD]
@@ -84,8 +86,8 @@ def posture(name: str, random: Generator) -> Posture:
             legs = pair(30 + 45 * tip, -20 - 17 * tip, 0, some(8, 28))
             result = Posture(12 + 22 * tip, some(12, 35) + 22 * tip, down, legs=legs)
         case "bend":
-            legs = pair(some(12, 55), some(-18, 0), 0, some(3, 15))
-            result = Posture(35 + 30 * tip, 60 + 45 * tip, 45 + 40 * tip, propped=tip, legs=legs)
+            legs = pair(some(-3, 15) + some(0, 45) * tip, some(-14, 4), 0, some(3, 15))
+            result = Posture(20 + 45 * tip, 40 + 65 * tip, some(35, 70) + 20 * tip, propped=some(0, 1), legs=legs)
         case "rise" | "risen":
             result = Posture(some(20, 35), some(30, 52), some(5, 30), legs=pair(some(58, 72), some(-22, -8), 0, 10))
         case "chair":
@@ -116,6 +118,10 @@ def posture(name: str, random: Generator) -> Posture:
         case "cross-legged":
             legs = [[some(98, 112), some(72, 80), 40, some(35, 50), some(-125, -105)] for _ in range(2)]
             result = Posture(some(-28, -8), some(3, 30), down, legs=legs)
+        case "side sit":
+            way = random.choice([-1, 1])
+            legs = [[some(92, 105), some(70, 80), 30, some(25, 55), some(-120, -80)], on_floor(some(35, 60))[0]]
+            result = Posture(some(-30, 0), some(5, 45), down + 15, roll=way * some(10, 35), propped=1, legs=legs[::-way])
         case "recline":
             legs = on_floor(some(0, 40), some(0, 40))
             result = Posture(some(-78, -60), some(-55, -30), some(-25, 10), propped=1, legs=legs)
@@ -125,6 +131,9 @@ def posture(name: str, random: Generator) -> Posture:
             legs = [[90 + bent, 90 - some(0, 30), 10, 0, 0] for _ in range(2)]
             result = Posture(-88, some(-85, -70), some(-85, -60), roll=random.choice([-1, 1]) * some(65, 95), legs=legs)
     result.twist, result.lean = random.normal(0, (8, 4))
+    if name in ("stand", "crouch", "bend"):
+        stride = random.normal(0, 5)
+        result.legs = (np.array(result.legs) + np.outer(SIGNS, [stride, stride, 0, 0, 0])).tolist()
     if name in ("recline", "knees up") and random.random() < 0.4:
         # People get up and down over one arm.
         result.roll = random.normal(0, 18)
@@ -142,7 +151,8 @@ def wander(random: Generator, frames: int) -> Array:
         if times_s[-1] * RATE_HZ > frames:
             break
         name = str(random.choice(NEXT[name][1]))
-        times_s.append(times_s[-1] + random.uniform(0.6, 1.4))
+        times_s.append(times_s[-1] + random.uniform(0.6, 1.4) + 0.7 * (name == "fall"))
+        name = str(random.choice(FALLS)) if name == "fall" else name
     # Each angle keeps its own time, and corners are rounded off.
     now_s, window = np.arange(-7, frames + 7) / RATE_HZ, np.hanning(15) / np.hanning(15).sum()
     columns = [np.interp(now_s + random.normal(0, 0.05), times_s, column) for column in np.transpose(keys)]

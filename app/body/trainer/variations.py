@@ -70,6 +70,14 @@ def hold_controllers(motion: Motion, random: Generator) -> None:
         pose_arm(motion, side, *(usual + random.normal(0, 0.1, 4)))
 
 
+def aim_hands(motion: Motion, random: Generator) -> None:
+    """Points the hands ahead with the thumbs up, as at a menu, or any other way, whatever the arms do."""
+    across, frames = rotate(motion.rotations[:, UPPER_CHEST], X), len(motion.hips_m)
+    ahead = about(Y, np.arctan2(-across[:, 2], across[:, 0])[:, None] + SIGNS * np.pi / 2)
+    astray_rad = random.choice([0.15, 0.8]) * drift(random, frames, random.uniform(1, 6), 6).reshape(frames, 2, 3)
+    motion.rotations[:, HANDS] = multiply(multiply(ahead, about(X, np.pi / 2)), from_vector(astray_rad))
+
+
 def reach(motion: Motion, joints_m: Array, wrists_m: Array) -> None:
     """Brings the wrists toward new places, bending each elbow in the plane that it is in."""
     shoulders_m, (a, b) = joints_m[:, SHOULDERS], (length(motion.offsets_m[bones]) for bones in (ELBOWS, HANDS))

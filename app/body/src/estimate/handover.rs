@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use echoform_assets::{BodyPose, Bone, Rigid, Side};
 use glam::Quat;
 
-use super::Frame;
+use super::sample::Sample;
 use crate::figure::{Figure, Limb};
 use crate::math::{Glide, smoothstep};
 use crate::tracking::BODY_BONES;
@@ -18,7 +18,7 @@ static RELAXED: LazyLock<[Fingers; 2]> = LazyLock::new(|| Side::BOTH.map(Fingers
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Memory {
+pub(super) struct Handover {
     /// What turned each bone from the new solution to the old one, in the bone's own space.
     offsets: [Quat; BODY_BONES],
     ankles: [Glide; 2],
@@ -29,14 +29,14 @@ pub(super) struct Memory {
     fingers_left_s: [f32; 2],
 }
 
-impl Memory {
+impl Handover {
     pub(super) fn recentre(&mut self, new_from_old: Rigid) {
         self.ankles.iter_mut().for_each(|glide| glide.recentre(new_from_old));
     }
 
     /// Eases `figure` from the last pose if its sources have changed. The head and the wrists stay where they are.
-    pub(super) fn ease(&mut self, figure: &mut Figure, previous: Option<&BodyPose>, frame: &Frame<'_>) {
-        let (tracking, proportions) = (frame.tracking, frame.proportions);
+    pub(super) fn ease(&mut self, figure: &mut Figure, previous: Option<&BodyPose>, sample: &Sample<'_>) {
+        let (tracking, proportions) = (sample.tracking, sample.proportions);
         let seen = tracking.known_joints() & !tracking.guessed;
         let given = [tracking.known_joints().0 | u64::from(tracking.generation) << 56, seen.0];
         if let Some(previous) = previous.filter(|_| given != self.given) {
@@ -47,7 +47,7 @@ impl Memory {
             self.ankles = [Bone::LeftFoot, Bone::RightFoot].map(|foot| Glide::new(old[foot], figure[foot]));
             self.left_s = HANDOVER_S;
         }
-        (self.given, self.left_s) = (given, (self.left_s - frame.dt_s).max(0.0));
+        (self.given, self.left_s) = (given, (self.left_s - sample.dt_s).max(0.0));
         if self.left_s == 0.0 {
             return;
         }
@@ -61,7 +61,7 @@ impl Memory {
         for side in Side::BOTH {
             let (arm, leg) = (Limb::arm(side), Limb::leg(side));
             figure.reach(arm, wanted[arm.end].position, proportions);
-            let ankle = self.ankles[side as usize].apply(wanted[leg.end], frame.dt_s, HANDOVER_S);
+            let ankle = self.ankles[side as usize].apply(wanted[leg.end], sample.dt_s, HANDOVER_S);
             figure.reach(leg, ankle.position, proportions);
         }
     }

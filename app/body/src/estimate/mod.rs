@@ -1,78 +1,132 @@
-//! Makes a whole body from whatever is tracked, using only the present and the past.
+//! Makes a whole body from whatever is tracked.
 //!
-//! The trunk hangs from the head, at angles that a small linear model predicts from the head and hands. The arms then
-//! reach the wrists, and the feet step to stay beneath the body. A tracked joint replaces its estimate.
+//! ```text
+//! Sample --Senses--> inputs --Network--> Guess --Solver--> pose
+//! ```
+//!
+//! Thirty times a second a small recurrent network guesses every bone's rotation, and which feet are on the floor. At
+//! each step the solver hangs that guess from the newest head, and fits it to the tracked joints and the floor.
 
 mod arms;
-mod cues;
+mod features;
+mod feet;
+mod guess;
 mod handover;
+mod hindsight;
 mod legs;
-mod model;
+mod limbs;
+mod network;
+mod sample;
+mod solver;
+#[cfg(test)]
+mod tests;
 mod trunk;
+mod weights;
 
 use bytemuck::{Pod, Zeroable};
-use echoform_assets::{Bone, Proportions, Rigid, Side};
+use echoform_assets::{Bone, Proportions, Rigid, Side, TakeFrame};
 use glam::{Quat, Vec3};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use self::model::{FITTED, Model};
+use self::features::{Senses, TICK_S};
+use self::guess::Guess;
+use self::hindsight::Hindsight;
+use self::network::{Network, Past};
+use self::sample::{AVERAGE_EYE_HEIGHT_M, Sample};
+use self::solver::Solver;
+use self::weights::Weights;
 use crate::figure::{Figure, Limb};
-use crate::math::{Glide, follow, heading};
-use crate::{Body, Context, Phase, Stage, Tracking, hand_joint_from_wrist};
+use crate::tracking::INNER_BONES;
+use crate::{Body, Context, Phase, Stage};
 
-/// How long an arm takes to drop when its wrist is lost, and to come back when it is found.
-const ARM_EASE_S: [f32; 2] = [0.7, 0.3];
+/// The share of any span beyond the average that is in the shoulders, and not the arms.
+const SPAN_IN_SHOULDERS: f32 = 0.25;
 
-/// Estimates every joint that is not tracked. A head is enough.
+/// Estimates every joint that is not tracked, from the present and the past. A head is enough.
+///
+/// Its one setting, `weights`, is the path of a file from the trainer to use in place of the built-in weights.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Estimate {
-    /// Numbers from `examples/fit`, in place of the built-in ones.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    model: Option<Box<Model>>,
+    #[serde(skip_serializing_if = "Weights::is_built_in")]
+    weights: Weights,
+    /// The numbers of the first release's solver, which mean nothing to the network.
+    #[serde(skip_serializing)]
+    model: IgnoredAny,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Memory {
-    cues: cues::Memory,
-    trunk: trunk::Memory,
-    arms: [arms::Memory; 2],
-    legs: legs::Memory,
-    handover: handover::Memory,
-    hand_glides: [Glide; 2],
-    hands_given: [u64; 2],
-}
-
-/// What every part of one step's solution starts from.
-struct Frame<'a> {
-    tracking: &'a Tracking,
-    proportions: &'a Proportions,
-    /// The head joint.
-    head: Rigid,
-    dt_s: f32,
-    is_first: bool,
-    /// The performer's height as a multiple of the average.
-    size: f32,
-    standing_head_m: f32,
-    standing_hip_m: f32,
-}
-
-impl Frame<'_> {
-    /// How far a filter moves toward its input in this step: all the way in the first.
-    fn follow(&self, lag_s: f32) -> f32 {
-        if self.is_first { 1.0 } else { follow(self.dt_s, lag_s) }
-    }
+    senses: Senses,
+    past: Past,
+    /// The guess at the last tick, and the one for the next.
+    guesses: [Guess; 2],
+    solver: Solver,
+    since_tick_s: f32,
+    unused: [f32; 3],
 }
 
 impl Estimate {
     /// The likeliest body with this standing eye height and this distance between its wrists in a T-pose.
     pub fn proportions(&self, eye_height_m: f32, wrist_span_m: f32) -> Proportions {
-        self.model().build.proportions(eye_height_m, wrist_span_m)
+        let (mut body, size) = (Proportions::default(), eye_height_m / AVERAGE_EYE_HEIGHT_M);
+        let (average_m, arm_m) = (body.wrist_span_m(), Limb::arm(Side::Right).length_m(&body));
+        let extra_m = 0.5 * ((wrist_span_m / size).clamp(0.6 * average_m, 1.5 * average_m) - average_m);
+        for side in Side::BOTH {
+            body.offsets_m[Bone::LeftUpperArm.on(side)].x += side.sign() * SPAN_IN_SHOULDERS * extra_m;
+        }
+        body.with_arms_scaled(1.0 + (1.0 - SPAN_IN_SHOULDERS) * extra_m / arm_m).scaled(size)
     }
 
-    fn model(&self) -> &Model {
-        self.model.as_deref().unwrap_or(&FITTED)
+    /// Solves the estimated bones of a take's frames again, looking ahead as well as back. The head, the tracked joints
+    /// and the fingers stay where they are. Each frame comes with whether its left and right feet were locked to the
+    /// floor, which a tracked foot never is. It reads about 1.3 s ahead, so a take of any length needs little memory.
+    ///
+    /// ```
+    /// use echoform_assets::Take;
+    /// use echoform_body::stages::Estimate;
+    ///
+    /// fn improve(take: &mut Take) {
+    ///     let (estimate, frames) = (Estimate::default(), std::mem::take(&mut take.frames));
+    ///     let solved = estimate.hindsight(frames.into_iter(), take.fps, &take.proportions);
+    ///     take.frames = solved.map(|(frame, _planted)| frame).collect();
+    /// }
+    /// ```
+    pub fn hindsight<'a, I: Iterator<Item = TakeFrame>>(
+        &'a self,
+        frames: I,
+        fps: f64,
+        proportions: &Proportions,
+    ) -> impl Iterator<Item = (TakeFrame, [bool; 2])> + use<'a, I> {
+        Hindsight::new(&self.weights.network, frames, fps, proportions)
+    }
+}
+
+impl Memory {
+    /// Advances, running the network if a tick is due.
+    fn guess(&mut self, network: &Network, sample: &Sample<'_>) -> Guess {
+        if sample.tracking.known_joints() == INNER_BONES && sample.tracking.wrists.iter().all(Option::is_some) {
+            self.senses = Senses::zeroed();
+            return Guess::T_POSE;
+        }
+        let is_first = !self.senses.has_started();
+        // A tick that is nearly due is taken, or rounding would often make it a step late.
+        let since_s = self.since_tick_s + sample.dt_s;
+        let now = self.guesses[0].lerp(&self.guesses[1], (since_s / TICK_S).clamp(0.0, 1.0));
+        if !is_first && (0.0..0.95 * TICK_S).contains(&since_s) {
+            self.since_tick_s = since_s;
+            return now;
+        }
+        if is_first {
+            self.past = Past::zeroed();
+        }
+        let inputs = self.senses.tick(sample, since_s.max(0.95 * TICK_S));
+        let new = Guess::new(&network.foresee(&network.think(&mut self.past, &inputs)), &self.senses);
+        self.guesses = if is_first { [new; 2] } else { [now, now.followed_by(&new, &self.senses)] };
+        self.since_tick_s = 0.0;
+        self.guesses[0]
     }
 }
 
@@ -80,59 +134,22 @@ impl Stage for Estimate {
     const NAME: &'static str = "estimate";
     const PHASE: Phase = Phase::Estimation;
     type Memory = Memory;
+    const MEMORY_VERSION: u32 = 1;
 
     fn run(&self, memory: &mut Memory, body: &mut Body<'_>, context: &Context<'_>) {
-        let (model, proportions) = (self.model(), &body.proportions);
-        let previous = body.previous.map(|previous| &previous.pose);
-        let last_figure = || previous.map(|pose| Figure::new(pose, proportions));
-        let standing_head_m = proportions.rest_position_m(Bone::Head).y.max(0.01);
-        let eye_height_m = standing_head_m + proportions.eyes_from_head_m.y;
-        let eyes = (body.tracking.head.or_else(|| Some(last_figure()?.eyes(proportions))))
-            .unwrap_or(Rigid::new(Vec3::Y * eye_height_m, Quat::IDENTITY));
-        let frame = Frame {
-            tracking: &body.tracking,
-            proportions,
-            head: Rigid::new(eyes.transform_point(-proportions.eyes_from_head_m), eyes.rotation.normalize()),
-            dt_s: context.dt_s,
-            is_first: previous.is_none(),
-            size: eye_height_m / 1.65,
-            standing_head_m,
-            standing_hip_m: proportions.rest_position_m(Bone::LeftUpperLeg).y,
-        };
-
-        let given = Side::BOTH.map(|side| Some(hand_joint_from_wrist(frame.tracking.wrists[side as usize]?, side)));
-        let facing = if frame.is_first { heading(eyes.rotation) } else { memory.cues.facing };
-        // A hand that comes or goes eases across, so that neither the arm nor the trunk that it steers jumps.
-        let hands = Side::BOTH.map(|side| {
-            let (index, is_given) = (side as usize, given[side as usize].is_some());
-            let hand = given[index].unwrap_or_else(|| arms::hanging(facing, side, &frame));
-            let changed = std::mem::replace(&mut memory.hands_given[index], is_given.into()) != u64::from(is_given);
-            if let Some(last) = changed.then(last_figure).flatten() {
-                memory.hand_glides[index] = Glide::new(last[Limb::arm(side).end], hand);
-            }
-            memory.hand_glides[index].apply(hand, frame.dt_s, ARM_EASE_S[usize::from(is_given)])
-        });
-        if frame.is_first {
-            (memory.cues, memory.trunk) = (cues::Memory::new(frame.head, hands), trunk::Memory::UPRIGHT);
-        }
-
-        let cues = memory.cues.update(&model.facing, &frame, hands, given != [None; 2]);
-        let mut figure = memory.trunk.solve(&model.trunk, &frame, &cues, hands);
-        for side in Side::BOTH {
-            memory.arms[side as usize].solve(&model.elbow, &frame, &mut figure, side, hands[side as usize]);
-        }
-        memory.legs.solve(&model.gait, &frame, &cues, &mut figure);
-        memory.handover.ease(&mut figure, previous, &frame);
-
-        figure.store(&mut body.solved.pose);
-        memory.handover.fingers(body, context.dt_s);
+        let (previous, proportions) = (body.previous.map(|previous| &previous.pose), &body.proportions);
+        let eyes = (body.tracking.head.or_else(|| Some(Figure::new(previous?, proportions).eyes(proportions))))
+            .unwrap_or_else(|| Rigid::new(Vec3::Y * proportions.eye_height_m(), Quat::IDENTITY));
+        let sample = Sample::new(&body.tracking, proportions, eyes, context.dt_s);
+        let guess = memory.guess(&self.weights.network, &sample);
+        memory.solver.solve(&guess, previous, &sample).store(&mut body.solved.pose);
+        memory.solver.handover.fingers(body, context.dt_s);
         body.solved.estimated = !body.tracking.tracked();
     }
 
     fn recentre(&self, memory: &mut Memory, new_from_old: Rigid) {
-        memory.cues.recentre(new_from_old);
-        memory.legs.recentre(new_from_old);
-        memory.handover.recentre(new_from_old);
-        memory.hand_glides.iter_mut().for_each(|glide| glide.recentre(new_from_old));
+        memory.senses.recentre(new_from_old);
+        memory.guesses.iter_mut().for_each(|guess| guess.recentre(new_from_old.rotation));
+        memory.solver.recentre(new_from_old);
     }
 }

@@ -1,10 +1,14 @@
-//! What the estimator promises, on motions that it was not fitted to.
+//! What the estimator promises, on motions that it was not trained on.
 
+use std::cell::Cell;
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
+use std::path::Path;
 
-use echoform_assets::{Bone, BoneMask, Joints, Proportions, Rigid, Side};
-use echoform_body::{Tracking, wrist_from_hand_joint};
+use echoform_assets::{Bone, BoneMask, Joints, Proportions, Rigid, Side, TakeFrame};
+use echoform_body::stages::Estimate;
+use echoform_body::{Pipeline, Registry, Solved, Tracking, wrist_from_hand_joint};
 use glam::{Quat, Vec3};
+use serde_json::json;
 
 use crate::player::*;
 
@@ -231,4 +235,138 @@ fn a_mirrored_performance_gives_the_mirrored_upper_body() {
         0.002,
         "gap",
     );
+}
+
+/// Lowers the head and moves it back as on sitting down, to end with the hands over the thighs.
+fn sitting_down(time_s: f32) -> Tracking {
+    let keys = [
+        (0.0, ready()),
+        (
+            1.0,
+            carrying_hands(
+                Rigid::new(Vec3::new(0.0, 1.22, -0.12), Quat::from_rotation_x(-0.35)),
+                Vec3::new(0.2, -0.55, -0.05),
+            ),
+        ),
+        (1.9, carrying_hands(at(0.0, 1.2, 0.33), Vec3::new(0.17, -0.55, -0.2))),
+    ];
+    let [(from_s, from), (to_s, to)] = if time_s < 1.0 { [keys[0], keys[1]] } else { [keys[1], keys[2]] };
+    from.lerp(&to, 0.5 - 0.5 * (PI * ((time_s - from_s) / (to_s - from_s)).min(1.0)).cos())
+}
+
+#[test]
+fn a_chair_looks_like_a_chair_for_as_long_as_one_sits() {
+    let mut player = standing_player();
+    player.play(2.0, sitting_down);
+    let fidgeting =
+        |time_s: f32| sitting_down(2.0).transformed(at(0.03 * time_s.sin(), 0.0, 0.03 * (1.7 * time_s).sin()));
+    let joints = player.play(30.0, fidgeting).pop().unwrap();
+    let at = |bone: Bone| joints[bone].position;
+    let (thigh_m, shin_m) =
+        (at(Bone::LeftLowerLeg) - at(Bone::LeftUpperLeg), at(Bone::LeftFoot) - at(Bone::LeftLowerLeg));
+    assert_below(thigh_m.angle_between(Vec3::NEG_Z), 0.5, "the thigh's slope");
+    assert_below(shin_m.angle_between(Vec3::NEG_Y), 0.5, "the shin's slope");
+    assert_below(lean_rad(&joints), 0.3, "lean");
+}
+
+#[test]
+fn swinging_a_sword_on_the_spot_takes_few_steps() {
+    let frames = standing_player().play(18.0, |time_s| {
+        let mut tracking = ready().transformed(at(0.03 * (2.0 * time_s).sin(), -0.03 * time_s.min(1.0), 0.0));
+        let swing = Quat::from_rotation_y(0.6 * (4.0 * time_s).sin())
+            * Quat::from_rotation_x(0.7 * (1.5 * time_s).sin().powi(2));
+        let shoulder = at(0.18, 1.4, 0.1);
+        tracking.wrists[1] =
+            tracking.wrists[1].map(|wrist| shoulder * Rigid::new(Vec3::ZERO, swing) * shoulder.inverse() * wrist);
+        tracking
+    });
+    let steps = slide_m_and_steps(&frames, Bone::LeftToes).1 + slide_m_and_steps(&frames, Bone::RightToes).1;
+    assert!(steps <= 6, "{steps} steps");
+}
+
+#[test]
+fn a_child_is_solved_as_a_small_adult() {
+    let solve = |scale: f32| {
+        let frames = Player::with("smooth", false).play(3.0, |time_s| {
+            let mut tracking = sitting_down(time_s);
+            let points = tracking.wrists.iter_mut().chain([&mut tracking.head]).flatten();
+            points.for_each(|point| point.position *= scale);
+            (tracking.eye_height_m, tracking.wrist_span_m) = (Some(1.65 * scale), Some(1.42 * scale));
+            tracking
+        });
+        frames[359][Bone::LeftLowerLeg].position / scale
+    };
+    assert_below(solve(0.6).distance(solve(1.0)), 0.01, "the knee");
+}
+
+/// The dance as a take, solved live from the head and hands.
+fn estimated_dance(seconds: f32) -> (Vec<TakeFrame>, Proportions) {
+    let mut player = Player::default();
+    player.play(seconds, |time_s| {
+        let whole = tracked_dance(time_s);
+        Tracking::three_point(0.0, whole.head.unwrap(), whole.wrists)
+    });
+    let frame = |solved: &Solved| TakeFrame { pose: solved.pose, estimated: solved.estimated, ..TakeFrame::default() };
+    (player.history.iter().map(frame).collect(), player.state.proportions)
+}
+
+#[test]
+fn hindsight_gives_a_frame_for_each_and_keeps_the_head_and_hands() {
+    let (frames, body) = estimated_dance(2.0);
+    for (count, fps) in [(0, 60.0), (1, 60.0), (2, 1000.0), (7, 1e-9), (100, 24.0), (240, 120.0)] {
+        let again: Vec<_> = Estimate::default().hindsight(frames[..count].iter().copied(), fps, &body).collect();
+        assert_eq!(again.len(), count);
+        for (before, (after, _)) in frames.iter().zip(again) {
+            let [before, after] = [before.pose, after.pose].map(|pose| pose.joints(&body));
+            for bone in [Bone::Head, Bone::LeftHand, Bone::RightIndexDistal] {
+                assert_below(before[bone].position.distance(after[bone].position), 0.001, bone.name());
+            }
+        }
+    }
+}
+
+#[test]
+fn hindsight_reads_a_little_way_ahead_and_holds_planted_feet() {
+    let ((frames, body), read) = (estimated_dance(5.0), Cell::new(0));
+    let (estimate, counted) = (Estimate::default(), frames.iter().copied().inspect(|_| read.set(read.get() + 1)));
+    let (mut last_m, mut held) = (None::<Vec3>, 0);
+    for (index, (frame, planted)) in estimate.hindsight(counted, 120.0, &body).enumerate() {
+        assert!(read.get() < index + 180, "{} read for frame {index}", read.get());
+        let toes_m = planted[0].then(|| frame.pose.joints(&body)[Bone::LeftToes].position);
+        if let Some((last_m, toes_m)) = last_m.zip(toes_m) {
+            assert_below(last_m.distance(toes_m), 0.002, "a planted foot's movement");
+            held += 1;
+        }
+        last_m = toes_m;
+    }
+    assert!(held > 200, "planted in {held} frames");
+}
+
+#[test]
+fn hindsight_leaves_a_tracked_take_as_it_is() {
+    let frames: Vec<_> =
+        (0..90).map(|frame| TakeFrame { pose: dance(frame as f32 / 30.0), ..TakeFrame::default() }).collect();
+    let estimate = Estimate::default();
+    assert!(
+        estimate
+            .hindsight(frames.iter().copied(), 30.0, &Proportions::default())
+            .eq(frames.iter().map(|&frame| (frame, [false; 2])))
+    );
+}
+
+#[test]
+fn the_settings_may_name_weights_or_hold_the_first_releases_model() {
+    let parse = |key: &str, value: serde_json::Value| {
+        Pipeline::parse(&json!({ "stages": [{ "stage": "estimate", key: value }] }).to_string(), &Registry::default())
+    };
+    let old = parse("model", json!({ "build": { "ankle_m": 0.07 } })).unwrap();
+    assert_eq!(old.settings(), Some(Estimate::default()));
+
+    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("data");
+    let own = parse("weights", json!(data.join("estimator.bin"))).unwrap();
+    assert_eq!(json!(own.settings::<Estimate>()), json!({ "weights": data.join("estimator.bin") }));
+    for (file, cause) in [("pipeline.json", "file of weights"), ("absent.bin", "absent.bin")] {
+        let error = parse("weights", json!(data.join(file))).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
 }
