@@ -1,7 +1,7 @@
 //! The live body's ways out to other programs and in from them, with a keypad for their addresses.
 
 use echoform_body::vmc::Reception;
-use egui::{Align2, Color32, Rect, vec2};
+use egui::{Align2, Rect, vec2};
 
 use crate::files::settings::{Link, Settings};
 use crate::menu::desk::Desk;
@@ -46,28 +46,28 @@ impl Streaming {
     pub fn show(&mut self, kit: &Kit, mut body: Rect, desk: &mut Desk) {
         self.keypad(kit, body.cut_right(340.0), desk);
         let note = "Send ARKit's 52 shapes, for a model that has them";
-        kit.switch(body.cut_bottom(TARGET + 8.0), "Perfect sync", note, &mut desk.settings.perfect_sync);
+        kit.switch(body.cut_bottom(TARGET + 4.0), "Perfect sync", note, &mut desk.settings.perfect_sync);
         for (line, rect) in body.grid(1, LINES.len()).enumerate() {
-            self.row(kit, kit.card(rect, ""), line, desk);
+            self.row(kit, kit.card(rect, "").expand(4.0), line, desk);
         }
     }
 
     fn row(&mut self, kit: &Kit, mut inside: Rect, line: usize, desk: &mut Desk) {
         let ([name, note, _], streaming) = (LINES[line], desk.view.streaming);
         let (standing, link) = (streaming.standings()[line], link(&mut desk.settings, line));
-        let mut controls = inside.cut_top(TARGET + 8.0);
+        let controls = inside.cut_top(TARGET + 4.0);
         let shown = standing.address.or(address::parse(&link.address, standing.usual_port).ok());
         let shown = shown.map_or_else(|| link.address.clone(), |address| address.to_string());
         let button_name = format!("{name}: address");
         let button = Button::new(&button_name, icons::NONE).label(&shown).lit(self.line == line);
-        if button.enabled(!standing.is_by_flag).show(kit, controls.cut_right(230.0)) {
+        if button.enabled(!standing.is_by_flag).show(kit, inside.cut_right(220.0)) {
             (self.line, self.typed) = (line, None);
         }
         match standing.is_by_flag {
             true => kit.caption(controls, name, "Set on the command line"),
             false => _ = kit.switch(controls, name, note, &mut link.on),
         }
-        let (status, color): (String, Color32) = match (standing.problem, streaming.failures().get(line)) {
+        let (status, color) = match (standing.problem, streaming.failures().get(line)) {
             (Some(problem), _) => (super::label(&problem.to_string()), CORAL),
             _ if standing.address.is_none() => ("Off".into(), MUTED),
             (_, Some(true)) => ("Cannot send: is this machine on that network?".into(), CORAL),
