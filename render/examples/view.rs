@@ -85,7 +85,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             let look = Look { shadow: !settings.contains_key("light"), solid: aura.is_none(), aura, ..Look::default() };
             list.add(model, world_from_body * *body_from_model, look);
             let ([age_s], position) = (numbers(settings, "struck", [Blow::LASTS_S])?, target.into());
-            list.blows.push(Blow { position, direction: Vec3::X, age_s, reach_m: 0.6, ..Blow::default() });
+            list.blows.push(Blow { position, direction: Vec3::X, age_s, reach_m: 0.5, ..Blow::default() });
         }
         if settings.contains_key("axe") {
             list.add(

@@ -148,7 +148,7 @@ fn particle_kernel(@builtin(global_invocation_id) thread: vec3u) {
     }
     if has(AURA) {
         motion = struck(struck(motion, frame.blows[0], luck), frame.blows[1], luck);
-        tint += (emitter.rim.rgb * 0.25 + tint * 0.6) * motion.loose;
+        tint += (emitter.rim.rgb * 0.2 + tint * 0.3) * motion.loose;
     }
 
     let to_eye = frame.views[0].eye.xyz - motion.position;

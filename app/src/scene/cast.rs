@@ -1,12 +1,13 @@
 //! Draws the player and their past, the enemies, and the axes and fireballs between them.
 
-use echoform_assets::{Bone, Rigid, Side};
-use echoform_render::{Aura, DrawList, GpuModel, Light, Look};
-use echoform_sim::{AxeMotion, Enemy, Figure, Layer, Playback, STEP_HZ, STEP_S};
+use echoform_assets::{Bone, Face, Rigid, Side};
+use echoform_render::{Aura, Backdrop, Blow, DrawList, GpuModel, Light, Look};
+use echoform_sim::{AxeMotion, Enemy, EventKind, Figure, Layer, Playback, STEP_HZ, STEP_S, State};
 use glam::{Vec3, Vec4};
 
 use super::emitters::{Names, burn, enemy_color};
 use super::posing::{Body, Outfits, Posing, between};
+use super::troupe::{Acting, Who};
 use super::{Shot, guides, palette};
 use crate::files::settings::{AvatarLook, Trail};
 use crate::session::View;
@@ -18,6 +19,10 @@ const TRAIL_GAP_M: f32 = 0.15;
 const INSIDE_HEAD_M: f32 = 0.35;
 /// The shade under a body fades out as the body rises this far.
 const SHADE_HEIGHT_M: f32 = 4.0;
+/// Beyond this, an enemy's hair is too small to be seen swinging.
+const SWINGS_WITHIN_M: f32 = 10.0;
+/// How much of a body of particles a blow scatters.
+const BLOW_REACH_M: f32 = 0.5;
 
 pub(super) struct Cast<'a> {
     pub view: View<'a>,
@@ -35,7 +40,10 @@ impl Cast<'_> {
         self.trail(&figure, posing, list);
         for enemy in game.state().enemies() {
             let figure = posing.enemy_between_steps(game, enemy, fraction);
-            self.enemy(enemy, &posing.body(self.outfits.enemy(self.view, enemy.avatar()), &figure), list);
+            let hips = figure.world_from_stage.transform_point(figure.pose.hips_m);
+            let acting = Acting::new(Who::Enemy(enemy.id()), Face::REST, enemy.walker(), self.view);
+            let acting = Acting { is_near: hips.distance(self.eye()) < SWINGS_WITHIN_M, ..acting };
+            self.enemy(enemy, &posing.character(self.outfits.enemy(self.view, enemy.avatar()), &figure, &acting), list);
         }
         self.axes(grips, list);
         for fireball in game.state().fireballs() {
@@ -62,17 +70,21 @@ impl Cast<'_> {
             return None;
         }
 
-        let body = posing.body(self.outfits.player(), figure);
+        let player = game.state().player();
+        let face = if game.playback() == Playback::Playing { game.live_body() } else { player.body() }.shown_face;
+        let acting = Acting::new(Who::Player, face, player.walker(), self.view);
+        let body = posing.character(self.outfits.player(), figure, &acting);
         // On a solid body the particles are those that it sheds: a cloud that lay still on it would look like dirt.
-        let solid = self.view.settings.avatar_look != AvatarLook::Particles;
+        let solid = self.outfits.look(self.view) != AvatarLook::Particles;
         let aura =
             self.names.cloud.filter(|_| !solid).map(|effect| Aura { effect, tint: palette::PLAYER, strength: 1.0 });
         let worn = shot.first_person && game.playback() == Playback::Playing || self.is_inside(&body);
         let glow = if is_double { palette::PAST * 0.9 } else { Vec3::ZERO };
         body.draw(list, Look { worn, solid, aura, glow, ..Look::default() });
-        self.shade(&body, 1.0, list);
+        self.shade(&body, if solid { 1.0 } else { 0.4 }, list);
+        self.blows(list);
 
-        let burning = burn(game.state().player());
+        let burning = burn(player);
         if burning > 0.0 {
             list.shapes.glow(body.between_feet(), 0.9, palette::FIRE * 1.5 * burning);
             list.lights.push(Light {
@@ -82,6 +94,19 @@ impl Cast<'_> {
             });
         }
         Some(Side::BOTH.map(|side| body.grip(game, side)))
+    }
+
+    /// The blows that the player has just taken, carried along with them.
+    fn blows(&self, list: &mut DrawList) {
+        let game = self.view.game;
+        let feet = |state: &State| state.player().walker().feet(&game.world().level.at(state.tick()));
+        for event in game.state().recent_events().iter().filter(|event| event.kind == EventKind::PlayerHit) {
+            let age_s = (list.time_s - event.tick as f64 / f64::from(STEP_HZ)) as f32;
+            let Some(then) = game.state_at(event.tick).filter(|_| age_s < Blow::LASTS_S) else { continue };
+            let now = feet(game.previous_state()).lerp(feet(game.state()), self.view.fraction);
+            let (position, direction) = (event.position_m + now - feet(then), event.direction);
+            list.blows.push(Blow { position, direction, age_s, reach_m: BLOW_REACH_M, ..Blow::default() });
+        }
     }
 
     /// Earlier poses, at whole multiples of the spacing so that they stand still while time moves.
@@ -163,9 +188,12 @@ impl Cast<'_> {
 
     /// A soft patch on the ground, which plants a body there at any distance and in any shadow.
     fn shade(&self, body: &Body<'_>, strength: f32, list: &mut DrawList) {
+        if !matches!(list.backdrop, Backdrop::World | Backdrop::Room) {
+            return;
+        }
         let game = self.view.game;
         let from = body.between_feet().lerp(body.at(Bone::Hips), 0.4);
-        let collision = game.world().level.at(game.state().tick());
+        let collision = game.collision();
         if let Some(ground) = collision.ray(from, Vec3::NEG_Y * SHADE_HEIGHT_M, Layer::View) {
             let color: Vec4 = palette::SHADE.extend(0.6 * strength * (1.0 - ground.fraction).powi(2));
             list.shapes.blot(ground.point + ground.normal * 0.02, ground.normal, 0.48 + 0.5 * ground.fraction, color);

@@ -38,7 +38,7 @@ macro_rules! names {
     };
 }
 
-names!(axe_trail block cloud dissolve dust exhaust fire_burst fireball form hand_trail hit ignite motes shatter shed sparks);
+names!(axe_trail block cloud dissolve dust exhaust fire_burst fireball form hand_trail hit ignite motes shatter shed sparks wisps);
 
 pub(super) fn fill(view: View<'_>, outfits: &Outfits, names: &Names, posing: &mut Posing, list: &mut DrawList) {
     let game = view.game;
@@ -72,6 +72,8 @@ fn burst(event: &Event, twin: u32, names: &Names, list: &mut DrawList) {
         Kind::Teleport | Kind::Respawn => (names.form, at, palette::PLAYER, 0.8, 1.5),
         Kind::Thrust => (names.ignite, at + event.direction * 0.8, palette::FIRE, 1.0, 4.0),
         Kind::Catch => (names.block, at, palette::PLAYER, 0.35, 0.0),
+        Kind::PropImpact => (names.dust, at, Vec3::ONE, 0.5 + event.strength, 0.0),
+        Kind::Parry => (names.sparks, at, palette::FIRE, 1.3, 4.0),
         Kind::Impact => (names.sparks, at, palette::FIRE, 1.0, 2.0),
         Kind::Shatter => (names.shatter, at, palette::PLAYER, 1.0, 3.0),
         Kind::Echo => (names.form, feet, palette::ECHO, 1.0, 4.0),
@@ -150,9 +152,12 @@ impl Instant<'_> {
 
     fn player(&self, body: &Body<'_>, emitters: &mut Emitters<'_>) {
         let (names, player) = (self.names, self.state.player());
-        if let Some(shed) =
-            source(0, names.shed, palette::PLAYER).filter(|_| self.view.settings.avatar_look != AvatarLook::Solid)
-        {
+        let effect = match self.outfits.look(self.view) {
+            AvatarLook::Particles => names.wisps,
+            AvatarLook::Solid => None,
+            _ => names.shed,
+        };
+        if let Some(shed) = source(0, effect, palette::PLAYER) {
             body.emit(emitters, shed, 1.0);
         }
         // A body that runs or flies is not swinging its hands.

@@ -1,4 +1,4 @@
-//! Turns the game into a draw list. It only reads the game, and but for an eased vignette the picture is a function
+//! Turns the game into a draw list. It only reads the game, and but for hair and an eased vignette the picture is a function
 //! of the state and its history, so it rewinds with them.
 
 mod audience;
@@ -12,6 +12,8 @@ mod palette;
 pub(crate) mod picture;
 mod portrait;
 mod posing;
+mod scenery;
+mod troupe;
 
 pub(crate) use audience::Audience;
 pub use canvas::Canvas;

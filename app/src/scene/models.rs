@@ -5,11 +5,41 @@ use std::thread::JoinHandle;
 
 use echoform_render::{GpuModel, Renderer, Result, Uploader};
 
-enum Load {
+/// A model on its way to the GPU.
+pub(super) enum Load {
     Preparing(JoinHandle<Result<GpuModel>>),
     Streaming(GpuModel),
     Ready(GpuModel),
     Failed,
+}
+
+impl Load {
+    pub fn start(prepare: impl FnOnce() -> Result<GpuModel> + Send + 'static) -> Load {
+        std::thread::Builder::new().name("models".into()).spawn(prepare).map_or(Load::Failed, Load::Preparing)
+    }
+
+    /// Moves it along without blocking. Returns why it has just failed, if it has.
+    pub fn advance(&mut self, renderer: &mut Renderer) -> Option<String> {
+        match std::mem::replace(self, Load::Failed) {
+            Load::Preparing(worker) if worker.is_finished() => match worker.join() {
+                Ok(Ok(model)) => *self = Load::Streaming(model),
+                Ok(Err(error)) => return Some(error.to_string()),
+                Err(_) => return Some("preparing it failed; see the log".into()),
+            },
+            Load::Streaming(model) if renderer.stream(&model) => *self = Load::Ready(model),
+            unchanged => *self = unchanged,
+        }
+        None
+    }
+
+    /// Blocks for the model, unless it fails.
+    pub fn wait(self) -> Option<GpuModel> {
+        match self {
+            Load::Preparing(worker) => worker.join().ok()?.ok(),
+            Load::Streaming(model) | Load::Ready(model) => Some(model),
+            Load::Failed => None,
+        }
+    }
 }
 
 /// The models of one kind of thing, known by which `Arc` they came from.
@@ -45,33 +75,20 @@ impl<T: Send + Sync + 'static> Models<T> {
     pub fn ask_for(&mut self, thing: &Arc<T>, uploader: &Uploader) {
         if self.find(thing).is_none() {
             let (prepare, uploader, owned) = (self.prepare, uploader.clone(), thing.clone());
-            let worker = std::thread::Builder::new().name("models".into()).spawn(move || prepare(&uploader, &owned));
-            self.entries.push((thing.clone(), worker.map_or(Load::Failed, Load::Preparing)));
+            self.entries.push((thing.clone(), Load::start(move || prepare(&uploader, &owned))));
         }
+    }
+
+    /// Draws the thing with another model from now on.
+    pub fn replace(&mut self, thing: &Arc<T>, model: GpuModel) {
+        self.entries.retain(|(known, _)| !Arc::ptr_eq(known, thing));
+        self.entries.push((thing.clone(), Load::Ready(model)));
     }
 
     /// Moves loads along, and forgets what no one else holds. Returns why a load has just failed, if one has.
     pub fn advance(&mut self, renderer: &mut Renderer) -> Option<String> {
         self.entries.retain(|(thing, _)| Arc::strong_count(thing) > 1);
-        let mut problem = None;
-        for (_, load) in &mut self.entries {
-            *load = match std::mem::replace(load, Load::Failed) {
-                Load::Preparing(worker) if worker.is_finished() => match worker.join() {
-                    Ok(Ok(model)) => Load::Streaming(model),
-                    Ok(Err(error)) => {
-                        problem = Some(error.to_string());
-                        Load::Failed
-                    }
-                    Err(_) => {
-                        problem = Some("preparing it failed; see the log".into());
-                        Load::Failed
-                    }
-                },
-                Load::Streaming(model) if renderer.stream(&model) => Load::Ready(model),
-                unchanged => unchanged,
-            };
-        }
-        problem
+        self.entries.iter_mut().fold(None, |problem, (_, load)| load.advance(renderer).or(problem))
     }
 
     fn find(&self, thing: &Arc<T>) -> Option<&Load> {

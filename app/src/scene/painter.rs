@@ -1,16 +1,17 @@
 //! Paints one frame of one game: the place, then the cast, their effects and the guides over them.
 
 use std::ops::RangeInclusive;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
-use echoform_render::{DrawList, GpuModel, Look, Renderer, Uploader};
+use echoform_render::{DrawList, GpuModel, Renderer, Uploader};
 use echoform_sim::{HISTORY_TICKS, Playback, STEP_HZ};
-use glam::{Affine3A, Vec4};
+use glam::Vec4;
 
 use super::cast::Cast;
 use super::emitters::{self, Names};
 use super::models::Models;
 use super::posing::{Outfits, Posing};
+use super::scenery::Scenery;
 use super::{Shot, guides, palette};
 use crate::files::settings::AvatarLook;
 use crate::session::{Place, View};
@@ -24,14 +25,11 @@ const VIGNETTE_OPENS_S: f32 = 0.35;
 const HURT_FADES_S: f32 = 0.6;
 
 pub(crate) struct Painter {
-    places: Models<Place>,
+    scenery: Scenery,
     outfits: Outfits,
     weapons: Vec<GpuModel>,
     names: Names,
     posing: Posing,
-    world_from_nodes: Vec<Affine3A>,
-    /// The place that those nodes are of.
-    posed_place: Weak<Place>,
     /// What the list's trails were made from.
     past: Option<(RangeInclusive<u64>, AvatarLook)>,
     vignette: f32,
@@ -40,23 +38,19 @@ pub(crate) struct Painter {
 
 impl Painter {
     pub fn new(uploader: &Uploader, view: View<'_>) -> anyhow::Result<Painter> {
-        let mut places: Models<Place> = Models::new(|uploader, place| uploader.level(&place.model));
         let mut costumes = Models::new(|uploader, costume: &crate::session::Costume| uploader.avatar(&costume.avatar));
         let mut props = Models::new(Uploader::prop);
-        places.load_now(view.place, uploader)?;
         for enemy in view.game.state().enemies() {
             costumes.load_now(view.wardrobe.get(enemy.avatar()), uploader)?;
         }
         let worn = (view.wardrobe.worn.clone(), costumes.load_now(&view.wardrobe.worn, uploader)?);
         let weapons = view.rules.weapon_models.iter().map(|model| props.load_now(model, uploader));
         Ok(Painter {
-            places,
+            scenery: Scenery::new(uploader, view)?,
             outfits: Outfits { models: costumes, worn },
             weapons: weapons.collect::<Result<_, _>>()?,
             names: Names::new(&view.rules.effects),
             posing: Posing::default(),
-            world_from_nodes: Vec::new(),
-            posed_place: Weak::new(),
             past: None,
             vignette: 0.0,
             clock_s: view.clock_s,
@@ -66,12 +60,12 @@ impl Painter {
     /// Takes up any level or avatar that the session has changed to, without blocking. Returns what to tell the player.
     pub fn follow(&mut self, view: View<'_>, renderer: &mut Renderer) -> Option<String> {
         let Outfits { models: costumes, worn } = &mut self.outfits;
-        self.places.ask_for(view.place, renderer.uploader());
         costumes.ask_for(&view.wardrobe.worn, renderer.uploader());
         for enemy in view.game.state().enemies() {
             costumes.ask_for(view.wardrobe.get(enemy.avatar()), renderer.uploader());
         }
-        let level_problem = self.places.advance(renderer).map(|cause| format!("The level cannot be drawn: {cause}"));
+        let level_problem =
+            self.scenery.follow(view, renderer).map(|cause| format!("The level cannot be drawn: {cause}"));
         let avatar_problem = costumes.advance(renderer).map(|cause| format!("The avatar cannot be drawn: {cause}"));
         if let Some(model) = costumes.get(&view.wardrobe.worn).filter(|_| !Arc::ptr_eq(&worn.0, &view.wardrobe.worn)) {
             *worn = (view.wardrobe.worn.clone(), model.clone());
@@ -81,7 +75,12 @@ impl Painter {
 
     /// The levels and avatars that are on the GPU, which the menu's pictures share.
     pub(super) fn stores(&mut self) -> (&mut Models<Place>, &mut Outfits) {
-        (&mut self.places, &mut self.outfits)
+        (&mut self.scenery.models, &mut self.outfits)
+    }
+
+    /// Blocks until the level's light is baked, for a picture that must be the same every time.
+    pub fn wait_for_light(&mut self, view: View<'_>) {
+        self.scenery.wait_for_light(view);
     }
 
     /// For when something else has filled the list since this last did.
@@ -94,18 +93,10 @@ impl Painter {
         list.clear_world();
         list.set_stereo(shot.eyes);
         list.time_s = tick / f64::from(STEP_HZ);
-        self.check_past(view, list);
+        let was_cut = self.check_past(view, list);
+        self.posing.troupe.begin_frame(list.time_s, was_cut);
 
-        if let Some(model) = self.places.get(view.place) {
-            let level = &view.place.level;
-            // A level may have a hundred thousand nodes, so only a new one is copied whole.
-            if self.posed_place.as_ptr() != Arc::as_ptr(view.place) {
-                (self.posed_place, self.world_from_nodes) =
-                    (Arc::downgrade(view.place), level.world_from_nodes().to_vec());
-            }
-            level.pose_nodes(tick, &mut self.world_from_nodes);
-            list.add_posed(model, Affine3A::IDENTITY, |node| self.world_from_nodes[node], Look::default());
-        }
+        self.scenery.draw(view, list);
         Cast { view, shot, outfits: &self.outfits, weapons: &self.weapons, names: &self.names }
             .draw(&mut self.posing, list);
         emitters::fill(view, &self.outfits, &self.names, &mut self.posing, list);
@@ -122,19 +113,20 @@ impl Painter {
         }
     }
 
-    /// Drops the list's trails unless the past that they were made from is still the game's.
-    fn check_past(&mut self, view: View<'_>, list: &mut DrawList) {
-        let (ticks, look) = (view.game.history(), view.settings.avatar_look);
+    /// Drops the list's trails unless the past that they were made from is still the game's. Returns whether it did.
+    fn check_past(&mut self, view: View<'_>, list: &mut DrawList) -> bool {
+        let (ticks, look) = (view.game.history(), self.outfits.look(view));
         // History only loses its start by being full, or by being started again.
         let is_full = ticks.end() - ticks.start() >= HISTORY_TICKS as u64;
         match self.past.replace((ticks.clone(), look)) {
-            Some((last, last_look)) if last_look == look && (is_full || last.start() == ticks.start()) => {}
+            Some((last, last_look)) if last_look == look && (is_full || last.start() == ticks.start()) => return false,
             Some(_) => list.trails.clear(),
             None => {
                 list.trails.clear();
                 list.effects.clone_from(&view.rules.effects);
             }
         }
+        true
     }
 }
 

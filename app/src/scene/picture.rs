@@ -10,6 +10,7 @@ use glam::{Affine3A, Vec3, Vec4};
 
 use super::models::Models;
 use super::posing::Posing;
+use super::scenery::sky_of;
 use super::{Painter, palette};
 use crate::session::{Costume, Place};
 
@@ -145,7 +146,7 @@ impl Darkroom {
             }
             Ground::Level(place, world_from_nodes) => {
                 places.ask_for(place, uploader);
-                (list.backdrop, list.sky) = (Backdrop::World, Sky::DUSK);
+                (list.backdrop, list.sky) = (Backdrop::World, sky_of(place).0);
                 list.add_posed(places.get(place)?, Affine3A::IDENTITY, |node| world_from_nodes[node], Look::default());
             }
         }

@@ -2,19 +2,23 @@
 
 use std::sync::Arc;
 
+use echoform_anim::{AvatarPose, Puppet};
 use echoform_assets::{Bone, Joints, Model, Rigid, Side};
 use echoform_body::fit_live;
+use echoform_body::polish::fit_echo;
 use echoform_render::{DrawList, Emitters, GpuModel, Look, Source};
 use echoform_sim::{AvatarId, Enemy, Figure, Game, Poser, State};
 use glam::{Affine3A, Vec3};
 
 use super::models::Models;
+use super::troupe::{Acting, Troupe, Who, show_face};
+use crate::files::settings::AvatarLook;
 use crate::session::{Costume, View};
 
 /// An avatar with its model.
 #[derive(Clone, Copy)]
 pub(super) struct Outfit<'a> {
-    costume: &'a Costume,
+    costume: &'a Arc<Costume>,
     model: &'a GpuModel,
 }
 
@@ -28,6 +32,15 @@ pub(super) struct Outfits {
 impl Outfits {
     pub fn player(&self) -> Outfit<'_> {
         Outfit { costume: &self.worn.0, model: &self.worn.1 }
+    }
+
+    /// How the player looks. An avatar that they brought is shown as it was made, unless they ask for particles.
+    pub fn look(&self, view: View<'_>) -> AvatarLook {
+        match view.settings.avatar_look {
+            AvatarLook::Auto if self.worn.0.path.is_some() => AvatarLook::Solid,
+            AvatarLook::Auto => AvatarLook::Both,
+            chosen => chosen,
+        }
     }
 
     /// An enemy wears the player's avatar until its own has loaded.
@@ -46,6 +59,7 @@ impl Outfits {
 pub(super) struct Posing {
     poser: Poser,
     stage_from_nodes: Vec<Affine3A>,
+    pub troupe: Troupe,
 }
 
 /// An avatar in a pose.
@@ -54,21 +68,29 @@ pub(super) struct Body<'a> {
     model: &'a GpuModel,
     world_from_stage: Affine3A,
     stage_from_nodes: &'a [Affine3A],
+    puppet: Option<&'a Puppet>,
     /// The avatar's own joints, in the world.
     pub joints: Joints,
 }
 
 impl Posing {
+    /// A bare pose, with its face and hair at rest.
     pub fn body<'a>(&'a mut self, outfit: Outfit<'a>, figure: &Figure) -> Body<'a> {
         let retarget = &outfit.costume.retarget;
         let pose = fit_live(retarget, &figure.pose, &figure.proportions);
         self.stage_from_nodes.resize(retarget.node_count(), Affine3A::IDENTITY);
         retarget.stage_from_nodes(&pose, &mut self.stage_from_nodes);
-        let mut joints = retarget.joints(&pose);
-        joints.0.iter_mut().for_each(|joint| *joint = figure.world_from_stage * *joint);
-        let world_from_stage = figure.world_from_stage.to_affine();
-        let nodes = &outfit.costume.avatar.model;
-        Body { nodes, model: outfit.model, world_from_stage, stage_from_nodes: &self.stage_from_nodes, joints }
+        Body::new(outfit, &pose, figure.world_from_stage, &self.stage_from_nodes)
+    }
+
+    /// A character as it is in this frame, with its face, its constraints and its springs.
+    pub fn character<'a>(&'a mut self, outfit: Outfit<'a>, figure: &Figure, acting: &Acting) -> Body<'a> {
+        let pose = match acting.who {
+            Who::Player => fit_live(&outfit.costume.retarget, &figure.pose, &figure.proportions),
+            Who::Enemy(_) => fit_echo(&outfit.costume.physique, &figure.pose, &figure.proportions),
+        };
+        let puppet = self.troupe.act(outfit.costume, &pose, figure.world_from_stage, acting);
+        Body { puppet: Some(puppet), ..Body::new(outfit, &pose, figure.world_from_stage, puppet.stage_from_nodes()) }
     }
 
     pub fn enemy(&mut self, game: &Game, state: &State, enemy: &Enemy) -> Figure {
@@ -91,9 +113,22 @@ pub(super) fn between(from: Rigid, to: Rigid, fraction: f32) -> Rigid {
     if from.position.distance_squared(to.position) < 1.0 { from.lerp(to, fraction) } else { to }
 }
 
-impl Body<'_> {
+impl<'a> Body<'a> {
+    fn new(
+        outfit: Outfit<'a>,
+        pose: &AvatarPose,
+        world_from_stage: Rigid,
+        stage_from_nodes: &'a [Affine3A],
+    ) -> Body<'a> {
+        let mut joints = outfit.costume.retarget.joints(pose);
+        joints.0.iter_mut().for_each(|joint| *joint = world_from_stage * *joint);
+        let (nodes, world_from_stage) = (&outfit.costume.avatar.model, world_from_stage.to_affine());
+        Body { nodes, model: outfit.model, world_from_stage, stage_from_nodes, puppet: None, joints }
+    }
+
     pub fn draw(&self, list: &mut DrawList, look: Look) {
         list.add_posed(self.model, self.world_from_stage, |node| self.stage_from_nodes[node], look);
+        self.puppet.inspect(|puppet| show_face(puppet, list));
     }
 
     pub fn emit(&self, emitters: &mut Emitters<'_>, source: Source, strength: f32) {

@@ -17,7 +17,7 @@ const GROUP: u32 = 16;
 /// Beyond this distance, refinement could not be seen.
 const REFINED_WITHIN_M: f32 = 12.0;
 /// A body of particles shades about as much of its outline as this much area of solid specks would, for a person.
-const SHADOW_AREA_M2: f32 = 0.6;
+const SHADOW_AREA_M2: f32 = 0.7;
 
 pub(crate) struct Particles {
     /// Those of one origin are together.
@@ -112,8 +112,11 @@ impl Particles {
             let base =
                 Emitter { source: Origin::Aura as u32, seed: index as u32, track, first_point, ..Emitter::default() };
             let usage = Use { strength: aura.strength, ..usage(base, aura.tint, item.posed_bounds) };
-            for (index, layer) in (0..).zip(list.effects.layers(aura.effect)) {
-                let (casts, emitter) = (index == 0 && item.is_particles() && item.casts_shadow(), self.emitters.len());
+            let layers = list.effects.layers(aura.effect);
+            let densest = (0..).zip(layers).max_by(|a, b| a.1.rate.total_cmp(&b.1.rate)).map(|(index, _)| index);
+            let caster = densest.filter(|_| item.is_particles() && item.casts_shadow());
+            for (index, layer) in (0..).zip(layers) {
+                let (casts, emitter) = (caster == Some(index), self.emitters.len());
                 if casts || reaches_view(item.posed_bounds, layer, 1.0) {
                     self.add_steady(&usage, index, layer, quality, list.time_s, 0.0..=f32::MAX);
                 }

@@ -1,6 +1,7 @@
 //! Draws small scenes with the validation layer on, and asserts on their pixels.
 
 mod backdrops;
+mod body;
 mod levels;
 mod lifetime;
 mod light;
