@@ -135,17 +135,17 @@ impl Build {
     }
 }
 
-/// What a body can rest on.
+/// What a body can rest on: first its lower half, and then its upper.
 pub const SUPPORTS: [Bone; 13] = [
     Bone::LeftFoot,
     Bone::LeftToes,
     Bone::RightFoot,
     Bone::RightToes,
-    Bone::LeftHand,
-    Bone::RightHand,
     Bone::LeftLowerLeg,
     Bone::RightLowerLeg,
     Bone::Hips,
+    Bone::LeftHand,
+    Bone::RightHand,
     Bone::LeftLowerArm,
     Bone::RightLowerArm,
     Bone::Chest,

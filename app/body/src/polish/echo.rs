@@ -44,6 +44,7 @@ pub fn fit_echo(physique: &Physique, pose: &BodyPose, performer: &Proportions) -
     settle::lift(&mut goals, &build);
     settle::reach(&mut figure, &goals, &build);
     settle::lift_tips(&mut figure, &build);
+    settle::open_hands(&figure, &build, &mut fitted.body);
     figure.store(&mut fitted.body);
     fitted
 }

@@ -35,6 +35,7 @@ mod props;
 mod settle;
 mod signal;
 mod solve;
+mod stand;
 
 use echoform_assets::take::{Edit, Frames, Timeline};
 use echoform_assets::{Result, Take};

@@ -4,7 +4,7 @@ use echoform_anim::Retarget;
 use echoform_assets::{Avatar, Bone, PerBone, Side};
 use glam::{Affine3A, Vec3};
 
-use super::build::{Build, Ellipsoid, hip_height_m};
+use super::build::{Build, Ellipsoid, LIMBS};
 
 /// This share of a part's vertices may lie outside it on each side, so that a plume or a pouch does not count.
 const OUTLIERS: f32 = 0.04;
@@ -12,8 +12,8 @@ const OUTLIERS: f32 = 0.04;
 const FEWEST_VERTICES: usize = 8;
 /// About this many vertices of each primitive are looked at.
 const SAMPLES: usize = 4096;
-/// A wrist on the floor is at most this share of the hips' height up, or a mitten would look like a stilt.
-const THICKEST_HAND: f32 = 0.09;
+/// A wrist on the floor is at most this share of a leg's length up, or a mitten would look like a stilt.
+const THICKEST_HAND: f32 = 0.11;
 
 /// An avatar as [`super::play`] needs it: its skeleton, and the size of its head, trunk and hands.
 #[derive(Clone, Debug)]
@@ -45,7 +45,7 @@ impl Physique {
             let wrist_m = proportions.rest_position_m(Bone::RightHand);
             build.hand_m = (high_m.x - wrist_m.x).max(0.25 * build.hand_m);
             build.wrist_m =
-                (wrist_m.y - low_m.y).max(0.5 * build.wrist_m).min(THICKEST_HAND * hip_height_m(proportions));
+                (wrist_m.y - low_m.y).max(0.5 * build.wrist_m).min(THICKEST_HAND * LIMBS[0].length_m(proportions));
         }
         Physique { retarget, build }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use echoform_assets::{Bone, BoneMask, Rigid, Side};
+use echoform_assets::{Bone, BoneMask, Side};
 use glam::{Quat, Vec3, Vec4};
 
 use super::build::Build;
@@ -16,6 +16,8 @@ use crate::math::{heading, level};
 const RELEASE_M: f32 = 0.5;
 /// Time counts toward that as travel at this speed, for a limb that is lifted and held still.
 const RELEASE_MPS: f32 = 0.3;
+/// And a kick counts as no faster than this, or it would be let go within a few frames.
+const FASTEST_MPS: f32 = 2.5;
 /// How long a foot takes to get its own rotation back, and the trunk its own place.
 const RELEASE_S: f32 = 0.25;
 /// A planted foot that tilts less than this is flat, and only badly captured.
@@ -100,7 +102,9 @@ impl Window<'_> {
 
     /// How far a joint of the performer has gone by each frame, counting only the frames that `counts` picks.
     pub fn path_m(&self, bone: Bone, counts: impl Fn(&Shot) -> bool) -> Vec<f32> {
-        let step_m = |pair: &[Shot]| pair[0].performed[bone].position.distance(pair[1].performed[bone].position);
+        let step_m = |pair: &[Shot]| {
+            pair[0].performed[bone].position.distance(pair[1].performed[bone].position).min(FASTEST_MPS / self.fps)
+        };
         let steps_m = self.shots.windows(2).map(|pair| if counts(&pair[1]) { step_m(pair) } else { 0.0 });
         let add = |path_m: &mut f32, step_m: f32| {
             *path_m += step_m;
@@ -150,7 +154,7 @@ impl Window<'_> {
         let progress_m = |index: usize| path_m[index] + RELEASE_MPS * index as f32 / self.fps;
         let performed_m = |index: usize| self.shots[index].performed[bone].position * self.ratio;
         for (index, pulls) in pulls(planted, goals.len(), progress_m, RELEASE_M) {
-            let Rigid { position: own_m, .. } = goals[index].end;
+            let own_m = goals[index].end.position;
             for (edge, pull) in pulls {
                 let led_m = goals[edge].end.position + performed_m(index) - performed_m(edge);
                 goals[index].end.position += (led_m - own_m) * pull;

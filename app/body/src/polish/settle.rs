@@ -1,10 +1,11 @@
 //! Poses one frame so that its limbs meet their goals and nothing is under the floor, which is at y = 0.
 
-use echoform_assets::{Bone, Rigid, Side};
+use echoform_assets::{BodyPose, Bone, Rigid, Side};
 use glam::{Quat, Vec3};
 
 use super::build::{ARMS, Build, LIMBS, shifted};
 use crate::figure::{Figure, Limb};
+use crate::math::{arc, smoothstep};
 
 /// The trunk moves sooner than let a held limb stretch past this share of its length. Any straighter, and a millimetre
 /// at the foot is degrees at the knee, which is what makes one pop.
@@ -13,6 +14,8 @@ const STRAIGHTEST: f32 = 0.992;
 const SOFT_FROM: f32 = 0.995;
 /// A bent limb gives this share of what it has left before the trunk moves.
 const GIVE: f32 = 0.7;
+/// The share of its length that a limb which is quite free may fall short by.
+const SLACK: f32 = 0.5;
 const ROUNDS: usize = 3;
 /// The furthest that a large head is tipped out of the floor's way.
 const HEAD_TIP_RAD: f32 = 1.3;
@@ -40,19 +43,23 @@ pub fn stretch(figure: &Figure, limb: Limb, build: &Build) -> f32 {
 }
 
 /// The shift of the trunk nearest to `shift_m` that lets held limbs reach, and keeps the rest above the floor if asked.
-/// Where both cannot be, as for a handstand under a huge head, the limbs win.
+/// Where both cannot be, as for a handstand under a huge head, the limbs win, short of sinking a knee or an elbow.
 pub fn trunk_shift_m(figure: &Figure, goals: &Goals, build: &Build, mut shift_m: Vec3, minds_floor: bool) -> Vec3 {
     let trunk_m = build.trunk().map(|shape| shape.clearance_m(figure)).into_iter().fold(f32::INFINITY, f32::min);
     for _ in 0..ROUNDS {
         if minds_floor {
             shift_m.y = shift_m.y.max(-trunk_m);
-            shift_m.y += sunk_joint_m(figure, goals, build, shift_m);
         }
         for (limb, goal) in LIMBS.into_iter().zip(goals).filter(|(_, goal)| goal.hold > 0.0) {
             let own = stretch(figure, limb, build);
-            let allowed_m = (own + GIVE * (1.0 - own)).min(STRAIGHTEST) * limb.length_m(&build.proportions);
+            // A limb that is letting go may fall short, or it would tether the trunk and then drop it.
+            let allowed = (own + GIVE * (1.0 - own)).min(STRAIGHTEST) + (1.0 - goal.hold) * SLACK;
+            let allowed_m = allowed * limb.length_m(&build.proportions);
             let span_m = goal.after_shift_m(shift_m) - figure[limb.upper].position - shift_m;
             shift_m += (span_m - span_m.clamp_length_max(allowed_m)) * goal.hold;
+        }
+        if minds_floor {
+            shift_m.y += sunk_joint_m(figure, goals, build, shift_m);
         }
     }
     shift_m
@@ -111,6 +118,18 @@ pub fn reach(figure: &mut Figure, goals: &Goals, build: &Build) {
     }
 }
 
+/// Straightens the fingers of a hand whose palm is on the floor, since curled ones would be in it.
+pub fn open_hands(figure: &Figure, build: &Build, pose: &mut BodyPose) {
+    for side in Side::BOTH {
+        let wrist = figure[Bone::LeftHand.on(side)];
+        let is_low = 1.0 - smoothstep(0.6 * build.hand_m, 1.2 * build.hand_m, wrist.position.y - build.wrist_m);
+        let share = is_low * smoothstep(0.0, 0.4, (wrist.rotation * Vec3::Y).y);
+        for bone in Bone::fingers(side).into_iter().flatten().filter(|_| share > 0.0) {
+            pose.local[bone] = pose.local[bone].lerp(Quat::IDENTITY, share);
+        }
+    }
+}
+
 /// Bends wrists and toes just enough to keep their tips out of the floor.
 pub fn lift_tips(figure: &mut Figure, build: &Build) {
     for side in Side::BOTH {
@@ -131,7 +150,7 @@ pub fn lift_tips(figure: &mut Figure, build: &Build) {
                 let grazing =
                     along.with_y(0.0).normalize_or(outward) * (1.0 - lowest * lowest).sqrt() + Vec3::Y * lowest;
                 let wanted = grazing.lerp(wanted, ((lowest - along.y) * 5.0).min(1.0));
-                figure[bone].rotation = crate::math::arc(along, wanted) * joint.rotation;
+                figure[bone].rotation = arc(along, wanted) * joint.rotation;
             }
         }
     }

@@ -11,6 +11,7 @@ use super::contacts::{Contacts, parts};
 use super::pin::{Shot, Window};
 use super::settle::{self, Goals};
 use super::signal::{blur, runs};
+use super::stand::stand;
 use super::{Physique, Progress, hands, props};
 use crate::math::level;
 
@@ -24,7 +25,6 @@ const TIE_M: f32 = 0.3;
 const DEEPEST_M: f32 = 0.15;
 /// The trunk's shift is smoothed over each of these times in turn, and made to reach again in between.
 const TRUNK_BLURS_S: [f32; 3] = [0.16, 0.1, 0.05];
-const HEIGHT_BLUR_S: f32 = 0.12;
 const HAND_BLUR_S: f32 = 0.05;
 
 struct Solver<'a> {
@@ -99,7 +99,7 @@ impl Solver<'_> {
         let (start, end) = ((span.start - from) as usize, (span.end - from) as usize);
         let (mut shots, mut frames): (Vec<_>, Vec<_>) = (from..=to).map(|index| self.shot(index)).unzip();
         if self.edit.polish {
-            self.stand(&mut shots, fps);
+            stand(&mut shots, &self.performer, &self.build, fps);
         } else {
             pin_only_the_dragged(&mut shots, |at| frames[at].2);
         }
@@ -155,6 +155,7 @@ impl Solver<'_> {
             settle::reach(figure, goals, &self.build);
             if self.edit.polish {
                 settle::lift_tips(figure, &self.build);
+                settle::open_hands(figure, &self.build, &mut frame.pose);
             }
             figure.store(&mut frame.pose);
             frame.pose.hips_m += *floor_m * self.ratio;
@@ -188,30 +189,6 @@ impl Solver<'_> {
         let touching = if self.edit.mirror { touching.mirrored() } else { touching };
         let shot = Shot { performed: shifted(&figure, -floor_m), figure: self.build.figure(&pose), touching };
         (shot, (frame, floor_m, timeline.drags_feet(time_s)))
-    }
-
-    /// Raises or lowers each frame so that what is lowest on the performer is as low on the new body, and tips a large
-    /// head out of the floor.
-    fn stand(&self, shots: &mut [Shot], fps: f32) {
-        let rise_m = |shot: &Shot| {
-            let wanted_m = SUPPORTS.map(|bone| match shot.touching.contains(bone) {
-                true => 0.0,
-                false => self.performer.clearance_m(&shot.performed, bone).max(0.0),
-            });
-            // In the air no part leads for long, so more of them have a say.
-            let lowest_m = wanted_m.into_iter().fold(f32::MAX, f32::min);
-            let weights = wanted_m.map(|wanted_m| ((lowest_m - wanted_m) / (0.03 + 0.4 * lowest_m)).exp());
-            let rises_m = SUPPORTS.into_iter().zip(wanted_m).zip(weights).map(|((bone, wanted_m), weight)| {
-                (wanted_m * self.ratio - self.build.clearance_m(&shot.figure, bone)) * weight
-            });
-            rises_m.sum::<f32>() / weights.iter().sum::<f32>()
-        };
-        let mut rises_m: Vec<f32> = shots.iter().map(rise_m).collect();
-        blur(&mut rises_m, HEIGHT_BLUR_S * fps);
-        shots.iter_mut().zip(rises_m).for_each(|(shot, rise_m)| shot.figure = shifted(&shot.figure, Vec3::Y * rise_m));
-        let mut tips_rad: Vec<f32> = shots.iter().map(|shot| settle::head_tip_rad(&shot.figure, &self.build)).collect();
-        blur(&mut tips_rad, 2.0 * HEIGHT_BLUR_S * fps);
-        shots.iter_mut().zip(tips_rad).for_each(|(shot, tip_rad)| settle::tip_head(&mut shot.figure, tip_rad));
     }
 
     /// On the performer's own body, a tracked wrist on an estimated arm is the surest thing there is, so it stays.
