@@ -8,14 +8,18 @@ use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use arrayvec::ArrayString;
-use echoform_assets::take::{Edit, Writer};
-use echoform_assets::{Error, Proportions, Result, TakeFrame, create_exclusively};
+use arrayvec::{ArrayString, ArrayVec};
+use echoform_assets::take::{Edit, Place, PropSample, Seen, Writer};
+use echoform_assets::{Error, Face, Proportions, Result, TakeFrame, create_exclusively};
+use glam::Vec3;
 
 /// One frame for each step of the game.
 const FPS: f64 = 120.0;
 /// How many frames can wait for a slow disk.
 const QUEUE_FRAMES: usize = 512;
+/// The most props in one frame, and the most bytes of a name.
+const FRAME_PROPS: usize = 32;
+const NAME_BYTES: usize = 64;
 /// When no frame comes for this long, as in a pause, the unfinished chunk is written. Nor is the disk synced more
 /// often than this, which would slow a headless run to the disk's pace.
 const IDLE: Duration = Duration::from_millis(250);
@@ -42,10 +46,43 @@ pub struct Recorder {
     /// Frames that found the queue full. The next that fits stands in for them, which keeps the take's timing.
     overflowed: u32,
     marker: Option<ArrayString<32>>,
+    beside: Beside,
+}
+
+/// What goes beside a frame.
+#[derive(Default)]
+struct Beside {
+    face: Option<Face>,
+    seen: Option<Seen>,
+    props: ArrayVec<Prop, FRAME_PROPS>,
+}
+
+/// A [`PropSample`] that owns its names, so that it can go to another thread without allocating.
+struct Prop {
+    id: u64,
+    name: ArrayString<NAME_BYTES>,
+    model: ArrayString<NAME_BYTES>,
+    bounds_m: [Vec3; 2],
+    persists: bool,
+    place: Place,
+}
+
+impl Prop {
+    fn new(PropSample { id, name, model, bounds_m, persists, place }: PropSample) -> Prop {
+        let [name, model] = [name, model]
+            .map(|text| ArrayString::from(&text[..text.floor_char_boundary(NAME_BYTES)]).unwrap_or_default());
+        Prop { id, name, model, bounds_m, persists, place }
+    }
+
+    fn sample(&self) -> PropSample<'_> {
+        let Prop { id, bounds_m, persists, place, .. } = *self;
+        PropSample { id, name: &self.name, model: &self.model, bounds_m, persists, place }
+    }
 }
 
 struct Message {
     frame: TakeFrame,
+    beside: Beside,
     /// The first frame's are the take's. They are not known sooner: a performer may be measured during the countdown.
     proportions: Proportions,
     copies: u32,
@@ -70,7 +107,16 @@ impl Recorder {
             }
         });
         let (queue, thread) = (Some(queue), Some(thread.map_err(named)?));
-        Ok(Recorder { path: path.to_owned(), queue, thread, error, frames: 0, overflowed: 0, marker: None })
+        Ok(Recorder {
+            path: path.to_owned(),
+            queue,
+            thread,
+            error,
+            frames: 0,
+            overflowed: 0,
+            marker: None,
+            beside: Beside::default(),
+        })
     }
 
     /// Adds a frame without blocking or allocating. If the disk is over four seconds behind, the pose holds instead.
@@ -96,10 +142,16 @@ impl Recorder {
         self.frames += 1;
         Message {
             frame: *frame,
+            beside: std::mem::take(&mut self.beside),
             proportions: *proportions,
             copies: 1 + std::mem::take(&mut self.overflowed),
             marker: self.marker.take(),
         }
+    }
+
+    /// Puts a face, what was seen and the props beside the next frame.
+    pub fn attach<'a>(&mut self, face: Option<Face>, seen: Option<Seen>, props: impl Iterator<Item = PropSample<'a>>) {
+        self.beside = Beside { face, seen, props: props.take(FRAME_PROPS).map(Prop::new).collect() };
     }
 
     /// Puts a marker on the next frame. Its name is cut to 32 bytes.
@@ -159,9 +211,10 @@ fn stream(file: &File, messages: &Receiver<Message>) -> Result<()> {
             None => messages.recv_timeout(IDLE),
         };
         match message {
-            Ok(Message { frame, copies, marker, .. }) => {
+            Ok(Message { frame, beside, copies, marker, .. }) => {
                 for _ in 0..copies {
-                    written |= writer.push(&frame)?;
+                    writer.note_props(beside.props.iter().map(Prop::sample));
+                    written |= writer.push_with(&frame, beside.face.as_ref(), beside.seen.as_ref())?;
                 }
                 frames += copies;
                 if let Some(name) = marker {
@@ -172,7 +225,11 @@ fn stream(file: &File, messages: &Receiver<Message>) -> Result<()> {
                 writer.flush()?;
                 written = frames > synced_frames;
             }
-            Err(RecvTimeoutError::Disconnected) => return Ok(writer.finish(&Edit::default())?.sync_all()?),
+            Err(RecvTimeoutError::Disconnected) => {
+                let mut edit = Edit::default();
+                edit.polish = true;
+                return Ok(writer.finish(&edit)?.sync_all()?);
+            }
         }
         if written && synced_at.elapsed() >= IDLE {
             file.sync_data()?;
