@@ -4,19 +4,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use echoform_assets::take::{self, HitWindow, Timeline};
-use echoform_assets::{Result, Take};
+use echoform_assets::take::{self, Frames, HitWindow, Packed, Timeline};
+use echoform_assets::{Result, write_atomically_with};
+use echoform_body::Pipeline;
 
 use super::draft::Draft;
 use crate::files::home::{Home, Shelf, extension, is_numbered_after, stem};
-use crate::files::motion::read_any;
+use crate::files::motion::read_recording;
 use crate::menu::desk::Desk;
 use crate::menu::worker::{Pending, finished};
 
 pub struct Document {
     pub path: PathBuf,
     /// Its own edit and markers are as it was opened: `draft` has the current ones.
-    pub take: Arc<Take>,
+    pub take: Packed,
     pub draft: Draft,
     /// In the recording's time.
     pub hits: Vec<HitWindow>,
@@ -31,28 +32,26 @@ pub struct Document {
 impl Document {
     /// Another program's file is never written to, and nor is a damaged one: each is edited as a take of its own.
     pub fn open(home: &Home, path: &Path) -> Result<(Document, Vec<String>)> {
-        let (take, warnings) = read_any(path, None)?;
+        let (take, warnings) = if extension(path) == "take" {
+            Packed::read(path)?
+        } else {
+            let (recording, warnings) = read_recording(path, None, &Pipeline::default())?;
+            (Packed::of(&*recording.frames).map_err(|error| error.in_file(path))?, warnings)
+        };
         let is_own = extension(path) == "take" && warnings.is_empty();
         let (path, take) = if is_own { (path.to_owned(), take) } else { working_copy(home, path, take)? };
         let draft = Draft { edit: take.edit.clone(), markers: take.markers.clone(), duration_s: take.duration_s() };
         let (hits, history) = (hits(&take), vec![draft.clone()]);
-        let document = Document {
-            path,
-            take: Arc::new(take),
-            draft,
-            hits,
-            history,
-            revision: Arc::default(),
-            saving: None,
-            has_failed: false,
-        };
+        let document =
+            Document { path, take, draft, hits, history, revision: Arc::default(), saving: None, has_failed: false };
         Ok((document, warnings))
     }
 
-    /// A function that gives the take as it is now drafted. It copies every frame, so call it on a worker.
-    pub fn snapshot(&self) -> impl FnOnce() -> Take + Send + use<> {
-        let (take, Draft { edit, markers, .. }) = (self.take.clone(), self.draft.clone());
-        move || Take { edit, markers, ..Take::clone(&take) }
+    /// The take as it is now drafted. It shares the frames.
+    pub fn snapshot(&self) -> Packed {
+        let mut take = self.take.clone();
+        (take.edit, take.markers) = (self.draft.edit.clone(), self.draft.markers.clone());
+        take
     }
 
     pub fn can_undo(&self) -> bool {
@@ -83,14 +82,13 @@ impl Document {
     }
 
     fn save(&mut self, desk: &mut Desk) {
-        let (path, snapshot, newest) = (self.path.clone(), self.snapshot(), self.revision.clone());
+        let (path, take, newest) = (self.path.clone(), self.snapshot(), self.revision.clone());
         let revision = newest.fetch_add(1, Ordering::Relaxed) + 1;
         self.saving = Some(desk.in_turn(move || {
             if revision < newest.load(Ordering::Relaxed) {
                 return Ok(Vec::new());
             }
-            let take = snapshot();
-            take::write(&path, &take).map(|()| hits(&take))
+            write(&path, &take).map(|()| hits(&take))
         }));
     }
 
@@ -102,29 +100,33 @@ impl Document {
         match (&self.saving, self.has_failed) {
             (Some(_), _) => "Saving",
             (None, true) => "Not saved",
-            (None, false) => "Saved, with nothing lost",
+            (None, false) => "Saved",
         }
     }
 }
 
+pub(super) fn write(path: &Path, take: &Packed) -> Result<()> {
+    write_atomically_with(path, |out| take::write_frames(out, take, &take.edit, &mut |_| Ok(())).map(drop))
+}
+
 /// The take that an earlier opening made of a file, with its edits, or else a new one.
-fn working_copy(home: &Home, source: &Path, take: Take) -> Result<(PathBuf, Take)> {
+fn working_copy(home: &Home, source: &Path, take: Packed) -> Result<(PathBuf, Packed)> {
     let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
     let copies = home.list(Shelf::Takes).into_iter().filter(|path| {
         extension(path) == "take" && is_numbered_after(path, &stem(source)) && modified(path) >= modified(source)
     });
-    let mut copies = copies.filter_map(|path| Some((take::read(&path).ok()?.0, path)));
-    if let Some((copy, path)) = copies.find(|(copy, _)| copy.frames.len() == take.frames.len()) {
+    let mut copies = copies.filter_map(|path| Some((Packed::read(&path).ok()?.0, path)));
+    if let Some((copy, path)) = copies.find(|(copy, _)| copy.frame_count() == take.frame_count()) {
         return Ok((path, copy));
     }
-    let (path, ()) = home.write_numbered(Shelf::Takes, &stem(source), "take", |path| take::write(path, &take))?;
+    let (path, ()) = home.write_numbered(Shelf::Takes, &stem(source), "take", |path| write(path, &take))?;
     Ok((path, take))
 }
 
 /// When an echo of the take would do damage, in the recording's time.
-fn hits(take: &Take) -> Vec<HitWindow> {
-    let timeline = Timeline::new(take);
+fn hits(take: &Packed) -> Vec<HitWindow> {
+    let timeline = Timeline::over(take, &take.edit);
     let recorded_s = |played_s: f32| timeline.recorded_time_s(played_s.into()) as f32;
     let recorded = |hit: HitWindow| HitWindow { start_s: recorded_s(hit.start_s), end_s: recorded_s(hit.end_s), ..hit };
-    take.edited().hit_windows().into_iter().map(recorded).collect()
+    take::hit_windows(&timeline.at_rate(take.fps())).into_iter().map(recorded).collect()
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use echoform_assets::Marker;
-use echoform_assets::take::Edit;
+use echoform_assets::take::{Edit, Timeline};
+use echoform_assets::{Marker, Take, TakeFrame};
 
 /// Trimming and cutting leave at least this much, so that there is always something to play and to take hold of.
 const SHORTEST_S: f64 = 0.1;
@@ -18,6 +18,15 @@ pub struct Draft {
 }
 
 impl Draft {
+    /// Reads the edit's times. The timeline has no motion in it, so the frame's thread never unpacks any.
+    pub fn timing<T>(&self, read: impl FnOnce(&Timeline) -> T) -> T {
+        let blank =
+            Take { fps: self.duration_s.max(1e-9).recip(), frames: vec![TakeFrame::default(); 2], ..Take::default() };
+        let mut edit = self.edit.clone();
+        (edit.in_place, edit.loop_blend_s) = (false, None);
+        read(&Timeline::with_edit(&blank, &edit))
+    }
+
     /// From the first trim handle to the second.
     pub fn trimmed(&self) -> Range<f64> {
         let start_s = self.edit.start_s.max(0.0).min(self.duration_s);

@@ -13,7 +13,7 @@ use crate::menu::kit::{Button, Cut, Kit, icons};
 const STEP_S: f64 = 1.0 / 30.0;
 
 /// Cuts a group of buttons, which stand closer to each other than to the next group.
-fn group<const N: usize>(row: &mut Rect, width: f32) -> [Rect; N] {
+pub(super) fn group<const N: usize>(row: &mut Rect, width: f32) -> [Rect; N] {
     let closer = vec2(GAP / 2.0 - 2.0, 0.0);
     row.cut_left(width).shrink2(closer).columns().map(|cell| cell.expand2(closer))
 }

@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
-use echoform_assets::{Bone, Marker, Take};
+use echoform_assets::take::{Frames, Packed, Timeline};
+use echoform_assets::{Bone, Marker};
+use echoform_body::polish::Contact;
 use egui::{Align2, Color32, Rect, Sense, pos2, vec2};
 
+use super::contacts;
 use super::draft::Draft;
 use crate::menu::kit::theme::{AMBER, CORAL, CYAN, INK, LINE, MUTED, NOTE, RADIUS, TEXT, VIOLET, WELL};
 use crate::menu::kit::{Kit, Pen, icons};
@@ -15,6 +18,8 @@ const MARKER_LANE: f32 = 30.0;
 const HANDLE: f32 = 20.0;
 const GRAB_SLACK: f32 = 10.0;
 const BAR_PITCH: f32 = 5.0;
+/// The contacts take this much off the bottom of the lane.
+const CONTACT_ROWS: f32 = 24.0;
 /// How often [`liveliness`] looks at the body.
 const LIVELINESS_HZ: f64 = 30.0;
 
@@ -41,9 +46,12 @@ pub struct Track {
 }
 
 /// How fast the fastest of the head, hands and feet moves through a take, from 0 to 1.
-pub fn liveliness(take: &Take) -> Vec<f32> {
+pub fn liveliness(take: &Packed) -> Vec<f32> {
+    // The whole recording as it was seen, but where it stood.
+    let whole = Default::default();
+    let timeline = Timeline::over(take, &whole);
     let ends = |sample: usize| {
-        let joints = take.sample(sample as f64 / LIVELINESS_HZ).pose.joints(&take.proportions);
+        let joints = timeline.sample(sample as f64 / LIVELINESS_HZ).pose.joints(&take.proportions);
         [Bone::Head, Bone::LeftHand, Bone::RightHand, Bone::LeftFoot, Bone::RightFoot].map(|bone| joints[bone].position)
     };
     let samples = ((take.duration_s() * LIVELINESS_HZ) as usize).min(echoform_assets::take::MAX_FRAMES);
@@ -88,7 +96,7 @@ impl Track {
     }
 
     /// Says whether the pointer moved the playhead, as it does with whatever it drags.
-    pub fn show(&mut self, kit: &Kit, rect: Rect, draft: &mut Draft) -> bool {
+    pub fn show(&mut self, kit: &Kit, rect: Rect, draft: &mut Draft, contacts: &[Contact]) -> bool {
         let touch = kit.touch(rect, "Timeline", Sense::CLICK | Sense::DRAG);
         let lane = Rect::from_min_max(rect.min + vec2(HANDLE + 6.0, MARKER_LANE), rect.max - vec2(HANDLE + 6.0, 22.0));
         let (start_s, span_s) = (self.view.start, (self.view.end - self.view.start).max(1e-3));
@@ -105,7 +113,7 @@ impl Track {
         }
         kit.fill(rect, RADIUS, WELL);
         kit.outline(rect, RADIUS, 1.0, LINE.lerp_to_gamma(CYAN, 0.3 * touch.hover));
-        self.paint(kit, rect, lane, draft);
+        self.paint(kit, rect, lane, draft, contacts);
         touch.held_at.is_some()
     }
 
@@ -131,7 +139,7 @@ impl Track {
         held
     }
 
-    fn paint(&self, kit: &Kit, rect: Rect, lane: Rect, draft: &Draft) {
+    fn paint(&self, kit: &Kit, rect: Rect, lane: Rect, draft: &Draft, contacts: &[Contact]) {
         let span_s = (self.view.end - self.view.start).max(1e-3);
         let x = |time_s: f64| lane.left() + lane.width() * ((time_s - self.view.start) / span_s).clamp(0.0, 1.0) as f32;
         let band = |range: &Range<f64>| lane.with_min_x(x(range.start)).with_max_x(x(range.end));
@@ -139,6 +147,17 @@ impl Track {
         let (kept, trimmed) = (draft.edit.kept(draft.duration_s), draft.trimmed());
 
         kept.iter().for_each(|range| kit.fill(band(range), 0.0, CYAN.gamma_multiply(0.07)));
+        let mut room = lane;
+        if !contacts.is_empty() {
+            room.max.y -= CONTACT_ROWS + 2.0;
+            contacts::paint(
+                kit,
+                Rect::from_x_y_ranges(lane.x_range(), room.bottom()..=lane.bottom() - 2.0),
+                x,
+                contacts,
+                &draft.edit,
+            );
+        }
         let bars = (lane.width() / BAR_PITCH) as usize;
         for bar in 0..bars {
             let [from_s, time_s, to_s] =
@@ -155,8 +174,8 @@ impl Track {
             };
             kit.fill(
                 Rect::from_center_size(
-                    pos2(x(time_s), lane.center().y),
-                    vec2(3.0, 3.0 + height * (lane.height() - 11.0)),
+                    pos2(x(time_s), room.center().y),
+                    vec2(3.0, 3.0 + height * (room.height() - 8.0)),
                 ),
                 1.0,
                 color,

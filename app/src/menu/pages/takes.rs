@@ -1,16 +1,19 @@
 //! The shelf of takes, and the editor that opens from it.
 
+use std::path::PathBuf;
+
 use echoform_assets::take::Timeline;
+use echoform_body::Pipeline;
 use echoform_sim::Recording;
-use egui::Rect;
+use egui::{Align2, Rect};
 
 use super::cover;
 use crate::files::home::{Shelf, stem};
-use crate::files::motion::read_any;
+use crate::files::motion::read_recording;
 use crate::menu::desk::{Desk, Next};
 use crate::menu::editor::{self, Editor};
-use crate::menu::kit::theme::{AMBER, CORAL};
-use crate::menu::kit::{Button, Cut, Kit, icons};
+use crate::menu::kit::theme::{AMBER, CORAL, LABEL, TARGET};
+use crate::menu::kit::{Button, Cut, Kit, Pen, icons};
 use crate::menu::library::{Entry, age, span};
 use crate::menu::picture::Sitter;
 use crate::menu::worker::{Pending, finished};
@@ -28,6 +31,8 @@ pub struct Takes {
     opening: Option<Pending<Option<Opened>>>,
     clicked_at_s: f64,
     editor: Option<Editor>,
+    /// The take that the next one to be clicked will follow.
+    joining: Option<PathBuf>,
 }
 
 impl Takes {
@@ -38,7 +43,8 @@ impl Takes {
     pub fn show(&mut self, kit: &Kit, mut header: Rect, body: Rect, desk: &mut Desk) -> Next {
         if let Some(editor) = &mut self.editor {
             let next = editor.show(kit, header, body, desk);
-            self.editor.take_if(|_| next == Next::Back);
+            let left = self.editor.take_if(|_| next == Next::Back);
+            self.joining = left.filter(|editor| editor.wants_to_join).map(|editor| editor.path().to_owned());
             return next;
         }
         if kit.time_s() > self.clicked_at_s + DOUBLE_CLICK_S
@@ -46,6 +52,15 @@ impl Takes {
         {
             warnings.iter().for_each(|warning| desk.ask(Request::Problem(warning.clone())));
             self.editor = Some(editor);
+        }
+        if let Some(first) = &self.joining {
+            let (mut body, advice) = (body, format!("Pick the take that follows {}", stem(first)));
+            let mut row = body.cut_top(TARGET);
+            self.joining.take_if(|_| Button::new("Cancel", icons::CLOSE).show(kit, row.cut_right(140.0)));
+            kit.text(row, Align2::LEFT_CENTER, &advice, LABEL, AMBER);
+            let entries = desk.library.list(desk.view, Shelf::Takes, kit.time_s()).unwrap_or_default();
+            self.shelf(kit, header, body, &entries, desk);
+            return Next::Stay;
         }
         let is_recording = desk.view.game.recording() != Recording::Off;
         let (name, icon) = if is_recording { ("Stop", icons::STOP) } else { ("Record", icons::RECORD) };
@@ -75,27 +90,42 @@ impl Takes {
                     BVH and VRMA files in the data folder's takes folder show here too.";
                 cover::empty(kit, body, icons::TAKE, "No takes yet", advice);
             }
-            Some(entries) => {
-                let shown = kit.pager(header.cut_right(190.0), &entries, 8, &mut self.page);
-                shown.iter().zip(body.grid(4, 2)).for_each(|(entry, cell)| self.card(kit, cell, entry, desk));
-            }
+            Some(entries) => self.shelf(kit, header, body, &entries, desk),
             None => {}
         }
         if records && !is_recording { Next::Play } else { Next::Stay }
     }
 
-    fn card(&mut self, kit: &Kit, rect: Rect, entry: &Entry, desk: &mut Desk) {
-        let (worn, size) = (desk.view.wardrobe.worn.clone(), cover::picture_size(rect));
+    fn shelf(&mut self, kit: &Kit, mut header: Rect, body: Rect, entries: &[Entry], desk: &mut Desk) {
+        let shown = kit.pager(header.cut_right(190.0), entries, 8, &mut self.page);
+        shown.iter().zip(body.grid(4, 2)).for_each(|(entry, cell)| self.card(kit, cell, entry, desk));
+    }
+
+    fn card(&mut self, kit: &Kit, mut rect: Rect, entry: &Entry, desk: &mut Desk) {
+        let (worn, size, name) = (desk.view.wardrobe.worn.clone(), cover::picture_size(rect), stem(&entry.path));
         let cover = desk.library.cover(desk.orders, entry, move |path| {
-            let (take, warnings) = read_any(path, None)?;
-            let length = span(Timeline::new(&take).duration_s()).to_string();
+            let (take, warnings) = read_recording(path, None, &Pipeline::default())?;
+            let length = span(Timeline::over(&*take.frames, &take.edit).duration_s()).to_string();
             let warning = (!warnings.is_empty()).then(|| format!("{length}  ·  recovered"));
-            Ok((editor::still(Sitter(&worn), &take, size), length, warning))
+            Ok((editor::still(Sitter(&worn), &*take.frames, &take.edit, size), length, warning))
         });
-        if cover::card(kit, rect, &stem(&entry.path), &age(entry.modified), cover, false) {
-            let (home, path) = (desk.view.home.clone(), entry.path.clone());
+        // It has no editor to be deleted in.
+        let deletes = cover.is_some_and(Result::is_err) && {
+            let name = format!("Delete: {name}");
+            let button = Button::new(&name, icons::BIN).label("Delete").accent(CORAL);
+            kit.confirmed(rect.cut_bottom(TARGET), button, "Delete it?", &entry.path)
+        };
+        if cover::card(kit, rect, &name, &age(entry.modified), cover, false) {
+            let (home, path, first) = (desk.view.home.clone(), entry.path.clone(), self.joining.take());
             self.clicked_at_s = kit.time_s();
-            self.opening = Some(desk.in_turn(move || Editor::open(&home, &path)));
+            self.opening = Some(desk.in_turn(move || {
+                let (path, lost) =
+                    first.map_or(Ok((path.clone(), Vec::new())), |first| editor::join(&home, &first, &path))?;
+                Editor::open(&home, &path).map(|(editor, warnings)| (editor, [lost, warnings].concat()))
+            }));
+        }
+        if deletes {
+            desk.ask(Request::Delete(entry.path.clone()));
         }
     }
 }
