@@ -1,5 +1,8 @@
 //! Recording and converting takes, and what faults leave behind.
 
+mod batches;
+mod props;
+
 use std::process::{Command, Output, Stdio};
 
 use echoform_assets::take::{self, Timeline};
@@ -164,7 +167,7 @@ fn mistakes_are_named_and_write_nothing() {
         let message = product.refusal(&[&["convert"], args].concat());
         assert!(message.contains(cause), "{message}");
     }
-    for args in [&["out.fbx"][..], &["out.bvh", "--fps", "0"], &["out.bvh", "--from", "nan"]] {
+    for args in [&["out.dae"][..], &["out.bvh", "--fps", "0"], &["out.bvh", "--from", "nan"]] {
         assert_eq!(product.attempt(&[&["convert", "dance.take"], args].concat()).status.code(), Some(2), "{args:?}");
     }
     assert_eq!(files_in(&product), ["dance.take"]);
