@@ -34,8 +34,6 @@ pub struct Face {
     pub weights: [f32; 70],
     /// The eight `EYES_LOOK_*` weights are known. Otherwise they are zero.
     pub eyes_follow: bool,
-    /// The weights were inferred from the voice, and say nothing of the eyelids.
-    pub from_audio: bool,
     /// In the order of `XrFaceTrackingVisemeMETA`, where the runtime has them.
     pub visemes: Option<[f32; 15]>,
 }
@@ -145,7 +143,6 @@ impl FaceTracker {
         Ok(Face {
             weights: weights.map(unit),
             eyes_follow,
-            from_audio: found.data_source == Source::AUDIO,
             visemes: bool::from(visemes.is_valid).then(|| visemes.weights.map(unit)),
         })
     }

@@ -42,7 +42,11 @@ pub(crate) fn run() -> anyhow::Result<()> {
     report.ok("Echoform", format_args!("{} on {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS));
     report.ok("Data folder", Home::find(None).root().display());
     if let Ok(loader) = Runtime::find_loader(host) {
-        let origin = if loader.is_absolute() { "" } else { ", from the system" };
+        let origin = match loader.is_absolute() {
+            true if std::env::current_exe().is_ok_and(|program| program == loader) => ", built in",
+            true => "",
+            false => ", from the system",
+        };
         report.ok("OpenXR loader", format_args!("{}{origin}", loader.display()));
     }
     let runtime = headset::connect();
@@ -98,6 +102,10 @@ fn describe_extensions(has: &Capabilities, gpu_foveates: bool, report: &mut Repo
     );
     let trackers_fix = (!has.body).then_some("use SteamVR, and give each tracker a role there");
     report.feature("Vive trackers", has.trackers, "XR_HTCX_vive_tracker_interaction", trackers_fix);
+    report.feature("Face by camera", has.face_camera, "XR_FB_face_tracking2 with a face camera", None);
+    report.feature("Face by voice", has.face_microphone, "XR_FB_face_tracking2 with audio", None);
+    report.feature("Eye gaze", has.gaze, "XR_EXT_eye_gaze_interaction", None);
+    report.feature("Passthrough", has.passthrough, "XR_FB_passthrough or ALPHA_BLEND", None);
     report.feature("Refresh rates", has.refresh_rates, "XR_FB_display_refresh_rate", None);
     report.feature(
         "Foveation",

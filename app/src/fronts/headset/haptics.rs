@@ -10,6 +10,13 @@ pub(super) struct Pulse {
     duration_s: f32,
 }
 
+impl Pulse {
+    /// For an event of this strength, from 0 to 1. A motor hardly turns at the bottom of its range, so that is left out.
+    fn for_force(self, strength: f32) -> Pulse {
+        Pulse { strength: self.strength * (0.25 + 0.75 * strength), ..self }
+    }
+}
+
 /// The tick under a finger that presses something in the menu.
 const CLICK: Pulse = Pulse { strength: 0.25, duration_s: 0.015 };
 
@@ -29,6 +36,10 @@ fn pulse(kind: EventKind, hand: Option<Side>, side: Side) -> Option<Pulse> {
         EventKind::Throw => (0.3, 0.03, false),
         EventKind::Recall => (0.2, 0.1, false),
         EventKind::EnemyHit | EventKind::Impact | EventKind::Shatter => (0.6, 0.06, false),
+        EventKind::Parry => (1.0, 0.08, false),
+        EventKind::Grab => (0.5, 0.04, false),
+        EventKind::PropTouch => (0.8, 0.04, false),
+        EventKind::PropImpact => (0.9, 0.05, false),
         _ => return None,
     };
     hand.map_or(whole_body, |hand| hand == side).then_some(Pulse { strength, duration_s })
@@ -37,7 +48,8 @@ fn pulse(kind: EventKind, hand: Option<Side>, side: Side) -> Option<Pulse> {
 /// A controller plays one pulse at a time, so each gets the frame's strongest. `gain` is the player's setting.
 pub(super) fn strongest(events: &[Event], clicked: Option<Side>, gain: f32) -> [Option<Pulse>; 2] {
     Side::BOTH.map(|side| {
-        let pulses = events.iter().filter_map(|event| pulse(event.kind, event.hand, side));
+        let pulses =
+            events.iter().filter_map(|event| Some(pulse(event.kind, event.hand, side)?.for_force(event.strength)));
         let pulses = pulses.chain((clicked == Some(side)).then_some(CLICK));
         let pulse = pulses.max_by(|a, b| a.strength.total_cmp(&b.strength)).filter(|_| gain > 0.0)?;
         Some(Pulse { strength: pulse.strength * gain, ..pulse })
@@ -62,5 +74,12 @@ mod tests {
         assert_eq!(felt(EventKind::PlayerHit, None), [true, true]);
         assert_eq!(felt(EventKind::Catch, Some(Side::Right)), [false, true]);
         assert_eq!(felt(EventKind::Impact, None), [false, false]);
+    }
+
+    #[test]
+    fn a_prop_is_felt_in_the_hand_that_meets_it_and_as_hard_as_it_does() {
+        assert_eq!(pulse(EventKind::PropImpact, None, Side::Left), None);
+        let knock = pulse(EventKind::PropTouch, Some(Side::Left), Side::Left).unwrap();
+        assert_eq!([0.0, 1.0].map(|strength| knock.for_force(strength).strength), [0.2, 0.8]);
     }
 }

@@ -4,14 +4,16 @@
 use anyhow::Result;
 use echoform_render::ash::{self, vk};
 use echoform_render::{
-    DrawList, Gpu, GpuOptions, HeadsetImages, HeadsetTarget, Renderer, Stats, VulkanHooks, WindowTarget,
+    Backdrop, Camera, DrawList, Economy, Gpu, GpuOptions, HeadsetImages, HeadsetTarget, Renderer, Stats, VulkanHooks,
+    WindowTarget,
 };
-use echoform_xr::{Foveation, Frame, Graphics, Pose, Runtime, Session, SessionConfig};
+use echoform_xr::{Capabilities, Foveation, Frame, Graphics, Pose, Runtime, Session, SessionConfig};
 
-use super::Window;
+use super::governor::Governor;
+use super::{Window, face};
 use crate::files::home::Home;
 use crate::files::settings::Settings;
-use crate::scene;
+use crate::{report, scene};
 
 struct Hooks<'a>(&'a Runtime);
 
@@ -50,6 +52,7 @@ struct Applied {
     foveation: Option<u8>,
     refresh_rate_hz: Option<f32>,
     body_height_m: Option<f32>,
+    passthrough: bool,
 }
 
 /// The fields are dropped in this order: views before their images, and the session before its device.
@@ -59,7 +62,14 @@ pub(super) struct Link {
     pub session: Session,
     pub renderer: Renderer,
     applied: Applied,
-    _runtime: Runtime,
+    governor: Governor,
+    /// The width of the mirror window over its height, if there is one.
+    pub mirror_aspect: Option<f32>,
+    /// The compositor shows the real room behind the picture.
+    pub shows_room: bool,
+    /// Something that the player asked for and cannot have, until they have been told.
+    pub refusal: Option<String>,
+    runtime: Runtime,
 }
 
 impl Link {
@@ -71,10 +81,14 @@ impl Link {
         home: &Home,
         window: Option<&dyn Window>,
     ) -> Result<Link> {
+        note_runtime(runtime.capabilities());
         let gpu = open_gpu(&runtime, &window.map(|window| window.gpu_options()).unwrap_or_default())?;
+        report::note("GPU", gpu.name());
         let renderer = scene::renderer(&gpu, home, settings)?;
         let unshown = |error: &echoform_render::Error| tracing::warn!("The mirror window stays empty: {error}");
-        let desktop = window.and_then(|window| window.target(&renderer).inspect_err(unshown).ok());
+        let mut desktop = window.and_then(|window| window.target(&renderer).inspect_err(unshown).ok());
+        desktop.iter_mut().for_each(|desktop| desktop.set_paced(false));
+        let mirror_aspect = window.filter(|_| desktop.is_some()).map(|window| aspect(window.size()));
 
         let mut config = SessionConfig::default();
         (config.render_scale, config.last_head) = (settings.render_scale, last_head);
@@ -92,20 +106,39 @@ impl Link {
             foveation: None,
             refresh_rate_hz: None,
             body_height_m: None,
+            passthrough: false,
         };
-        let mut link = Link { target: None, desktop, session, renderer, applied, _runtime: runtime };
+        let governor = Governor::default();
+        let mut link = Link {
+            target: None,
+            desktop,
+            session,
+            renderer,
+            applied,
+            governor,
+            mirror_aspect,
+            shows_room: false,
+            refusal: None,
+            runtime,
+        };
         link.follow(settings)?;
         Ok(link)
+    }
+
+    pub fn offered(&self) -> &Capabilities {
+        self.runtime.capabilities()
     }
 
     /// Passes on whichever settings have changed. Call it between frames.
     pub fn follow(&mut self, settings: &Settings) -> Result<()> {
         let mut was = self.applied;
+        let foveation = settings.foveation.saturating_add(self.governor.allowance().more_foveation).min(3);
         self.applied = Applied {
             render_scale: settings.render_scale,
-            foveation: Some(settings.foveation),
+            foveation: Some(foveation),
             refresh_rate_hz: settings.refresh_rate_hz,
             body_height_m: settings.body_height_m,
+            passthrough: settings.passthrough,
         };
         if was.render_scale != settings.render_scale {
             self.target = None;
@@ -125,9 +158,8 @@ impl Link {
             // SAFETY: the images are the session's, and the target is always dropped before they are.
             self.target = Some(unsafe { HeadsetTarget::new(&self.renderer, &images) }?);
         }
-        if was.foveation != Some(settings.foveation) {
-            let levels = [Foveation::Off, Foveation::Low, Foveation::Medium, Foveation::High];
-            let level = levels.get(usize::from(settings.foveation)).copied().unwrap_or(Foveation::High);
+        if was.foveation != Some(foveation) {
+            let level = [Foveation::Off, Foveation::Low, Foveation::Medium, Foveation::High][usize::from(foveation)];
             self.session.set_foveation(level).unwrap_or_else(|error| tracing::warn!("{error}"));
         }
         if was.refresh_rate_hz != settings.refresh_rate_hz {
@@ -140,24 +172,77 @@ impl Link {
         if was.body_height_m != settings.body_height_m && !self.session.set_body_height(settings.body_height_m) {
             tracing::info!("This runtime does not take a height for body tracking");
         }
+        if was.passthrough != settings.passthrough {
+            let set = self.session.set_passthrough(settings.passthrough);
+            self.shows_room = settings.passthrough && set.is_ok();
+            self.refusal = set.err().map(|error| format!("Your room cannot be shown, because {error}"));
+        }
+        self.session.set_face_sensors(face::sensors(settings));
         Ok(())
+    }
+
+    /// Sets how much the next frames draw, from the GPU's time as a share of the refresh period. `None` draws it all.
+    pub fn govern(&mut self, load: Option<f32>, dt_s: f32) {
+        match load {
+            Some(load) => self.governor.update(load, dt_s),
+            None => self.governor = Governor::default(),
+        }
+        let allowed = self.governor.allowance();
+        let (particles, mirror, shadows, area) = (allowed.particles, allowed.mirror, allowed.shadows, allowed.area);
+        let economy = Economy { particles, mirror, shadows, area, ..Economy::FULL };
+        self.renderer.set_economy(economy);
+        report::economy(self.governor.level());
     }
 
     pub fn resize_mirror(&mut self, size: [u32; 2]) {
         self.desktop.iter_mut().for_each(|desktop| desktop.resize(size));
+        self.mirror_aspect = self.mirror_aspect.map(|_| aspect(size));
     }
 
-    /// Draws the list if the frame is to be seen, and ends the frame.
-    pub fn show(&mut self, frame: &Frame, list: &DrawList) -> Result<Option<Stats>> {
-        let mut stats = None;
-        if let Some(target) = self.target.as_mut().filter(|_| frame.eyes.is_some()) {
-            let image = self.session.acquire_image()?;
-            stats = Some(self.renderer.draw_to_headset(target, image, list, self.desktop.as_mut())?);
-        }
+    /// Draws the list if the frame is to be seen, and ends the frame. With an `audience`, the mirror window shows the
+    /// list again from their camera, in place of a copy of the eye.
+    pub fn show(
+        &mut self,
+        frame: &Frame,
+        list: &mut DrawList,
+        audience: Option<(Camera, Backdrop)>,
+    ) -> Result<Option<Stats>> {
+        let Some(target) = self.target.as_mut().filter(|_| frame.eyes.is_some()) else {
+            self.session.end_frame()?;
+            return Ok(None);
+        };
+        let (image, size) = (self.session.acquire_image()?, self.session.images().extent);
+        self.session.set_drawn_size(self.renderer.economy().area_px([size.width, size.height]));
+        let copy_to = self.desktop.as_mut().filter(|_| audience.is_none());
+        let mut stats = self.renderer.draw_to_headset(target, image, list, copy_to)?;
         self.session.end_frame()?;
-        self.desktop.iter_mut().for_each(|desktop| desktop.present_copy(&self.renderer));
-        Ok(stats)
+        match (&mut self.desktop, audience) {
+            (Some(desktop), Some((camera, backdrop))) => {
+                list.turn_to_audience(camera);
+                list.backdrop = backdrop;
+                // One GPU draws both.
+                let second_ms = self.renderer.draw_to_window(desktop, list)?.and_then(|second| second.gpu_ms);
+                stats.gpu_ms = stats.gpu_ms.map(|first_ms| first_ms + second_ms.unwrap_or(0.0));
+            }
+            (Some(desktop), None) => desktop.present_copy(&self.renderer),
+            (None, _) => {}
+        }
+        Ok(Some(stats))
     }
+}
+
+/// A minimised window has no size.
+fn aspect(size: [u32; 2]) -> f32 {
+    size[0].max(1) as f32 / size[1].max(1) as f32
+}
+
+/// Before anything else can fail.
+fn note_runtime(has: &Capabilities) {
+    report::note("Runtime", &has.runtime);
+    report::note("Headset", format_args!("{}, {}x{} an eye", has.headset, has.eye_size[0], has.eye_size[1]));
+    report::note("Extensions", has.extensions.join("\n"));
+    let unused = has.offered_extensions.iter().filter(|name| !has.extensions.contains(name));
+    report::note("Also offered", Vec::from_iter(unused.map(String::as_str)).join(" "));
 }
 
 impl Drop for Link {

@@ -63,8 +63,12 @@ impl super::Window for Mirror {
         GpuOptions { display: self.window.display_handle().ok().map(|display| display.as_raw()), ..Default::default() }
     }
 
+    fn size(&self) -> [u32; 2] {
+        self.window.inner_size().into()
+    }
+
     fn target(&self, renderer: &Renderer) -> echoform_render::Result<WindowTarget> {
-        WindowTarget::new(renderer, Arc::new(AnyThread(self.window.clone())), self.window.inner_size().into())
+        WindowTarget::new(renderer, Arc::new(AnyThread(self.window.clone())), self.size())
     }
 
     fn next_happening(&self) -> Option<Happening> {

@@ -1,6 +1,8 @@
 //! Playing in a headset, on a PC or on a Quest.
 
 mod controls;
+mod face;
+mod governor;
 mod haptics;
 mod link;
 mod loading;
@@ -11,6 +13,7 @@ mod panel;
 mod pc;
 mod placement;
 mod raw;
+mod recent;
 mod run;
 #[cfg(not(target_os = "android"))]
 mod watchdog;
@@ -20,7 +23,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use echoform_render::{GpuOptions, Renderer, WindowTarget};
-use echoform_xr::{Host, Runtime};
+use echoform_xr::{FaceSensors, Host, Runtime};
 #[cfg(not(target_os = "android"))]
 pub(crate) use link::open_gpu;
 #[cfg(not(target_os = "android"))]
@@ -37,11 +40,16 @@ pub trait Shell {
     /// Handles the platform's events, and returns whether to go on. While `idle`, no frames are being paced by the
     /// runtime, and this should wait some tens of milliseconds.
     fn pump(&mut self, idle: bool) -> bool;
+
+    /// Asks the player for whichever permissions these sensors need and lack, without waiting for the answer. It is
+    /// called when one of them is turned on.
+    fn ask_for(&mut self, _sensors: FaceSensors) {}
 }
 
 /// A window that shows the headset's view.
 trait Window {
     fn gpu_options(&self) -> GpuOptions;
+    fn size(&self) -> [u32; 2];
     fn target(&self, renderer: &Renderer) -> echoform_render::Result<WindowTarget>;
     fn next_happening(&self) -> Option<Happening>;
 }

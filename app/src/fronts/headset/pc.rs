@@ -9,6 +9,7 @@ use super::mirror::Mirror;
 use super::run::{Run, Shared};
 use super::{APPLICATION, Shell, Window, watchdog};
 use crate::builder::Builder;
+use crate::files::home::Home;
 use crate::options::Options;
 
 const IDLE_POLL: Duration = Duration::from_millis(20);
@@ -43,7 +44,8 @@ pub(crate) fn play(runtime: Runtime, options: &Options, builder: &Builder) -> an
     let window = mirror.as_ref().map(|mirror| mirror as &dyn Window);
     std::thread::scope(|scope| {
         let (_running, watched) = std::sync::mpsc::channel();
-        scope.spawn(move || watchdog::watch(shared, window_closed, &watched));
+        let home = Home::find(options.home.clone());
+        scope.spawn(move || watchdog::watch(shared, window_closed, &watched, home.root()));
         Run { host: Host::default(), options, builder, window, shared }.play(runtime, &mut Desk { window_closed })
     })
 }

@@ -1,6 +1,6 @@
 //! Hands the runtime's tracking to the body crate, in the form that a pose stream keeps.
 
-use echoform_body::{RawController, RawTracking, Unavailable};
+use echoform_body::{RawController, RawFace, RawTracking, Unavailable};
 use echoform_xr::{BodyStatus, ControllerKind, Input};
 
 pub(super) fn raw_tracking(input: &Input, time_s: f64) -> RawTracking {
@@ -30,6 +30,13 @@ pub(super) fn raw_tracking(input: &Input, time_s: f64) -> RawTracking {
         trackers: input.trackers,
         fb_body: input.body.joints().unwrap_or_default().iter().copied().collect(),
         fb_skeleton: input.body.skeleton().unwrap_or_default().iter().copied().collect(),
+        fb_face: input.face.map(|face| RawFace {
+            weights: face.weights,
+            eyes_follow: face.eyes_follow,
+            visemes: face.visemes,
+            ..RawFace::default()
+        }),
+        gaze: input.gaze,
         no_body: match input.body.status {
             BodyStatus::Active => None,
             BodyStatus::NoExtension => Some(Unavailable::NoExtension),

@@ -6,12 +6,12 @@ use std::thread::{Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
-use echoform_render::{DrawList, Gpu, Pipelines, Uploader};
-use echoform_xr::{ErrorKind, Host, Phase, Pose, Runtime};
+use echoform_render::{Backdrop, DrawList, Gpu, Pipelines, Uploader};
+use echoform_xr::{ErrorKind, FaceSensors, Host, Phase, Pose, Runtime};
 
 use super::link::Link;
 use super::wearer::Wearer;
-use super::{APPLICATION, Happening, Shell, Window, haptics, loading};
+use super::{APPLICATION, Happening, Shell, Window, face, haptics, loading};
 use crate::builder::Builder;
 use crate::files::home::Home;
 use crate::files::settings::Settings;
@@ -20,8 +20,6 @@ use crate::options::Options;
 use crate::scene;
 use crate::session::INTERRUPTED;
 
-/// Whole game states are built on the stack before they are boxed.
-const LOADING_STACK_BYTES: usize = 32 << 20;
 const RECONNECT_EVERY: Duration = Duration::from_secs(1);
 /// How long the runtime gets to walk the session down in order.
 const FAREWELL: Duration = Duration::from_secs(2);
@@ -81,6 +79,8 @@ struct Progress<'scope> {
     loader: Option<ScopedJoinHandle<'scope, Loaded>>,
     /// As they were on disk until the session has loaded, and then as it has them.
     settings: Settings,
+    /// The sensors whose permissions have been asked for.
+    asked: FaceSensors,
     last_head: Option<Pose>,
 }
 
@@ -90,7 +90,8 @@ impl<'a> Run<'a> {
         // The session reports a broken file as it loads.
         let settings = Settings::read(&home.settings_path()).unwrap_or_default();
         std::thread::scope(|scope| {
-            let (mut progress, mut link) = (Progress { home, loader: None, settings, last_head: None }, None);
+            let mut progress = Progress { home, loader: None, settings, asked: Default::default(), last_head: None };
+            let mut link = None;
             let played = self.sessions(scope, runtime, &mut link, &mut progress, shell);
             played.unwrap_or_else(|error| self.shared.fail(error));
             self.finish_loading(&mut progress).unwrap_or_else(|error| self.shared.fail(error));
@@ -124,7 +125,7 @@ impl<'a> Run<'a> {
                 let (options, builder, renderer) = (self.options, self.builder, &opened.renderer);
                 let graphics = (renderer.gpu().clone(), renderer.pipelines(), renderer.uploader().clone());
                 let earlier = lock(&self.shared.wearer).take();
-                let thread = std::thread::Builder::new().name("loading".into()).stack_size(LOADING_STACK_BYTES);
+                let thread = std::thread::Builder::new().name("loading".into());
                 progress.loader = Some(thread.spawn_scoped(scope, move || load(earlier, options, builder, graphics))?);
                 self.frames(link.insert(opened), progress, shell)
             });
@@ -185,6 +186,10 @@ impl<'a> Run<'a> {
                     }
                 }
             }
+            let sensors = face::sensors(&progress.settings);
+            if face::adds_a_sensor(std::mem::replace(&mut progress.asked, sensors), sensors) {
+                shell.ask_for(sensors);
+            }
             phase = link.session.poll()?;
             match phase {
                 Phase::Exit => break,
@@ -198,10 +203,12 @@ impl<'a> Run<'a> {
     fn frame(&self, link: &mut Link, progress: &mut Progress, list: &mut DrawList) -> Result<()> {
         let frame = link.session.begin_frame()?;
         progress.last_head = link.session.input().head.or(progress.last_head);
-        let mut pulses = [None; 2];
+        let (mut pulses, mut audience) = ([None; 2], None);
+        list.backdrop = if link.shows_room { Backdrop::Room } else { Backdrop::World };
         match &mut *lock(&self.shared.wearer) {
             Some(wearer) => {
                 pulses = wearer.frame(&frame, link, list)?;
+                audience = link.mirror_aspect.and_then(|aspect| wearer.audience(aspect));
                 // A slider that is being dragged would rebuild the swapchain in every frame.
                 if !wearer.is_clicking() && progress.settings != wearer.session.settings {
                     progress.settings.clone_from(&wearer.session.settings);
@@ -210,8 +217,8 @@ impl<'a> Run<'a> {
             None => loading::draw(&frame, link.session.input(), list),
         }
         haptics::play(&link.session, pulses);
-        if let Some(stats) = link.show(&frame, list)? {
-            lock(&self.shared.wearer).iter_mut().for_each(|wearer| wearer.drawn(&stats));
+        if let Some(stats) = link.show(&frame, list, audience)? {
+            lock(&self.shared.wearer).iter_mut().for_each(|wearer| wearer.drawn(&frame, &stats, link));
         }
         link.follow(&progress.settings)
     }

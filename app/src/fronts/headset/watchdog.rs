@@ -1,10 +1,12 @@
 //! Ends the program, with its files closed, when the runtime hangs and the run is meant to be over.
 
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use super::run::Shared;
+use crate::report;
 use crate::session::INTERRUPTED;
 
 const CHECK_EVERY: Duration = Duration::from_millis(100);
@@ -12,7 +14,7 @@ const CHECK_EVERY: Duration = Duration::from_millis(100);
 const PATIENCE_CHECKS: u32 = 50;
 
 /// Watches the frame loop until the other end of `running` is dropped.
-pub(super) fn watch(shared: &Shared, window_closed: &AtomicBool, running: &Receiver<()>) {
+pub(super) fn watch(shared: &Shared, window_closed: &AtomicBool, running: &Receiver<()>, home: &Path) {
     let (mut last_turn, mut silent_checks) = (0, 0);
     while running.recv_timeout(CHECK_EVERY) == Err(RecvTimeoutError::Timeout) {
         let turn = shared.turns.load(Relaxed);
@@ -22,6 +24,9 @@ pub(super) fn watch(shared: &Shared, window_closed: &AtomicBool, running: &Recei
             shared.close_files();
             let failure = shared.take_failure().inspect(|error| tracing::error!("echoform: {error:#}"));
             tracing::warn!("The OpenXR runtime does not answer. All files are closed; leaving without it.");
+            let cause =
+                failure.as_ref().map_or("the OpenXR runtime does not answer".into(), |error| format!("{error:#}"));
+            report::fatal(home, &cause);
             _exit(i32::from(failure.is_some() || INTERRUPTED.load(Relaxed)));
         }
     }

@@ -2,22 +2,24 @@
 
 use anyhow::Result;
 use echoform_assets::{Rigid, Side};
-use echoform_body::{Fusion, Status, Unavailable, stream};
-use echoform_render::{DrawList, Stats, Uploader};
+use echoform_body::{Emotion, Fusion, RawTracking, Status, Unavailable, stream};
+use echoform_render::{Backdrop, Camera, DrawList, Stats, Uploader};
 use echoform_sim::Command;
 use echoform_xr::{Frame, Input, StageKind};
 
 use super::controls::{self, Controls, Orders, Style};
 use super::haptics::{self, Pulse};
 use super::link::Link;
-use super::loading;
 use super::panel::{Panel, Stance};
 use super::raw::raw_tracking;
+use super::recent::Recent;
+use super::{face, loading};
 use crate::builder::Builder;
 use crate::files::settings::{Locomotion, MoveReference, Settings, Turning};
 use crate::fronts::screen::Screen;
 use crate::options::Options;
-use crate::scene::Shot;
+use crate::report;
+use crate::scene::{Audience, Shot};
 use crate::session::{Request, Session};
 use crate::sound::Sound;
 
@@ -28,13 +30,17 @@ pub(super) struct Wearer {
     pub session: Session,
     /// Lives on the session's GPU, so it goes with a lost session.
     screen: Option<Screen>,
+    audience: Audience,
     sound: Sound,
     fusion: Fusion,
     stream: Option<stream::Writer>,
+    recent: Recent,
     controls: Controls,
     panel: Panel,
     playing: bool,
     last_frame_s: f64,
+    /// The time from the frame before to this one.
+    dt_s: f32,
     described: Option<Description>,
 }
 
@@ -44,6 +50,7 @@ struct Description {
     status: Status,
     floor_is_guessed: bool,
     calibrating: bool,
+    face_obstacles: [Option<&'static str>; 2],
 }
 
 fn style(settings: &Settings) -> Style {
@@ -68,12 +75,15 @@ impl Wearer {
             panel: Panel::new(&builder.furniture),
             session,
             screen: None,
+            audience: Audience::new(options),
             sound: Sound::open(),
             fusion: Fusion::default(),
             stream: options.pose_stream.as_deref().map(stream::Writer::create).transpose()?,
+            recent: Recent::new(),
             controls: Controls::default(),
             playing: false,
             last_frame_s: 0.0,
+            dt_s: 0.0,
             described: None,
         })
     }
@@ -113,7 +123,8 @@ impl Wearer {
     /// Plays the frame, and fills the list if the frame is to be drawn. Gives what each hand should feel.
     pub fn frame(&mut self, frame: &Frame, link: &mut Link, list: &mut DrawList) -> Result<[Option<Pulse>; 2]> {
         let dt_s = (frame.time_s - self.last_frame_s).clamp(0.0, LONGEST_FRAME_S) as f32;
-        self.last_frame_s = frame.time_s;
+        (self.last_frame_s, self.dt_s) = (frame.time_s, dt_s);
+        link.refusal.take().into_iter().for_each(|refusal| self.session.notices.problem(refusal));
         let input = link.session.input();
         let rays = Side::BOTH.map(|side| controls::aim(input, side));
         let mut orders = Orders::default();
@@ -127,9 +138,12 @@ impl Wearer {
         } else {
             self.suspend();
         }
-        self.track(input, frame.time_s);
+        self.track(input, self.controls.emotion(), frame.time_s);
+        if let Some(with_tracking) = self.session.front.report.take() {
+            self.session.write_report(if with_tracking { self.recent.to_vec() } else { Vec::new() });
+        }
         if self.playing {
-            self.describe(&link.session);
+            self.describe(link);
         }
 
         let world_from_stage = self.session.game.world_from_viewer(self.session.view().fraction);
@@ -151,11 +165,23 @@ impl Wearer {
         screen.build(&mut self.session, &shot, &mut link.renderer, list)?;
         let stance = Stance { world_from_stage, head, rays, dt_s };
         self.panel.show(&mut self.session, &stance, &orders, &mut link.renderer, list)?;
+        screen.develop(&mut self.panel.menu.orders, &mut link.renderer, dt_s)?;
         Ok(pulses)
     }
 
-    pub fn drawn(&mut self, stats: &Stats) {
-        self.screen.iter_mut().for_each(|screen| screen.drawn(&mut self.session, stats));
+    /// How a mirror window of this shape should look on, unless it is to show what the player sees.
+    pub fn audience(&mut self, aspect: f32) -> Option<(Camera, Backdrop)> {
+        let view = self.session.view();
+        Some((self.audience.camera(view, aspect)?, self.audience.backdrop(view)))
+    }
+
+    pub fn drawn(&mut self, frame: &Frame, stats: &Stats, link: &mut Link) {
+        let Some(screen) = &mut self.screen else { return };
+        screen.drawn(&mut self.session, stats);
+        // The benchmark measures the whole picture.
+        let is_governed = self.session.settings.hold_frame_rate && screen.benchmark.is_none();
+        let load = stats.gpu_ms.map(|gpu_ms| gpu_ms / (frame.refresh_period_s * 1e3) as f32);
+        link.govern(load.filter(|_| is_governed), self.dt_s);
     }
 
     fn obey(&mut self, orders: &Orders) {
@@ -172,23 +198,27 @@ impl Wearer {
         orders.notice.into_iter().for_each(|notice| self.session.notices.say(notice));
     }
 
-    fn track(&mut self, input: &Input, time_s: f64) {
-        let mut raw = raw_tracking(input, time_s);
+    fn track(&mut self, input: &Input, expression: Option<Emotion>, time_s: f64) {
+        let mut raw = RawTracking { expression, ..raw_tracking(input, time_s) };
         if std::mem::take(&mut self.session.front.calibrate) && self.playing {
             raw.calibrate = true;
             self.session.command(Command::Calibrate);
             self.session.notices.say("Calibrated");
         }
+        self.session.complete(&mut raw);
         self.stream.iter_mut().for_each(|stream| stream.push(&raw));
         self.session.frame(&self.fusion.convert(&raw));
+        self.recent.push(raw);
     }
 
-    fn describe(&mut self, session: &echoform_xr::Session) {
+    fn describe(&mut self, link: &Link) {
+        let (session, sensors) = (&link.session, face::sensors(&self.session.settings));
         let body = &session.input().body;
         let now = Description {
             status: self.fusion.status(),
             floor_is_guessed: session.stage_kind() == StageKind::Local,
             calibrating: body.calibrating && body.joints().is_some(),
+            face_obstacles: face::obstacles(session.input().face_status, sensors, link.offered()),
         };
         let before = self.described.replace(now);
         if before == Some(now) {
@@ -196,12 +226,15 @@ impl Wearer {
         }
         let floor = if now.floor_is_guessed { "; the floor is a guess until the room is set up" } else { "" };
         let calibrating = if now.calibrating { "; the headset is measuring you, so stand upright" } else { "" };
-        self.session.front.tracking_status = format!("{}{floor}{calibrating}", now.status);
+        let face: String = now.face_obstacles.iter().flatten().map(|obstacle| format!("; {obstacle}")).collect();
+        self.session.front.tracking_status = format!("{}{floor}{calibrating}{face}", now.status);
+        report::note("Tracking", &self.session.front.tracking_status);
         // Only a new source, or something that the player can put right, is worth a notice. Hands come and go.
-        let wants_help =
-            |it: Status| it.uncalibrated_trackers > 0 || it.no_body == Some(Unavailable::PermissionRefused);
-        let gist = |it: Status| (it.source, wants_help(it));
-        if before.map_or(!wants_help(now.status), |before| gist(before.status) == gist(now.status)) {
+        let wants_help = |Description { status, .. }| {
+            status.uncalibrated_trackers > 0 || status.no_body == Some(Unavailable::PermissionRefused)
+        };
+        let gist = |it: Description| (it.status.source, wants_help(it), it.face_obstacles);
+        if before.map_or(!wants_help(now) && face.is_empty(), |before| gist(before) == gist(now)) {
             tracing::info!("Tracking: {}", self.session.front.tracking_status);
         } else {
             self.session.notices.say(format_args!("Tracking: {}", self.session.front.tracking_status));

@@ -1,8 +1,10 @@
 //! What each kind of controller, and a bare hand, means by its buttons. docs/controls.md has the same as a table.
 
 use echoform_assets::Side;
-use echoform_xr::{Controller, ControllerKind, Hand, Input};
+use echoform_xr::{Controller, ControllerKind, Hand, Input, Pose};
 use glam::Vec2;
+
+use super::emotions::Emotions;
 
 /// A stick pushed this far forward starts a teleport, which lasts until it is back within `STICK_RESTING`.
 const STICK_PUSHED: f32 = 0.7;
@@ -11,6 +13,13 @@ const STICK_RESTING: f32 = 0.3;
 const PAD_MIDDLE: f32 = 0.4;
 /// A shorter pinch is a slip of the fingers, not a teleport.
 const TELEPORT_PINCH_S: f32 = 0.25;
+/// A bare hand must close this much further than a grip, and so lets go as soon as it starts to open.
+const BARE_GRIP_SLACK: f32 = 0.15;
+/// A hand that is closed further than this is not pinching, however near its thumb is to its index finger.
+const FIST: f32 = 0.7;
+/// A fist that closes this far above the eyes calls an axe. No guard is held so high.
+const CALLS_ABOVE_M: f32 = 0.1;
+const WRIST: usize = 1;
 
 /// A button, by its meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +51,22 @@ impl Buttons {
     }
 }
 
+/// How far a hand is closed, and what its closing means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Squeeze {
+    pub amount: f32,
+    /// With nothing in reach, it calls an axe.
+    pub calls: bool,
+    /// It is a button, which the player may have set to toggle.
+    pub is_button: bool,
+}
+
+impl Squeeze {
+    fn button(amount: f32) -> Option<Squeeze> {
+        Some(Squeeze { amount, calls: true, is_button: true })
+    }
+}
+
 /// What the player's hands ask for in one frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Wishes {
@@ -51,14 +76,14 @@ pub struct Wishes {
     /// From -1 to 1; positive is to the right.
     pub turn: f32,
     /// How far each hand is closed, if that is known.
-    pub grips: [Option<f32>; 2],
+    pub grips: [Option<Squeeze>; 2],
     /// The hand that works the menu, which it goes on doing while it drags off the edge.
     pub pointing: Option<Side>,
     /// The hand that aims a thrust or a teleport.
     pub aiming: Side,
     /// The hand that was aiming a teleport is gone, so letting go must not count.
     pub interrupted: bool,
-    /// The simple controller's select button has just been given this meaning.
+    /// What has just been chosen: a meaning for the simple controller's select button, or a preset for the face.
     pub chosen: Option<&'static str>,
 }
 
@@ -114,6 +139,7 @@ pub struct Layout {
     hands: [HandState; 2],
     pointing: Option<Side>,
     choice: usize,
+    pub emotions: Emotions,
 }
 
 /// The joints of a hand that holds no controller.
@@ -135,7 +161,13 @@ impl Layout {
         };
         for side in [context.main.other(), context.main] {
             match (bare_hand(input, side), &input.controllers[side as usize]) {
-                (Some(hand), _) => self.read_hand(hand, side, context, &mut wishes),
+                (Some(hand), _) => self.read_hand(hand, input.head, side, context, &mut wishes),
+                (None, Some(held)) if side == context.main => {
+                    let on_panel = context.on_panel[side as usize];
+                    let controller;
+                    (controller, wishes.chosen) = self.emotions.read(*held, on_panel);
+                    self.read_controller(&controller, side, context, &mut wishes);
+                }
                 (None, Some(controller)) => self.read_controller(controller, side, context, &mut wishes),
                 (None, None) => wishes.interrupted |= std::mem::take(&mut self.hands[side as usize]).teleporting,
             }
@@ -163,13 +195,17 @@ impl Layout {
         hand.selecting && !hand.clicking
     }
 
-    fn read_hand(&mut self, hand: &Hand, side: Side, context: &Context, wishes: &mut Wishes) {
-        let pointing = hand.aim.is_some() && !hand.palm_to_face;
+    fn read_hand(&mut self, hand: &Hand, head: Option<Pose>, side: Side, context: &Context, wishes: &mut Wishes) {
+        // A fist for punching takes only what is in reach.
+        let calls = head.is_some_and(|head| hand.joints[WRIST][1] > head[1] + CALLS_ABOVE_M);
+        wishes.grips[side as usize] = Some(Squeeze { amount: hand.grasp - BARE_GRIP_SLACK, calls, is_button: false });
+        let is_fist = hand.grasp > FIST;
+        let pointing = hand.aim.is_some() && !hand.palm_to_face && !is_fist;
         let pinching = self.select(side, if pointing { hand.pinch } else { 0.0 }, context);
         let state = &mut self.hands[side as usize];
         wishes.interrupted |= state.teleporting && !pointing;
         state.teleporting = pinching && state.selected_s >= TELEPORT_PINCH_S;
-        wishes.held.add(Button::Menu, hand.menu);
+        wishes.held.add(Button::Menu, hand.menu && !is_fist);
     }
 
     fn read_controller(&mut self, controller: &Controller, side: Side, context: &Context, wishes: &mut Wishes) {
@@ -179,7 +215,7 @@ impl Layout {
             ControllerKind::Vive => self.read_wand(controller, side, context, wishes),
             _ => self.read_sticks(controller, side, context, wishes),
         }
-        wishes.grips[side as usize] = Some(controller.squeeze);
+        wishes.grips[side as usize] = Squeeze::button(controller.squeeze);
     }
 
     /// The triggers only click, because a performer who makes a fist pulls them.
@@ -244,7 +280,7 @@ impl Layout {
         hand.teleporting = false;
         if side != context.main {
             wishes.held.add(Button::Menu, controller.menu);
-            wishes.grips[context.main as usize] = Some(f32::from(held));
+            wishes.grips[context.main as usize] = Squeeze::button(f32::from(held));
             return;
         }
         if menu_went_down && !held {

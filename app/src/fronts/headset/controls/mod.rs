@@ -1,14 +1,16 @@
 //! Turns what the hands ask for into the game's commands: edges, dead zones, snap turns, taps and holds.
 
+mod emotions;
 mod layout;
 
 use arrayvec::ArrayVec;
 use echoform_assets::{Rigid, Side};
+use echoform_body::Emotion;
 use echoform_sim::{Action, Command};
 use echoform_xr::Input;
 use glam::Vec2;
 
-use self::layout::{Button, Buttons, Context, Layout, bare_hand};
+use self::layout::{Button, Buttons, Context, Layout, Squeeze, bare_hand};
 
 /// Worn sticks rest this far from the middle.
 const DEAD_ZONE: f32 = 0.15;
@@ -96,6 +98,11 @@ impl Controls {
         Command::Cancel
     }
 
+    /// The preset that the player has chosen for their face.
+    pub fn emotion(&self) -> Option<Emotion> {
+        self.layout.emotions.held
+    }
+
     pub fn update(&mut self, input: &Input, style: &Style, on_panel: [bool; 2], dt_s: f32) -> Orders {
         let main = if style.left_handed { Side::Left } else { Side::Right };
         let wishes = self.layout.read(input, &Context { main, teleport_only: style.teleport_only, on_panel, dt_s });
@@ -129,8 +136,10 @@ impl Controls {
             }
         }
         // A hand that is not sensed keeps its hold, or a flat battery would throw the axe.
-        for (side, amount) in Side::BOTH.into_iter().zip(wishes.grips) {
-            orders.commands.extend(amount.and_then(|it| self.grips[side as usize].update(side, it, style.toggle_grip)));
+        for (side, squeeze) in Side::BOTH.into_iter().zip(wishes.grips) {
+            orders
+                .commands
+                .extend(squeeze.and_then(|it| self.grips[side as usize].update(side, it, style.toggle_grip)));
         }
 
         let was_long = self.keep_held_s >= HOLD_TO_RECORD_S;
@@ -160,16 +169,17 @@ impl Controls {
 }
 
 impl Grip {
-    fn update(&mut self, side: Side, amount: f32, toggles: bool) -> Option<Command> {
-        let squeezed = amount > if self.squeezed { GRIP_OPENS } else { GRIP_CLOSES };
+    fn update(&mut self, side: Side, squeeze: Squeeze, toggles: bool) -> Option<Command> {
+        let squeezed = squeeze.amount > if self.squeezed { GRIP_OPENS } else { GRIP_CLOSES };
         if std::mem::replace(&mut self.squeezed, squeezed) == squeezed {
             return None;
         }
         if squeezed {
             self.opening = std::mem::replace(&mut self.closed, true);
-            return (!self.opening).then_some(Command::Press(Action::grip(side)));
+            let close = if squeeze.calls { Command::Press(Action::grip(side)) } else { Command::Grasp(side) };
+            return (!self.opening).then_some(close);
         }
-        self.closed = toggles && !self.opening;
+        self.closed = toggles && squeeze.is_button && !self.opening;
         (!self.closed).then_some(Command::Release(Action::grip(side)))
     }
 }

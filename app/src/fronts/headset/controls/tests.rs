@@ -33,7 +33,9 @@ impl Player {
             deeds.extend(orders.commands.iter().filter_map(|command| match command {
                 Command::Move(stick) if stick.y > 0.9 => Some("walk".into()),
                 Command::Turn { degrees } => Some(format!("turn {degrees}")),
-                Command::Press(_) | Command::Release(_) | Command::Cancel => Some(format!("{command:?}")),
+                Command::Press(_) | Command::Grasp(_) | Command::Release(_) | Command::Cancel => {
+                    Some(format!("{command:?}"))
+                }
                 _ => None,
             }));
             let others = [orders.keep, orders.toggle_recording, orders.toggle_menu, orders.clicking];
@@ -201,4 +203,44 @@ fn a_hand_that_vanishes_cancels_its_teleport() {
     player.pinch(1.0, 5);
     (player.input.hands[1], player.input.controllers[1]) = (None, None);
     assert_eq!(player.wait(2), ["Cancel"]);
+}
+
+#[test]
+fn a_bare_fist_grasps_calls_only_from_above_the_head_and_never_teleports() {
+    let mut player = Player::with(ControllerKind::Touch);
+    player.style.toggle_grip = true;
+    player.input.head = Some([0.0, 1.6, 0.0, 0.0, 0.0, 0.0, 1.0]);
+    let mut close = |grasp, height_m| {
+        let joints = [[0.0, height_m, 0.0, 0.0, 0.0, 0.0, 1.0]; 26];
+        // A fist brings the thumb to the index finger.
+        player.input.hands[1] = Some(Hand { aim: Some(AIM), joints, grasp, pinch: grasp, ..Hand::default() });
+        player.wait(5)
+    };
+    assert_eq!(close(1.0, 1.5), ["Grasp(Right)"]);
+    assert_eq!(close(1.0, 1.9), [""; 0], "an uppercut calls nothing");
+    assert_eq!(close(0.5, 1.9), ["Release(GripRight)"]);
+    assert_eq!(close(1.0, 1.9), ["Press(GripRight)"]);
+}
+
+#[test]
+fn the_trigger_turns_the_stick_into_the_faces_presets_unless_the_hand_is_a_fist() {
+    use Emotion::*;
+    for kind in [ControllerKind::Touch, ControllerKind::Vive] {
+        let mut player = Player::with(kind);
+        player.hand(Side::Right).trigger = 1.0;
+        player.wait(1);
+        let (up, down, left, right) = ([0.0, 1.0], [0.0, -1.0], [-1.0, 0.0], [1.0, 0.0]);
+        let sticks = [up, down, left, [0.0; 2], right, right];
+        for (stick, held) in
+            sticks.into_iter().zip([Some(Happy), Some(Sad), Some(Angry), Some(Relaxed), Some(Surprised), None])
+        {
+            let click = kind == ControllerKind::Vive || stick == [0.0; 2];
+            assert_eq!(player.tap(Side::Right, 3, |it| (it.stick, it.stick_click) = (stick, click)), [""; 0]);
+            assert_eq!(player.controls.emotion(), held);
+        }
+        player.hand(Side::Right).squeeze = 1.0;
+        player.wait(1);
+        let click = kind == ControllerKind::Vive;
+        assert_eq!(player.tap(Side::Right, 1, |it| (it.stick, it.stick_click) = (right, click)), ["turn 30"]);
+    }
 }
