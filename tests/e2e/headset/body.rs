@@ -1,6 +1,6 @@
 //! Each source of tracking reaches the avatar, and the changes between them do not show.
 
-use echoform_assets::{Bone, Proportions, read_motion};
+use echoform_assets::{Bone, Proportions, Side, read_motion};
 use echoform_tests::Row;
 use echoform_xr_layer::{BODY, BodyFault, META, SkeletonForm, TRACKERS};
 
@@ -103,6 +103,24 @@ fn a_quest_3s_84_joints_drive_the_avatar_through_every_fault_and_replay_the_same
         let joints = replay.sample(replay.duration_s() - 0.4).pose.joints(&replay.proportions);
         let bones = joints.iter().map(|(bone, joint)| (bone.name().to_owned(), joint.position)).collect();
         assert_follows(&Row { bones, ..headset.latest() }, &whole, 8.0);
+    });
+}
+
+#[test]
+fn every_limb_hand_and_finger_is_within_three_degrees_even_with_no_skeleton() {
+    let fingers = Side::BOTH.into_iter().flat_map(Bone::fingers);
+    let fingers = Vec::from_iter(fingers.flat_map(|[base, middle, end]| [[base, middle], [middle, end]]));
+    with_monado(|| {
+        for form in [SkeletonForm::Absolute, SkeletonForm::Missing] {
+            let mut headset = Headset::new(&[&[BODY][..], &META].concat());
+            headset.situation.skeleton = form;
+            Stance::Kick.take_up(&mut headset);
+            start(&mut headset, &[]);
+            assert_follows(&headset.settle(1.0), &[&ARMS, &RAISED_LEG[..2], &[HANDS[0], HANDS[2]], &fingers], 3.0);
+            let complaints = headset.output().matches("xrGetBodySkeletonFB failed").count();
+            assert_eq!(complaints, usize::from(form == SkeletonForm::Missing));
+            headset.quit();
+        }
     });
 }
 

@@ -1,22 +1,24 @@
 //! Scripted controllers and bare hands play the game and work the menu.
 
-use echoform_assets::{Rigid, take};
+use std::f32::consts::{FRAC_PI_2, TAU};
+
+use echoform_assets::{Bone, Rigid, Side, Take, TakeFrame, take};
 use echoform_tests::RemoteController;
 use echoform_xr_layer::{BODY, META};
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
 use super::monado::{Headset, with_monado};
-use super::{Stance, settings, start};
+use super::{Stance, perform, settings, start};
 
-const LEFT: usize = 0;
-const RIGHT: usize = 1;
+pub const LEFT: usize = 0;
+pub const RIGHT: usize = 1;
 /// The menu as it opens for eyes that look along -Z: its middle from the eyes, and its size.
 const MENU_OFFSET_M: Vec3 = Vec3::new(0.0, -0.18, -1.2);
 const MENU_POINTS: Vec2 = Vec2::new(1120.0, 700.0);
 const METRES_PER_POINT: f32 = 1.3 / 1120.0;
 
 /// Presses something on one controller, and lets it go.
-fn tap(headset: &mut Headset, side: usize, press: impl FnOnce(&mut RemoteController)) {
+pub fn tap(headset: &mut Headset, side: usize, press: impl FnOnce(&mut RemoteController)) {
     let resting = headset.remote.controllers[side];
     press(&mut headset.remote.controllers[side]);
     headset.apply();
@@ -48,6 +50,15 @@ fn click(headset: &mut Headset, side: usize, name: &str, across: f32) {
     pose.rotation = Quat::from_rotation_arc(Vec3::NEG_Z, (target - pose.position).normalize());
     headset.settle(0.15);
     tap(headset, side, |it| it.trigger = 1.0);
+}
+
+/// Opens the menu, clicks the middle of each of these in turn, and closes it.
+pub fn choose(headset: &mut Headset, names: &[&str]) {
+    let resting = headset.remote.controllers[RIGHT];
+    tap(headset, LEFT, |it| it.pad_force = 1.0);
+    names.iter().chain(&["Close"]).for_each(|name| click(headset, RIGHT, name, 0.5));
+    headset.wait_for("the menu closes", |headset| menu_controls(headset).is_empty());
+    headset.remote.controllers[RIGHT] = resting;
 }
 
 #[test]
@@ -238,6 +249,51 @@ fn a_bare_hand_that_goes_out_of_sight_calls_its_teleport_off() {
             headset.settle(0.3);
             assert_eq!(headset.events("teleport"), teleports);
         }
+        headset.quit();
+    });
+}
+
+/// Has the performer stand with the right arm straight, at each of these angles above ahead in turn, twenty a second.
+fn swing_arm(headset: &mut Headset, angles_rad: &[f32], is_fist: bool) {
+    let frame = |&angle_rad: &f32| {
+        let mut pose = Stance::T.pose();
+        pose.local[Bone::RightUpperArm] = Quat::from_rotation_x(angle_rad) * Quat::from_rotation_y(FRAC_PI_2);
+        let curl = Quat::from_rotation_z(if is_fist { -1.3 } else { -0.2 });
+        Bone::fingers(Side::Right)[1..].as_flattened().iter().for_each(|&bone| pose.local[bone] = curl);
+        TakeFrame { pose, ..TakeFrame::default() }
+    };
+    perform(headset, Take { fps: 20.0, frames: angles_rad.iter().map(frame).collect(), ..Take::default() });
+    headset.apply();
+}
+
+#[test]
+fn a_bare_fist_calls_an_axe_from_overhead_and_throws_it_by_opening() {
+    with_monado(|| {
+        let mut headset = Headset::new(&[]);
+        Stance::T.take_up(&mut headset);
+        // However slowly the frames come, the arm moves only a little between two.
+        (headset.situation.bare_hands, headset.situation.longest_frame_s) = (true, Some(0.02));
+        start(&mut headset, &[]);
+        for is_fist in [false, true, false] {
+            swing_arm(&mut headset, &[0.0], is_fist);
+            headset.settle(0.1);
+        }
+        assert_eq!(headset.events("catch"), 0, "a fist for punching calls nothing");
+        swing_arm(&mut headset, &[FRAC_PI_2], false);
+        swing_arm(&mut headset, &[FRAC_PI_2], true);
+        wait_for_event(&mut headset, "catch");
+
+        // Two turns a second, so that the hand is fast whichever frame sees it open.
+        let circle = Vec::from_iter((0..=10).map(|step| step as f32 * -TAU / 10.0));
+        swing_arm(&mut headset, &circle, true);
+        headset.settle(0.4);
+        assert_eq!(headset.events("throw"), 0, "the axe stays in the fist");
+        swing_arm(&mut headset, &circle, false);
+        wait_for_event(&mut headset, "throw");
+        headset.situation.longest_frame_s = None;
+        headset.apply();
+        wait_for_event(&mut headset, "impact");
+        assert_eq!(headset.events("teleport"), 0, "a fist is no pinch");
         headset.quit();
     });
 }

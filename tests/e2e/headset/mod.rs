@@ -2,7 +2,10 @@
 
 mod body;
 mod controllers;
+mod face;
 mod monado;
+mod picture;
+mod report;
 mod session;
 
 use echoform_assets::{BodyPose, Bone, Proportions, Rigid, Side, Take, TakeFrame, take};
@@ -73,11 +76,16 @@ impl Stance {
 
     fn take_up_at(self, headset: &mut Headset, place: Rigid) {
         let frames = vec![TakeFrame { pose: self.pose().transformed(place), ..TakeFrame::default() }];
-        let path = headset.product.path(&format!("performer-{}.take", headset.situation.stamp));
-        take::write(&path, &Take { fps: 1.0, frames, ..Take::default() }).unwrap();
-        headset.situation.motion = Some(path);
-        headset.publish();
+        perform(headset, Take { fps: 1.0, frames, ..Take::default() });
     }
+}
+
+/// Has the layer's performer repeat this motion.
+fn perform(headset: &mut Headset, motion: Take) {
+    let path = headset.product.path(&format!("performer-{}.take", headset.situation.stamp));
+    take::write(&path, &motion).unwrap();
+    headset.situation.motion = Some(path);
+    headset.publish();
 }
 
 /// Starts playing on the bare floor.

@@ -54,8 +54,8 @@ impl Headset {
         let library = std::env::current_exe().expect("a test has a path").with_file_name("libechoform_xr_layer.so");
         product.write("layer/manifest/layer.json", layer::manifest(&library, extensions));
         // Validation goes first, to see the program's own calls, unless it is too old to know the extensions.
-        let order =
-            if extensions.contains(&layer::META[0]) { [layer::NAME, VALIDATION] } else { [VALIDATION, layer::NAME] };
+        let is_too_old = extensions.contains(&layer::META[0]) || extensions.contains(&layer::FACE[1]);
+        let order = if is_too_old { [layer::NAME, VALIDATION] } else { [VALIDATION, layer::NAME] };
         let (situation, remote) = (Situation::default(), Remote::connect());
         Headset { running: None, product, situation, remote, layers: order.join(":") }
     }
@@ -139,6 +139,13 @@ impl Headset {
     /// How many of the calls that the layer has logged start with this text.
     pub fn calls(&self, start: &str) -> usize {
         self.text(&format!("layer/{}", layer::CALLS_FILE)).lines().filter(|line| line.starts_with(start)).count()
+    }
+
+    /// What the newest frame was made of, as the layer describes it.
+    pub fn composition(&self) -> String {
+        let calls = self.text(&format!("layer/{}", layer::CALLS_FILE));
+        let mut whole_lines = calls.rsplit('\n').skip(1);
+        whole_lines.find_map(|line| line.split_once(" layers: ")).expect("a frame has ended").1.to_owned()
     }
 
     /// How many steps the trace has.

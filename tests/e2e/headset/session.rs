@@ -74,6 +74,21 @@ fn a_tracked_picture_shows_in_the_headset_and_the_mirror_while_a_file_is_slow_to
 }
 
 #[test]
+fn the_mirror_can_show_an_audience_the_avatar_on_a_key_colour() {
+    with_monado(|| {
+        let mut headset = Headset::new(&[]);
+        prepare(&headset);
+        headset.start(&["--level", "floor.gltf", "--size", "96x54", "--audience", "front", "--background", "green"]);
+        let is_green = |pixel: &[u8; 4]| pixel[..3] == [0, 255, 0];
+        headset.wait_for("the mirror is keyed", |_| mirror_pixels().first().is_some_and(is_green));
+        headset.settle(0.2);
+        let green = mirror_pixels().into_iter().filter(is_green).count();
+        assert!((96 * 54 / 2..96 * 54 - 50).contains(&green), "{green} pixels are green");
+        headset.quit();
+    });
+}
+
+#[test]
 fn neither_a_recentre_nor_a_change_of_space_moves_the_player_or_the_take() {
     with_monado(|| {
         let mut headset = Headset::new(&[BODY]);

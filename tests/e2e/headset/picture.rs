@@ -1,0 +1,91 @@
+//! What reaches the compositor: how much the governor lets be drawn, and the room behind it.
+
+use echoform_xr_layer::{PASSTHROUGH, PERFORMANCE, PICTURE_FILE};
+use glam::Quat;
+
+use super::controllers::choose;
+use super::monado::{Headset, with_monado};
+use super::{settings, start};
+
+/// The width of the picture in the newest frame.
+fn width_px(headset: &Headset) -> f32 {
+    headset.composition().rsplit([' ', 'x']).nth(1).and_then(|width| width.parse().ok()).unwrap_or(0.0)
+}
+
+#[test]
+fn the_governor_shrinks_the_picture_for_a_slow_gpu_and_gives_it_back() {
+    with_monado(|| {
+        let mut headset = Headset::new(&[PERFORMANCE]);
+        start(&mut headset, &[]);
+        for level in ["set level CPU SUSTAINED_HIGH", "set level GPU SUSTAINED_HIGH"] {
+            assert_eq!(headset.calls(level), 1, "{level}");
+        }
+        let wait_for_width = |headset: &mut Headset, rate_hz, share: f32| {
+            headset.situation.refresh_rate_hz = Some(rate_hz);
+            headset.apply();
+            // The image is a quarter of a tenth of Monado's 960.
+            headset.wait_for("the picture changes size", |headset| (width_px(headset) - 24.0 * share).abs() < 1.0);
+        };
+        // No GPU draws in ten microseconds, and any does in a minute.
+        wait_for_width(&mut headset, 100_000.0, 0.7);
+        wait_for_width(&mut headset, 1.0 / 60.0, 1.0);
+        wait_for_width(&mut headset, 100_000.0, 0.7);
+
+        choose(&mut headset, &["Settings", "Hold the frame rate"]);
+        headset.apply();
+        assert_eq!(width_px(&headset), 24.0);
+        headset.quit();
+    });
+}
+
+/// The shares of the left eye's pixels that are wholly clear, and wholly opaque.
+fn clear_and_opaque(headset: &Headset) -> [f32; 2] {
+    let bytes = std::fs::read(headset.product.path("layer").join(PICTURE_FILE)).unwrap();
+    let pixels = bytes.as_chunks::<4>().0;
+    let share = |is_one: fn(&&[u8; 4]) -> bool| pixels.iter().filter(is_one).count() as f32 / pixels.len() as f32;
+    [share(|&&pixel| pixel == [0; 4]), share(|pixel| pixel[3] == 255)]
+}
+
+#[test]
+fn the_room_shows_through_the_picture_by_a_layer_or_by_the_blend_mode() {
+    let routes = [
+        (&[PASSTHROUGH][..], false, "OPAQUE, room, see-through picture 24x27"),
+        (&[], true, "ALPHA_BLEND, see-through picture 24x27"),
+    ];
+    with_monado(|| {
+        for (extensions, alpha_blend, composition) in routes {
+            let mut headset = Headset::new(extensions);
+            (headset.situation.alpha_blend, headset.situation.photographs) = (alpha_blend, true);
+            settings(&headset, serde_json::json!({"passthrough": true, "hold_frame_rate": false}));
+            let ahead = std::mem::replace(&mut headset.remote.head.rotation, Quat::from_rotation_x(-1.2));
+            start(&mut headset, &[]);
+            headset.settle(0.3);
+            assert_eq!(headset.composition(), composition);
+            let [clear, opaque] = clear_and_opaque(&headset);
+            assert!(clear > 0.4, "the floor is left out, but only {clear} of the picture is clear");
+            assert!(opaque > 0.01, "the player sees their body, but only {opaque} of the picture is opaque");
+
+            headset.remote.head.rotation = ahead;
+            choose(&mut headset, &["Studio", "Show my room"]);
+            headset.apply();
+            assert_eq!(headset.composition(), "OPAQUE, picture 24x27");
+            assert_eq!(clear_and_opaque(&headset)[0], 0.0);
+            assert_eq!(headset.calls("destroy passthrough"), 2 * extensions.len());
+            headset.quit();
+        }
+    });
+}
+
+#[test]
+fn a_runtime_without_passthrough_says_so_and_keeps_the_world() {
+    with_monado(|| {
+        let mut headset = Headset::new(&[]);
+        headset.situation.photographs = true;
+        settings(&headset, serde_json::json!({"passthrough": true, "hold_frame_rate": false}));
+        start(&mut headset, &[]);
+        assert!(headset.output().contains("Your room cannot be shown"), "{}", headset.output());
+        assert_eq!(headset.composition(), "OPAQUE, picture 24x27");
+        assert_eq!(clear_and_opaque(&headset)[0], 0.0);
+        headset.quit();
+    });
+}
