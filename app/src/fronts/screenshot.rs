@@ -33,7 +33,8 @@ pub(crate) struct Photographer {
 impl Photographer {
     pub fn new(view: View<'_>, options: &Options, builder: &Builder) -> anyhow::Result<Photographer> {
         let renderer = scene::renderer(&Gpu::new(&GpuOptions::default())?, view.home, view.settings)?;
-        let screen = Screen::new(renderer.uploader(), view, builder)?;
+        let mut screen = Screen::new(renderer.uploader(), view, builder)?;
+        screen.painter.wait_for_light(view);
         let (view, [width, height]) = (options.view(), options.size_px());
         let size = [if view == Viewpoint::Stereo { width / 2 } else { width }, height];
         // Mesa's software driver, before version 23, loses clipped triangles from a multiview pass's second eye.

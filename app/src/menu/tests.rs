@@ -1,5 +1,7 @@
 //! Clicks through the menu with no window, as a pointer on the panel would.
 
+mod takes;
+
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 

@@ -72,6 +72,7 @@ impl Session {
         if recorded.follows_cut {
             recorder.mark(CUT_MARKER);
         }
+        recorder.attach(recorded.face, recorded.seen, self.game.recorded_props());
         if waits {
             recorder.push_waiting(&recorded.frame, &recorded.proportions)
         } else {
