@@ -73,6 +73,8 @@ pub struct Keyframe {
     pub weights: Vec<Vec<f32>>,
     /// Where each prop is in the stage, by the number that [`Glb::add_prop`] gave. `None`, or no entry, hides it.
     pub props: Vec<Option<Rigid>>,
+    /// Whether `locals` include what springs and constraints do.
+    pub is_baked: bool,
     #[doc(hidden)]
     pub _more: (),
 }
@@ -106,15 +108,14 @@ pub struct Glb<'a> {
     props: Vec<(usize, Rigid)>,
     animation: Option<Timing>,
     tracks: Vec<(usize, Source, Track)>,
-    is_keyed: Vec<bool>,
+    is_baked: bool,
 }
 
 impl<'a> Glb<'a> {
     /// Starts a file of an avatar. Keys wait in an unnamed file in `scratch_folder` once there are many.
     pub fn new(avatar: &'a Avatar, scratch_folder: &Path) -> Result<Glb<'a>> {
         let (document, placed) = start(&avatar.model, &[], Some(top(avatar)), Some(scratch_folder))?;
-        let is_keyed = vec![false; avatar.model.nodes.len()];
-        Ok(Glb { avatar, document, placed, props: Vec::new(), animation: None, tracks: Vec::new(), is_keyed })
+        Ok(Glb { avatar, document, placed, props: Vec::new(), animation: None, tracks: Vec::new(), is_baked: false })
     }
 
     /// Adds a root node that carries `model`, and gives its place in [`Keyframe::props`]. Add every prop before the
@@ -181,6 +182,7 @@ impl<'a> Glb<'a> {
             }?;
         }
         timing.frame_count += 1;
+        self.is_baked |= frame.is_baked;
         Ok(())
     }
 
@@ -188,24 +190,17 @@ impl<'a> Glb<'a> {
     pub fn finish(mut self, out: &mut dyn Write) -> Result<Vec<String>> {
         self.end()?;
         self.document.write(out)?;
-        Ok(left_out(&self.avatar.model, &self.is_keyed))
+        Ok(left_out(&self.avatar.model, self.is_baked))
     }
 
     fn end(&mut self) -> Result<()> {
         let Some(timing) = self.animation.take() else { return Ok(()) };
-        for (node, source, track) in &self.tracks {
-            if matches!(source, Source::Node(Property::Rotation)) && track.varies() {
-                self.is_keyed[*node] = true;
-            }
-        }
         timing.write(self.tracks.drain(..).map(|(node, _, track)| (node, track)), &mut self.document)
     }
 }
 
-fn left_out(model: &Model, is_keyed: &[bool]) -> Vec<String> {
-    let joints = || model.springs.iter().flat_map(|spring| &spring.joints).map(|joint| joint.node);
-    let followers = || joints().chain(model.constraints.iter().map(|constraint| constraint.node));
-    let is_unbaked = followers().next().is_some() && !followers().any(|node| is_keyed[node]);
+fn left_out(model: &Model, is_baked: bool) -> Vec<String> {
+    let is_unbaked = !is_baked && model.springs.len() + model.constraints.len() > 0;
     let changes_materials = model.expressions.iter().any(|it| !it.colors.is_empty() || !it.textures.is_empty());
     let omissions = [
         (!model.clips.is_empty(), "the avatar's own animations are left out"),

@@ -198,4 +198,8 @@ fn a_glb_says_what_it_leaves_out() {
     for word in ["animations", "toon", "baked"] {
         assert!(warnings.contains(word), "{word} is not in: {warnings}");
     }
+    let mut glb = Glb::new(&doll, "".as_ref()).unwrap();
+    glb.begin("still", 60.0, &[]).unwrap();
+    glb.push(&Keyframe { is_baked: true, ..Keyframe::rest(&doll.model) }).unwrap();
+    assert!(!glb.finish(&mut Vec::new()).unwrap().join("\n").contains("baked"));
 }

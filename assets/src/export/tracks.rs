@@ -45,10 +45,6 @@ impl Track {
         if self.varies { self.keep(key, document) } else { Ok(()) }
     }
 
-    pub fn varies(&self) -> bool {
-        self.varies
-    }
-
     /// Whether it would be written.
     pub fn matters(&self) -> bool {
         self.count > 0 && (self.varies || self.rest.as_ref() != Some(&self.first))

@@ -28,7 +28,8 @@ impl Keyer {
         let puppetry = Puppetry::new(avatar);
         let followers = puppetry.springs.joint_nodes().chain(puppetry.constraints.nodes()).filter(|_| bake);
         let locals = Locals::new(&puppetry.retarget, puppetry.gaze.eye_nodes().chain(followers));
-        let keyframe = Keyframe { locals: locals.at_rest(&puppetry.retarget), ..Keyframe::rest(&avatar.model) };
+        let keyframe =
+            Keyframe { locals: locals.at_rest(&puppetry.retarget), is_baked: bake, ..Keyframe::rest(&avatar.model) };
         let mut puppet = Puppet::new(puppetry.into());
         let dt_s = (1.0 / fps) as f32;
         puppet.swing.is_in_step = (dt_s / STEP_S - (dt_s / STEP_S).round()).abs() < 1e-6;
