@@ -33,11 +33,13 @@ mod fireball;
 mod game;
 mod level;
 mod movement;
+mod nav;
 mod player;
 mod prop;
 mod push;
 mod routine;
 mod schedule;
+mod spawner;
 mod state;
 mod step;
 mod survey;
@@ -52,19 +54,20 @@ pub use axe::{Axe, AxeMotion, MAX_AXES};
 pub use capsule::{CapsuleMove, move_capsule};
 pub use collision::{Collision, Hit, Overlap, Shape};
 pub use command::{Action, Command};
-pub use enemy::{Enemy, MAX_ENEMIES};
+pub use enemy::{Enemy, EnemyLine, MAX_ENEMIES, Poser};
 pub use entity::{Component, Entities, Id};
 pub use event::{Event, EventKind};
 pub use extension::{Extensions, Play};
 pub use figure::Figure;
 pub use fireball::Fireball;
-pub use game::{Cast, Game, HISTORY_TICKS, Playback, Poser, Recorded, Recording, Save};
+pub use game::{Cast, Game, HISTORY_TICKS, Playback, Recorded, Recording, Save};
 pub use hecs;
 pub use level::{Layer, Level, LevelProp, Look, MAX_PROPS, PlatformId, Spot, SpotKind};
 pub use movement::{Presets, Tuning, heading, stick_direction};
+pub use nav::NavMesh;
 pub use player::Player;
 pub use prop::Prop;
-pub use routine::{AvatarId, LONGEST_ROUTINE_S, Routine, RoutineId};
+pub use routine::{AvatarId, EnemyDesign, EnemyKind, LONGEST_ROUTINE_S, MoveDesign, Routine, RoutineId};
 pub use state::State;
 pub use teleport::{TeleportArc, teleport_arc};
 pub use thrust::{Flight, FlightPhase, Quadrant, Turn};
@@ -76,5 +79,9 @@ pub use world::World;
 pub const STEP_HZ: u32 = 120;
 /// How long a step lasts.
 pub const STEP_S: f32 = 1.0 / STEP_HZ as f32;
+/// A character's health when unhurt, unless its design says otherwise.
+const FULL_HEALTH: f32 = 100.0;
+/// The `model` of a level's prop in a take, which tells it from a weapon.
+const LOOSE_PROP_MODEL: &str = "box";
 /// Earth's, for flight, thrown things and the teleport arc. Walking has its own, in [`Tuning`].
 const GRAVITY_MPS2: f32 = 9.81;

@@ -5,6 +5,7 @@ use echoform_assets::Side;
 use crate::command::{Action, Controls};
 use crate::entity::{Entities, Kind, Snapshot};
 use crate::event::{EventKind, EventLog};
+use crate::nav::Guide;
 use crate::player::{Player, Presence};
 use crate::prop::{self, Physics};
 use crate::push::Pushes;
@@ -24,6 +25,7 @@ pub(crate) struct Live {
     pub entities: Entities,
     pub physics: Physics,
     pub pushes: Box<Pushes>,
+    pub guide: Guide,
 }
 
 impl Live {
@@ -38,7 +40,7 @@ impl Live {
         physics.restart(&mut entities, level);
         let terms = Terms { studio: world.studio, ..Terms::default() };
         let (player, events, pushes) = (Box::new(Player::new(world)), EventLog::default(), Box::default());
-        Live { tick: 0, player, terms, events, entities, physics, pushes }
+        Live { tick: 0, player, terms, events, entities, physics, pushes, guide: Guide::default() }
     }
 
     /// A state with room for any that can be packed into it.
@@ -65,7 +67,7 @@ impl Live {
     /// One fixed step: platforms and props, movement, the body, then weapons and enemies.
     pub fn step(&mut self, input: &Input, world: &World, animator: &mut Animator, routines: &Routines) {
         self.tick += 1;
-        let Live { tick, player, terms, events, entities, physics, pushes } = self;
+        let Live { tick, player, terms, events, entities, physics, pushes, guide } = self;
         physics.advance(entities, &world.level, *tick, events);
         let collision = world.level.at(*tick).among(physics.loose());
         let step = &mut Step { world, collision, animator, routines, events, pushes };
@@ -79,9 +81,11 @@ impl Live {
         close_hands(entities, physics, (player, &presence), input.controls, step);
         axe::carry(entities, (player, &presence), (input.controls, aimed_at_m), step);
         prop::carry(entities, physics, (player, &presence), (input.controls, aimed_at_m), step);
-        axe::fly(entities, &presence, step);
+        axe::fly(entities, player, &presence, step);
         enemy::take_blows(entities, &presence, step);
-        enemy::act(entities, player, &presence, step);
+        for hurl in enemy::act(entities, guide, (player, &presence), step) {
+            axe::hurl(entities, hurl, presence.chest_m(), step);
+        }
         fireball::fly(entities, player, &presence, step);
         prop::take_pushes(entities, physics, step);
 

@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::entity::Id;
+use crate::level::markers::MAX_SPAWNERS;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Terms {
@@ -9,6 +12,15 @@ pub(crate) struct Terms {
     pub studio: bool,
     pub stops_healing: bool,
     pub ration: Option<Ration>,
+    /// For each of the level's spawners.
+    pub posts: [Post; MAX_SPAWNERS],
+}
+
+/// What a spawner has made, or how long until it may make another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Post {
+    pub enemy: Option<Id>,
+    pub wait_ticks: u16,
 }
 
 /// An amount of rewinding. The state holds what has been granted in all, so a replay grants nothing twice. What has

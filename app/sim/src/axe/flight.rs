@@ -11,7 +11,7 @@ use crate::enemy::{self, Enemy};
 use crate::entity::{Entities, Id};
 use crate::event::EventKind;
 use crate::level::Layer;
-use crate::player::Presence;
+use crate::player::{Met, Player, Presence};
 use crate::step::Step;
 use crate::weapon::Weapon;
 
@@ -26,9 +26,11 @@ const BITE_M: f32 = 0.005;
 const RECALL_ACCELERATION_MPS2: f32 = 70.0;
 /// What an axe weighs, for the props that it hits.
 const MASS_KG: f32 = 1.2;
+/// An echo's throw does this share of the player's, who is one against many.
+const HOSTILE_SHARE: f32 = 0.4;
 
 /// Moves the axes that are out of the hand.
-pub(crate) fn fly(entities: &mut Entities, presence: &Presence, step: &mut Step) {
+pub(crate) fn fly(entities: &mut Entities, player: &mut Player, presence: &Presence, step: &mut Step) {
     let mut moving = ArrayVec::<Id, { super::MAX_AXES }>::new();
     for axe in entities.query_mut::<&mut Axe>() {
         match axe.motion {
@@ -43,6 +45,9 @@ pub(crate) fn fly(entities: &mut Entities, presence: &Presence, step: &mut Step)
     for id in moving {
         let Some(mut axe) = entities.get_mut::<Axe>(id).copied() else { continue };
         let lasts = match axe.motion {
+            AxeMotion::Flying { velocity_mps, spin_rad_per_s } if axe.hostile => {
+                assail(&mut axe, velocity_mps, spin_rad_per_s, (player, presence), step)
+            }
             AxeMotion::Flying { velocity_mps, spin_rad_per_s } => {
                 tumble(&mut axe, velocity_mps, spin_rad_per_s, entities, step)
             }
@@ -79,14 +84,8 @@ fn come_back(axe: &mut Axe, (to, world_from_grip): (Side, Rigid), speed_mps: f32
     }
 }
 
-/// One step of free flight. Tells whether the axe still exists.
-fn tumble(
-    axe: &mut Axe,
-    old_velocity_mps: Vec3,
-    spin_rad_per_s: Vec3,
-    entities: &mut Entities,
-    step: &mut Step,
-) -> bool {
+/// One step of free flight, up to whatever it lands on. Gives its path and its new velocity too.
+fn advance(axe: &mut Axe, old_velocity_mps: Vec3, spin_rad_per_s: Vec3, step: &Step) -> (Path, Vec3, Option<Landing>) {
     let weapon = step.world.weapon(axe.weapon);
     let velocity_mps = old_velocity_mps - Vec3::Y * crate::GRAVITY_MPS2 * STEP_S;
     let path = Path {
@@ -98,7 +97,46 @@ fn tumble(
     let landing = path.first_landing(weapon, &step.collision);
     axe.world_from_axe = path.at(landing.map_or(1.0, |landing| landing.fraction));
     axe.motion = AxeMotion::Flying { velocity_mps, spin_rad_per_s };
+    (path, velocity_mps, landing)
+}
 
+/// One step of an echo's axe. Tells whether it still exists.
+fn assail(
+    axe: &mut Axe,
+    old_velocity_mps: Vec3,
+    spin_rad_per_s: Vec3,
+    (player, presence): (&mut Player, &Presence),
+    step: &mut Step,
+) -> bool {
+    let (weapon, (_, velocity_mps, landing)) =
+        (step.world.weapon(axe.weapon), advance(axe, old_velocity_mps, spin_rad_per_s, step));
+    let centre_m = axe.world_from_axe.transform_point(weapon.centre_m);
+    match (presence.meet(centre_m, weapon.reach_m() / 4.0), landing) {
+        (Some(Met::Body), _) => player.hurt(weapon.thrown_damage * HOSTILE_SHARE, centre_m, velocity_mps, step),
+        (Some(Met::Guard(side)), _) => step.emit(EventKind::Block, centre_m).toward(-velocity_mps).felt_in(side),
+        (None, Some(landing)) => knock(&landing.hit, velocity_mps, step),
+        (None, None) => return centre_m.y > step.world.level.kill_height_m(),
+    }
+    step.emit(EventKind::Shatter, centre_m).toward(-velocity_mps);
+    false
+}
+
+/// Pushes a prop that an axe lands on. One that is lighter than the axe is carried along at its speed, and no faster.
+fn knock(hit: &Hit, relative_mps: Vec3, step: &mut Step) {
+    let prop_kg = hit.platform.prop().map_or(0.0, |prop| step.world.level.props()[prop].mass_kg);
+    step.pushes.impulse(hit.platform, hit.point, relative_mps * (MASS_KG * prop_kg / (MASS_KG + prop_kg)));
+}
+
+/// One step of any other axe in the air. Tells whether it still exists.
+fn tumble(
+    axe: &mut Axe,
+    old_velocity_mps: Vec3,
+    spin_rad_per_s: Vec3,
+    entities: &mut Entities,
+    step: &mut Step,
+) -> bool {
+    let (weapon, (path, velocity_mps, landing)) =
+        (step.world.weapon(axe.weapon), advance(axe, old_velocity_mps, spin_rad_per_s, step));
     let centres_m = [path.start, axe.world_from_axe].map(|pose| pose.transform_point(weapon.centre_m));
     if !axe.spent
         && velocity_mps.length() > HARMFUL_SPEED_MPS
@@ -127,9 +165,7 @@ fn land(axe: &mut Axe, landing: &Landing, velocity_mps: Vec3, spin_rad_per_s: Ve
     let sticks = landing.is_blade && closing_mps >= weapon.stick_speed_mps;
     if closing_mps > REST_SPEED_MPS {
         step.emit(EventKind::Impact, hit.point).toward(hit.normal);
-        // A prop that is lighter than the axe is carried along at the axe's speed, and no faster.
-        let prop_kg = hit.platform.prop().map_or(0.0, |prop| step.world.level.props()[prop].mass_kg);
-        step.pushes.impulse(hit.platform, hit.point, relative_mps * (MASS_KG * prop_kg / (MASS_KG + prop_kg)));
+        knock(&hit, relative_mps, step);
     }
     if !landing.is_blade && closing_mps >= weapon.break_speed_mps {
         step.emit(EventKind::Shatter, hit.point).toward(hit.normal);

@@ -7,7 +7,7 @@ use glam::{Quat, Vec3};
 
 use super::{Axe, AxeMotion, add};
 use crate::command::{Action, Controls};
-use crate::enemy;
+use crate::enemy::{self, Hurl};
 use crate::entity::{Entities, Id};
 use crate::event::EventKind;
 use crate::figure::nearest_on_segment;
@@ -20,6 +20,8 @@ use crate::weapon::Weapon;
 const GRAB_REACH_M: f32 = 0.25;
 /// With nothing under the crosshair, the animated throw is aimed this far off.
 const FURTHEST_AIM_M: f32 = 30.0;
+/// An echo's throw is slow enough to be dodged, or caught.
+const HURLED_MPS: f32 = 10.0;
 const FASTEST_SPIN_RAD_PER_S: f32 = 60.0;
 
 /// Keeps each held axe in its hand, or throws it. `aimed_at_m` is where the animated throw is going, as it lets go.
@@ -48,11 +50,20 @@ pub(crate) fn carry(
     }
 }
 
+/// Sends a weapon from an echo's hand through a point.
+pub(crate) fn hurl(entities: &mut Entities, Hurl { weapon, world_from_grip }: Hurl, target_m: Vec3, step: &mut Step) {
+    let mut axe =
+        Axe { owned: false, hostile: true, ..Axe::new(weapon, world_from_grip, AxeMotion::Held(Side::Right)) };
+    throw_at(&mut axe, target_m, HURLED_MPS, step);
+    step.emit(EventKind::EnemyThrow, world_from_grip.position).toward(target_m - world_from_grip.position);
+    add(entities, axe);
+}
+
 /// Closes a hand on the nearest axe in reach, and tells whether there was one.
 pub(crate) fn grab(entities: &mut Entities, (side, world_from_grip): (Side, Rigid), step: &mut Step) -> bool {
     let is_in_reach = |_: &Axe, distance_m| distance_m < GRAB_REACH_M;
     let Some(axe) = nearest(entities, world_from_grip.position, is_in_reach, step) else { return false };
-    (axe.owned, axe.motion) = (true, AxeMotion::Held(side));
+    (axe.owned, axe.hostile, axe.motion) = (true, false, AxeMotion::Held(side));
     step.emit(EventKind::Catch, world_from_grip.position).felt_in(side);
     true
 }
@@ -113,7 +124,7 @@ pub(crate) fn aim_point_m(player: &Player, controls: &Controls, entities: &Entit
 }
 
 /// Launches an axe on the arc through a point, spinning end over end so as to arrive blade first.
-pub(super) fn throw_at(axe: &mut Axe, target_m: Vec3, speed_mps: f32, step: &Step) {
+fn throw_at(axe: &mut Axe, target_m: Vec3, speed_mps: f32, step: &Step) {
     let weapon = step.world.weapon(axe.weapon);
     let centre_m = axe.world_from_axe.transform_point(weapon.centre_m);
     let time_s = (centre_m.distance(target_m) / speed_mps).max(0.02);

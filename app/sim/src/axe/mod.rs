@@ -6,7 +6,7 @@ mod handling;
 use echoform_assets::{Rigid, Side};
 pub(crate) use flight::fly;
 use glam::Vec3;
-pub(crate) use handling::{aim_point_m, call, carry, conjure, grab};
+pub(crate) use handling::{aim_point_m, call, carry, conjure, grab, hurl};
 use serde::{Deserialize, Serialize};
 
 use crate::entity::{Component, Entities, Id};
@@ -33,6 +33,9 @@ pub struct Axe {
     owned: bool,
     /// Whether it has hurt someone since it was thrown, so that its rebound does not hurt them again.
     spent: bool,
+    /// Whether an echo threw it. It hurts only the player, and breaks on whatever it meets.
+    #[serde(default)]
+    hostile: bool,
 }
 
 /// What an axe is doing.
@@ -86,7 +89,7 @@ impl Axe {
     /// One to [`add`], which gives it its id.
     pub(crate) fn new(weapon: u8, world_from_axe: Rigid, motion: AxeMotion) -> Axe {
         let owned = !matches!(motion, AxeMotion::Lodged { .. });
-        Axe { id: 0, weapon, world_from_axe, motion, owned, spent: false }
+        Axe { id: 0, weapon, world_from_axe, motion, owned, spent: false, hostile: false }
     }
 
     /// Whether the player has had it.

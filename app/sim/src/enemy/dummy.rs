@@ -4,7 +4,7 @@ use echoform_assets::{Rigid, Side};
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Body, Wish};
+use super::body::{Body, Wish};
 use crate::cues::Cue;
 use crate::figure::fist_m;
 use crate::player::Presence;

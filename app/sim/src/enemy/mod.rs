@@ -1,37 +1,30 @@
-//! What echoes and training dummies have in common: a capsule, a graph, health, and forming and dissolving.
+//! Echoes and training dummies.
 
+mod attack;
+mod body;
 mod dummy;
 mod echo;
+mod pose;
+mod ragdoll;
 mod roster;
 
-use std::f32::consts::{PI, TAU};
-
+pub(crate) use attack::Hurl;
+use body::{Body, FLINCH_S};
 use dummy::Dummy;
 use echo::Echo;
-use echoform_anim::GraphState;
-use echoform_assets::{Proportions, Rigid};
-use glam::{Quat, Vec3};
+use glam::Vec3;
+pub use pose::{EnemyLine, Poser};
 pub(crate) use roster::{act, dismiss_echoes, first_passed, populate, summon, take_blows};
 use serde::{Deserialize, Serialize};
 
-use crate::cues::{Cue, Fired};
 use crate::entity::Component;
-use crate::figure::yaw_rad;
-use crate::player::FULL_HEALTH;
-use crate::routine::{AvatarId, RoutineId, Routines};
+use crate::level::PlatformId;
+use crate::routine::{AvatarId, HEALTHS, RoutineId};
 use crate::step::Step;
-use crate::world::Animator;
-use crate::{Collision, EventKind, Figure, PlatformId, STEP_S, WalkInput, Walker, World};
+use crate::walker::Walker;
 
 /// Sixteen echoes and a training dummy. Beyond this many, the oldest echo makes way.
 pub const MAX_ENEMIES: usize = 17;
-/// How long forming and dissolving take.
-const FORMING_S: f32 = 0.8;
-/// One swing of a fist or an axe lasts several steps, and must count once.
-const FLINCH_S: f32 = 0.45;
-const TURN_RAD_PER_S: f32 = 7.0;
-/// Less room for transitions than the player has, to keep the state small. Two at once lose only finger offsets.
-const GRAPH_ROOM: usize = 22;
 
 /// An echo or a training dummy.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,24 +42,12 @@ enum Role {
     Dummy(Dummy),
 }
 
-/// The part of an enemy that its role steers.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Body {
-    /// Its stage faces the way that it does.
-    walker: Walker,
-    graph: GraphState<GRAPH_ROOM>,
-    health: f32,
-    /// From 0 for not there to 1 for whole. It falls once the health is gone.
-    solidity: f32,
-    flinch_s: f32,
-}
-
 impl Component for Enemy {
     const NAME: &'static str = "enemy";
     const CAPACITY: usize = MAX_ENEMIES;
 
     fn is_valid(&self) -> bool {
-        (0.0..=1.0).contains(&self.body.solidity) && self.body.health.is_finite()
+        self.body.is_valid() && self.echo().is_none_or(Echo::is_valid)
     }
 
     fn routines(&self, visit: &mut dyn FnMut(RoutineId)) {
@@ -97,7 +78,7 @@ impl Enemy {
 
     /// From 1 when unhurt down to 0, when it dissolves.
     pub fn health(&self) -> f32 {
-        self.body.health.max(0.0) / FULL_HEALTH
+        self.body.health.max(0.0) / self.body.full_health
     }
 
     /// Rises from 0 to 1 as it forms, and falls again as it dissolves.
@@ -112,36 +93,47 @@ impl Enemy {
 
     /// Whether its left and its right hand do damage now.
     pub fn striking(&self) -> [bool; 2] {
-        match self.role {
-            Role::Echo(echo) => echo.striking,
-            Role::Dummy(_) => [false; 2],
+        self.echo().map_or([false; 2], |echo| echo.striking)
+    }
+
+    /// Whether its left and its right foot do damage now.
+    pub fn kicking(&self) -> [bool; 2] {
+        self.echo().map_or([false; 2], |echo| echo.kicking)
+    }
+
+    /// Rises from 0 to 1 in the half second before a blow or a throw, and is 0 at other times.
+    pub fn wind_up(&self) -> f32 {
+        self.echo().map_or(0.0, |echo| echo.wind_up)
+    }
+
+    /// What its left and its right hand hold, as indices into [`World::weapons`](crate::World::weapons).
+    pub fn held(&self) -> [Option<u8>; 2] {
+        self.echo().map_or([None; 2], |echo| echo.held)
+    }
+
+    /// Multiplies its health, and an echo's pace, as for a later wave. Factors that are not positive are ignored.
+    pub fn toughen(&mut self, health: f32, pace: f32) {
+        if health > 0.0 {
+            let full_health = (self.body.full_health * health).clamp(*HEALTHS.start(), *HEALTHS.end());
+            (self.body.health, self.body.full_health) = (self.health() * full_health, full_health);
         }
+        if let (Role::Echo(echo), true) = (&mut self.role, pace > 0.0) {
+            echo.haste = ((1.0 + echo.haste) * pace).min(100.0) - 1.0;
+        }
+    }
+
+    fn echo(&self) -> Option<&Echo> {
+        if let Role::Echo(echo) = &self.role { Some(echo) } else { None }
     }
 
     pub(crate) fn routine(&self) -> Option<RoutineId> {
-        match self.role {
-            Role::Echo(echo) => Some(echo.routine),
-            Role::Dummy(_) => None,
-        }
-    }
-
-    pub(crate) fn figure(&self, collision: &Collision, animator: &mut Animator, routines: &Routines) -> Figure {
-        let mut figure = self.body.animated_figure(collision, animator);
-        if let (Role::Echo(echo), Some(routine)) = (&self.role, self.routine().and_then(|id| routines.get(id))) {
-            echo.perform(&mut figure, routine, self.flinch());
-        }
-        figure
+        self.echo().map(|echo| echo.routine)
     }
 
     pub(crate) fn hurt(&mut self, damage: f32, at_m: Vec3, direction: Vec3, step: &mut Step) {
-        let body = &mut self.body;
-        (body.health, body.flinch_s) = (body.health - damage, FLINCH_S);
-        body.walker
-            .set_velocity(body.walker.velocity() + direction.with_y(0.0).normalize_or_zero() * (1.0 + damage / 20.0));
-        step.animator.trigger(&mut body.graph, Cue::Hit);
-        step.emit(EventKind::EnemyHit, at_m).toward(direction);
-        if body.health <= 0.0 {
-            body.dissolve(step);
+        self.body.hurt(damage, at_m, direction, step);
+        if let (Role::Echo(echo), Some(_)) = (&mut self.role, self.body.fall) {
+            (echo.striking, echo.kicking, echo.wind_up) = ([false; 2], [false; 2], 0.0);
         }
     }
 
@@ -157,86 +149,4 @@ impl Enemy {
         let home = if let Role::Dummy(dummy) = &mut self.role { Some(&mut dummy.platform) } else { None };
         self.body.walker.platforms_mut().chain(home)
     }
-}
-
-impl Body {
-    fn new(world_from_feet: Rigid, world: &World) -> Body {
-        let walker = Walker::new(world_from_feet, &world.tuning);
-        Body { walker, graph: world.graph.start_with_room(), health: FULL_HEALTH, solidity: 0.0, flinch_s: 0.0 }
-    }
-
-    /// Whether it can act and be hit.
-    fn is_whole(&self) -> bool {
-        self.solidity >= 1.0 && self.health > 0.0
-    }
-
-    fn dissolve(&mut self, step: &mut Step) {
-        self.health = 0.0;
-        step.emit(EventKind::Dissolve, self.walker.feet(&step.collision) + Vec3::Y);
-    }
-
-    /// The line that blows land within 0.25 m of.
-    fn spine_m(&self, collision: &Collision) -> [Vec3; 2] {
-        let feet_m = self.walker.feet(collision);
-        [feet_m + Vec3::Y * 0.3, feet_m + Vec3::Y * (self.walker.height_m() - 0.2)]
-    }
-
-    fn animated_figure(&self, collision: &Collision, animator: &mut Animator) -> Figure {
-        let world_from_stage = self.walker.world_from_stage(collision);
-        Figure { world_from_stage, pose: animator.pose(&self.graph), proportions: Proportions::default() }
-    }
-
-    /// Carries out one step of what the role wants, on the same controller as the player.
-    fn obey(&mut self, wish: &Wish, step: &mut Step) -> Fired {
-        let world_from_stage = self.walker.world_from_stage(&step.collision).rotation;
-        let off_rad = wish.facing.map_or(0.0, |facing| yaw_rad(world_from_stage * Vec3::NEG_Z) - yaw_rad(facing));
-        let off_rad = (off_rad + PI).rem_euclid(TAU) - PI;
-        let turn_rad = (off_rad * 12.0).clamp(-TURN_RAD_PER_S, TURN_RAD_PER_S) * STEP_S;
-        let stage_from_world = Quat::from_rotation_y(turn_rad) * world_from_stage.conjugate();
-        if wish.exactly && self.walker.is_grounded() && self.flinch_s == 0.0 {
-            self.walker.set_ground_velocity(wish.velocity_mps);
-        }
-        let top_speed_mps = step.world.tuning.max_speed_mps.max(0.1);
-        let input =
-            WalkInput { wish: stage_from_world * wish.velocity_mps / top_speed_mps, turn_rad, ..WalkInput::default() };
-        let walked = self.walker.step(&input, &step.world.tuning, &step.collision);
-        if self.health > 0.0 {
-            step.pushes.walker(&mut self.walker, &walked, wish.velocity_mps, &step.collision);
-        }
-        if (walked.fell_out || walked.crushed) && self.health > 0.0 {
-            self.dissolve(step);
-        }
-        if walked.landed_mps.is_some() {
-            step.animator.trigger(&mut self.graph, Cue::Land);
-        } else if self.walker.velocity().y < -3.0 && !self.walker.is_grounded() {
-            step.animator.trigger(&mut self.graph, Cue::Fall);
-        }
-
-        crate::figure::ramp(&mut self.solidity, self.health > 0.0, FORMING_S);
-        self.flinch_s = (self.flinch_s - STEP_S).max(0.0);
-        let velocity_mps = stage_from_world * self.walker.ground_velocity();
-        let look = wish.look.map_or(Vec3::NEG_Z, |look| stage_from_world * look);
-        let fired = step.animator.advance(&mut self.graph, velocity_mps, look);
-        if fired.footstep.is_some() && !wish.exactly && self.walker.is_grounded() && velocity_mps.length() > 0.4 {
-            step.emit(EventKind::EnemyFootstep, self.walker.feet(&step.collision));
-        }
-        fired
-    }
-
-    /// Whether going on in a level direction would walk off an edge.
-    fn faces_a_drop(&self, direction: Vec3, collision: &Collision) -> bool {
-        let ahead_m = self.walker.feet(collision) + direction * 0.6 + Vec3::Y;
-        self.walker.is_grounded() && collision.ray(ahead_m, Vec3::NEG_Y * 4.0, crate::Layer::Characters).is_none()
-    }
-}
-
-/// What a role wants of its body for one step. Everything is in the world.
-#[derive(Clone, Copy, Debug, Default)]
-struct Wish {
-    /// Level, and relative to the ground.
-    velocity_mps: Vec3,
-    /// Whether the velocity is a performance's own, to be had at once and not accelerated to.
-    exactly: bool,
-    facing: Option<Vec3>,
-    look: Option<Vec3>,
 }

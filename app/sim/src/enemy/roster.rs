@@ -1,18 +1,22 @@
 //! The systems that act on all the enemies together.
 
+use std::cmp::Reverse;
+
 use arrayvec::ArrayVec;
 use echoform_assets::{Rigid, Side};
 use glam::{Quat, Vec3};
 
-use super::{Body, Dummy, Echo, Enemy, MAX_ENEMIES, Role};
+use super::echo::Crowd;
+use super::{Body, Dummy, Echo, Enemy, Hurl, MAX_ENEMIES, Role};
 use crate::collision::{Collision, Shape};
 use crate::entity::{Entities, Id};
 use crate::event::EventKind;
 use crate::figure::{nearest_on_segment, yaw_rad};
 use crate::fireball;
 use crate::level::{Layer, SpotKind, markers};
+use crate::nav::Guide;
 use crate::player::{Player, Presence};
-use crate::routine::{AvatarId, RoutineId};
+use crate::routine::{AvatarId, RoutineId, Routines};
 use crate::step::Step;
 use crate::world::World;
 
@@ -20,6 +24,10 @@ const BODY_RADIUS_M: f32 = 0.25;
 /// Enemies that are nearer than this to one another step apart.
 const ELBOW_ROOM_M: f32 = 0.8;
 const SPAWN_DISTANCE_M: f32 = 3.0;
+/// A player has two hands to guard with.
+const MOST_ATTACKERS: usize = 2;
+/// An echo further than this out of range comes after all those who are nearer.
+const QUEUE_M: f32 = 4.5;
 
 /// A dummy at each of the level's spots for them. In the studio they wait unformed.
 pub(crate) fn populate(entities: &mut Entities, world: &World) {
@@ -38,11 +46,12 @@ pub(crate) fn summon(
     player: &Player,
     step: &mut Step,
 ) -> Option<Id> {
-    step.routines.get(routine)?;
+    let health = step.routines.get(routine)?.health;
     let feet_m = feet_m.unwrap_or_else(|| room_ahead_m(entities, player, &step.collision));
     let facing = Quat::from_rotation_y(yaw_rad(player.walker.feet(&step.collision) - feet_m));
     step.emit(EventKind::Echo, feet_m + Vec3::Y);
-    add(entities, avatar, Body::new(Rigid::new(feet_m, facing), step.world), Role::Echo(Echo::new(routine)))
+    let body = Body { health, full_health: health, ..Body::new(Rigid::new(feet_m, facing), step.world) };
+    add(entities, avatar, body, Role::Echo(Echo::new(routine)))
 }
 
 fn room_ahead_m(entities: &Entities, player: &Player, collision: &Collision) -> Vec3 {
@@ -115,25 +124,56 @@ pub(crate) fn take_blows(entities: &mut Entities, presence: &Presence, step: &mu
     }
 }
 
-pub(crate) fn act(entities: &mut Entities, player: &mut Player, presence: &Presence, step: &mut Step) {
+/// Lets every enemy move and attack, and gives the weapons that they throw.
+pub(crate) fn act(
+    entities: &mut Entities,
+    guide: &mut Guide,
+    (player, presence): (&mut Player, &Presence),
+    step: &mut Step,
+) -> ArrayVec<Hurl, MAX_ENEMIES> {
     let (mut fireballs_m, mut gone) = (ArrayVec::<Vec3, MAX_ENEMIES>::new(), ArrayVec::<Id, MAX_ENEMIES>::new());
-    let enemies = in_order(entities);
+    let (enemies, routines, mut hurls) = (in_order(entities), step.routines, ArrayVec::new());
     let feet_m: ArrayVec<Vec3, MAX_ENEMIES> = enemies.iter().map(|it| it.body.walker.feet(&step.collision)).collect();
-    for (enemy, &own_m) in enemies.into_iter().zip(&feet_m) {
-        match &mut enemy.role {
-            Role::Echo(echo) => {
+    let waiting = waiting(&enemies, &feet_m, presence.feet_m, routines);
+    for (Enemy { id, body, role, .. }, &own_m) in enemies.into_iter().zip(&feet_m) {
+        match role {
+            Role::Echo(echo) if body.fall.is_none() => {
+                let Some(routine) = routines.get(echo.routine) else { continue };
                 let crowding =
                     feet_m.iter().map(|&other_m| own_m - other_m).filter(|gap_m| gap_m.length() < ELBOW_ROOM_M);
                 let shove =
                     crowding.map(|gap_m| gap_m.with_y(0.0).normalize_or_zero() * (1.0 - gap_m.length() / ELBOW_ROOM_M));
-                echo.act(&mut enemy.body, shove.sum(), player, presence, step);
-                gone.extend((enemy.body.health <= 0.0 && enemy.body.solidity == 0.0).then_some(Id(enemy.id)));
+                let crowd = Crowd { shove: shove.sum(), has_turn: !waiting.contains(id), id: *id };
+                let before_s = echo.steer((body, routine), (crowd, guide), presence, step);
+                hurls.extend(echo.attack((body, routine.get(echo.move_index)), before_s, (player, presence), step));
             }
-            Role::Dummy(dummy) => fireballs_m.extend(dummy.act(&mut enemy.body, presence, step)),
+            Role::Echo(_) => body.fade(),
+            Role::Dummy(dummy) => fireballs_m.extend(dummy.act(body, presence, step)),
+        }
+        if matches!(role, Role::Echo(_)) && body.health <= 0.0 && body.solidity == 0.0 {
+            gone.push(Id(*id));
         }
     }
     gone.into_iter().for_each(|id| _ = entities.despawn(id));
     fireballs_m.into_iter().for_each(|from_m| fireball::throw(entities, from_m, presence.chest_m(), step));
+    hurls
+}
+
+/// The echoes that have to wait, because enough others are attacking, or are near and have waited longer.
+fn waiting(enemies: &[&mut Enemy], feet_m: &[Vec3], player_m: Vec3, routines: &Routines) -> ArrayVec<u32, MAX_ENEMIES> {
+    let mut queue = ArrayVec::<_, MAX_ENEMIES>::new();
+    for (enemy, feet_m) in enemies.iter().zip(feet_m).filter(|(enemy, _)| enemy.body.is_whole()) {
+        let Some((echo, routine)) = enemy.echo().and_then(|echo| Some((echo, routines.get(echo.routine)?))) else {
+            continue;
+        };
+        let performed = routine.get(echo.move_index);
+        let is_far = feet_m.distance(player_m) > performed.range_m()[1] + QUEUE_M;
+        if !performed.strikes.is_empty() {
+            queue.push((!echo.performing, is_far, Reverse(echo.waited_s.to_bits()), enemy.id));
+        }
+    }
+    queue.sort_unstable();
+    queue.iter().skip(MOST_ATTACKERS).map(|&(.., id)| id).collect()
 }
 
 /// The floor that a character could walk to in a straight line, if there is any near that level.

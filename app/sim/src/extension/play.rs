@@ -9,7 +9,7 @@ use glam::Vec3;
 use crate::STEP_HZ;
 use crate::collision::Collision;
 use crate::cues::Cues;
-use crate::enemy;
+use crate::enemy::{self, Enemy};
 use crate::entity::{Entities, Id};
 use crate::event::{Event, EventKind, EventLog};
 use crate::figure::Figure;
@@ -91,6 +91,16 @@ impl<'a> Play<'a> {
         if damage > 0.0 {
             self.with_step(|_, player, step| player.hurt(damage.min(1e6), chest_m, Vec3::Y, step));
         }
+    }
+
+    /// Takes some of an enemy's health, by a blow that goes along a direction in the world.
+    pub fn hurt_enemy(&mut self, id: Id, damage: f32, direction: Vec3) {
+        self.with_step(|entities, _, step| {
+            if let Some(enemy) = entities.get_mut::<Enemy>(id).filter(|enemy| enemy.health() > 0.0 && damage > 0.0) {
+                let chest_m = enemy.walker().feet(&step.collision) + Vec3::Y * 0.75 * enemy.walker().height_m();
+                enemy.hurt(damage.min(1e6), chest_m, direction.normalize_or_zero(), step);
+            }
+        });
     }
 
     /// Gives back some of the player's 100 health.

@@ -158,7 +158,8 @@ fn prop_samples<'a>(
         let source = &world.level.props()[prop.index()];
         let grasp = prop.held_in().and_then(|side| Some(held(side, player.grasps[side as usize]?.grip_from_prop)));
         let (place, name, bounds_m) = (grasp.unwrap_or(loose(prop.world_from_prop())), &source.name, source.bounds_m);
-        let sample = PropSample { id: id.0.into(), name, model: "box", bounds_m, persists: true, place };
+        let sample =
+            PropSample { id: id.0.into(), name, model: crate::LOOSE_PROP_MODEL, bounds_m, persists: true, place };
         offer(prop.world_from_prop().position, sample);
     }
     nearest.into_iter().map(|(_, sample)| sample)

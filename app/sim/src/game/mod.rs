@@ -21,7 +21,6 @@ pub use keep::Recorded;
 pub use save::{Cast, Save};
 use transport::Shuttle;
 pub use transport::{Playback, Recording};
-pub use view::Poser;
 use view::Viewer;
 
 use crate::STEP_S;
@@ -29,6 +28,7 @@ use crate::command::{Action, Command, Controls};
 use crate::enemy::{Enemy, MAX_ENEMIES};
 use crate::event::{Event, EventKind, EventLog};
 use crate::extension::{Extensions, Play};
+use crate::nav::{Guide, NavMesh};
 use crate::routine::{AvatarId, Routine, Routines};
 use crate::schedule::Live;
 use crate::state::State;
@@ -162,6 +162,19 @@ impl Game {
         Ok(())
     }
 
+    /// Has echoes find their way from now on, until the level changes. Without it they go straight for the player.
+    ///
+    /// The mesh is not part of the state. For a run to repeat, set it before the first step that
+    /// [needs](Game::needs_navigation) it.
+    pub fn set_navigation(&mut self, mesh: Arc<NavMesh>) {
+        self.live.guide = Guide::new(mesh);
+    }
+
+    /// Whether there is an echo, and no mesh for it to find its way on. One that is still forming does not move yet.
+    pub fn needs_navigation(&self) -> bool {
+        self.live.guide.mesh().is_none() && self.state().enemies().iter().any(Enemy::is_echo)
+    }
+
     /// Forgets the past and any old future.
     pub fn clear_history(&mut self) {
         self.restore();
@@ -290,7 +303,7 @@ impl Game {
 
     /// Forms the echoes that were summoned, and runs the game's own systems.
     fn extend_step(&mut self) {
-        let Live { tick, player, terms, events, entities, physics, pushes } = &mut self.live;
+        let Live { tick, player, terms, events, entities, physics, pushes, .. } = &mut self.live;
         let (history, world) = (&self.history, &self.world);
         let mut play = Play {
             entities,
@@ -309,6 +322,7 @@ impl Game {
             let routine = play.adopt(&routine);
             play.summon(routine, avatar, None);
         }
+        crate::spawner::spawn_enemies(&mut play);
         self.extensions.systems.iter().for_each(|system| system(&mut play));
         self.commands.clear();
     }

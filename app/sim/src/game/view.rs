@@ -1,13 +1,12 @@
 //! What to draw between steps: the wearer's place and live body, and everyone's poses. None of it affects the state.
 
-use echoform_assets::{Joints, Rigid, Side};
+use echoform_assets::{Face, Joints, Rigid, Side};
 use echoform_body::{Context, PipelineState, Tracking};
 use glam::{Affine3A, Vec3};
 
 use super::Game;
-use crate::routine::Routines;
+use crate::enemy::{EnemyLine, Poser};
 use crate::step::Past;
-use crate::world::Animator;
 use crate::{Action, Collision, Enemy, Event, EventKind, Figure, Playback, Player, STEP_S, State, TeleportArc, World};
 
 /// How long the view takes to come back after the wearer has been put somewhere else.
@@ -166,18 +165,17 @@ impl Game {
 
     /// Poses an enemy of one of this game's states.
     pub fn enemy_figure(&self, state: &State, enemy: &Enemy, poser: &mut Poser) -> Figure {
-        poser.pose(state, enemy, &self.world, &self.routines)
+        poser.pose(enemy, state.tick, &self.world, &self.routines)
     }
-}
 
-/// Room to pose enemies in. Keep one from frame to frame, and posing allocates nothing.
-#[derive(Default)]
-pub struct Poser(Option<Animator>);
+    /// The face of an enemy of the state that is shown: its performer's, or one that only blinks.
+    pub fn enemy_face(&self, enemy: &Enemy) -> Face {
+        enemy.face(self.shown_tick, &self.routines)
+    }
 
-impl Poser {
-    pub(super) fn pose(&mut self, state: &State, enemy: &Enemy, world: &World, routines: &Routines) -> Figure {
-        self.0.take_if(|animator| !std::sync::Arc::ptr_eq(&animator.graph, &world.graph));
-        let animator = self.0.get_or_insert_with(|| Animator::new(&world.graph));
-        enemy.figure(&world.level.at(state.tick), animator, routines)
+    /// Draws the reach, the coming hit windows and the path of an echo of the state that is shown, as lines in the world.
+    pub fn enemy_lines(&self, enemy: &Enemy, poser: &mut Poser, mut draw: impl FnMut(EnemyLine, [Vec3; 2])) {
+        let way = (self.live.guide.mesh(), self.state().player.walker.feet(&self.collision()));
+        poser.lines((enemy, &self.routines), &self.collision(), way, &mut draw);
     }
 }

@@ -4,9 +4,13 @@ use echoform_assets::{Model, Rigid};
 
 use super::PlatformId;
 
+pub(crate) const MAX_SPAWNERS: usize = 12;
 /// The most spots of each kind that come to life.
-const LIMITS: [(SpotKind, usize, &str); 3] =
-    [(SpotKind::Dummy, 4, "training dummies"), (SpotKind::Axe, 32, "spare axes"), (SpotKind::Enemy, 12, "enemies")];
+const LIMITS: [(SpotKind, usize, &str); 3] = [
+    (SpotKind::Dummy, 4, "training dummies"),
+    (SpotKind::Axe, 32, "spare axes"),
+    (SpotKind::Enemy, MAX_SPAWNERS, "enemies"),
+];
 
 /// A node whose name asks for something.
 #[derive(Clone, Debug, PartialEq)]

@@ -27,7 +27,7 @@ pub(crate) use animation::rigid_part;
 pub use extras::Layer;
 pub use markers::{Spot, SpotKind};
 pub use props::{LevelProp, MAX_PROPS};
-pub(crate) use soup::Soup;
+pub(crate) use soup::{Soup, mesh};
 
 /// The length of a tick. Platforms are at time `tick * TICK_S`.
 pub(crate) const TICK_S: f64 = 1.0 / 120.0;

@@ -17,10 +17,8 @@ use swing::Swing;
 use crate::cues::Cue;
 use crate::figure::eased;
 use crate::step::Step;
-use crate::{Collision, EventKind, Flight, Level, STEP_S, Walker, World};
+use crate::{Collision, EventKind, FULL_HEALTH, Flight, Level, STEP_S, Walker, World};
 
-/// Every character's health when unhurt.
-pub(crate) const FULL_HEALTH: f32 = 100.0;
 const HEALING_DELAY_S: f32 = 4.0;
 const HEALING_PER_S: f32 = 15.0;
 

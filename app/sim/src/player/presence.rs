@@ -44,6 +44,8 @@ pub(crate) struct Hand {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Presence {
     pub head_m: Vec3,
+    /// The bottom of the capsule.
+    pub feet_m: Vec3,
     hips_m: Vec3,
     ankles_m: Vec3,
     pub hands: [Hand; 2],
@@ -90,6 +92,7 @@ impl Player {
         self.knock_props(&hands, &joints, world_from_stage, step);
         Presence {
             head_m: in_world(Bone::Head),
+            feet_m: self.walker.feet(&step.collision),
             hips_m: in_world(Bone::Hips),
             ankles_m: in_world(Bone::LeftFoot).midpoint(in_world(Bone::RightFoot)),
             hands,

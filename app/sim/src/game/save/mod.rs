@@ -6,16 +6,16 @@ mod v1;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use echoform_assets::{Error, Marker, Proportions, Result, Take, TakeFrame, limits};
+use echoform_assets::{Error, Result, limits};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::Game;
 use super::history::Performed;
 use super::view::Viewer;
-use super::{Game, Poser};
-use crate::routine::{MAX_MARKERS, RoutineId, Routines};
+use crate::routine::{Routines, StoredRoutine};
 use crate::terms::Ration;
-use crate::{Enemy, Figure, Playback, Routine, State, World};
+use crate::{Enemy, Figure, Playback, Poser, Routine, State, World};
 
 const MAGIC: [u8; 8] = *b"ECHOSAVE";
 const VERSION: u32 = 2;
@@ -85,27 +85,13 @@ struct Payload {
     rewound: Ration,
 }
 
-#[derive(Serialize, Deserialize)]
-struct StoredRoutine {
-    id: RoutineId,
-    fps: f64,
-    proportions: Proportions,
-    frames: Vec<TakeFrame>,
-    #[serde(deserialize_with = "limits::bounded::<MAX_MARKERS, _, _>")]
-    markers: Vec<Marker>,
-}
-
 impl Save {
     /// The file's bytes. This compresses, so keep it off the frame's thread.
     pub fn encode(&self) -> Result<Vec<u8>> {
-        let routines = self.routines.iter().map(|routine| {
-            let Take { fps, proportions, frames, markers, .. } = routine.take.clone();
-            StoredRoutine { id: routine.id, fps, proportions, frames, markers }
-        });
         let payload = Payload {
             cast: self.cast.clone(),
             state: self.state.clone(),
-            routines: routines.collect(),
+            routines: self.routines.iter().map(|routine| routine.store()).collect(),
             performed_before: self.performed_before.clone(),
             platform_names: self.platform_names.to_vec(),
             prop_names: self.prop_names.to_vec(),
@@ -154,9 +140,8 @@ impl Save {
         } = payload.map_err(|error| damaged(&error))?;
 
         let mut routines = Routines::default();
-        for StoredRoutine { id, fps, proportions, frames, markers } in stored {
-            let take = Take { fps, proportions, frames, markers, ..Take::default() };
-            let routine = Routine::restore(id, take).ok_or_else(|| damaged(&"an echo's take is not a motion"))?;
+        for stored in stored {
+            let routine = Routine::restore(stored).ok_or_else(|| damaged(&"an echo's take is not a motion"))?;
             routines.insert(Arc::new(routine));
         }
         let (platform_names, prop_names) = (platform_names.into(), prop_names.into());
@@ -175,7 +160,7 @@ impl Save {
 
     /// Poses one of its enemies, for a preview in a world that it has been [fitted](Save::fit) to.
     pub fn enemy_figure(&self, enemy: &Enemy, world: &World, poser: &mut Poser) -> Figure {
-        poser.pose(&self.state, enemy, world, &self.routines)
+        poser.pose(enemy, self.state.tick, world, &self.routines)
     }
 }
 

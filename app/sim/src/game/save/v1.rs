@@ -5,14 +5,15 @@
 
 use arrayvec::ArrayVec;
 use echoform_anim::GraphState;
-use echoform_assets::{BodyPose, Error, Result, Rigid, Side, limits};
+use echoform_assets::{BodyPose, Error, Marker, Proportions, Result, Rigid, Side, TakeFrame, limits};
 use echoform_body::{PipelineState, Solved, Tracking};
 use glam::{DQuat, DVec3, Quat, Vec3};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Cast, StoredRoutine};
+use super::Cast;
 use crate::entity::{Id, StoredSnapshot};
+use crate::routine::{RoutineId, StoredMove, StoredRoutine};
 use crate::state::built_in_kinds;
 
 #[derive(Deserialize)]
@@ -20,7 +21,7 @@ pub(super) struct Payload {
     cast: Cast,
     state: Box<State>,
     #[serde(deserialize_with = "limits::bounded::<17, _, _>")]
-    routines: Vec<StoredRoutine>,
+    routines: Vec<Routine>,
     performed_before: Vec<Solved>,
     #[serde(deserialize_with = "limits::bounded::<{ limits::NODES + 1 }, _, _>")]
     platform_names: Vec<String>,
@@ -50,13 +51,33 @@ impl Payload {
         Ok(super::Payload {
             cast,
             state: crate::state::State { tick, player, terms: Default::default(), events, entities },
-            routines,
+            routines: routines.into_iter().map(Routine::convert).collect(),
             performed_before: performed_before.into_iter().map(|body| (body, None)).collect(),
             platform_names,
             prop_names: Vec::new(),
             graph_fingerprint,
             rewound: Default::default(),
         })
+    }
+}
+
+#[derive(Deserialize)]
+struct Routine {
+    id: u32,
+    fps: f64,
+    proportions: Proportions,
+    frames: Vec<TakeFrame>,
+    #[serde(deserialize_with = "limits::bounded::<1800, _, _>")]
+    markers: Vec<Marker>,
+}
+
+impl Routine {
+    /// One move, with empty hands.
+    fn convert(self) -> StoredRoutine {
+        let Routine { id, fps, proportions, frames, markers } = self;
+        let only =
+            StoredMove { fps, proportions, frames, markers, faces: Vec::new(), holds: Vec::new(), range_m: None };
+        StoredRoutine { id: RoutineId(id), moves: vec![only], health: 100.0, pace: 1.0 }
     }
 }
 

@@ -72,6 +72,7 @@ fn two_thrown_axes_destroy_an_echo() {
     let events: Vec<Event> =
         [(); 2].iter().flat_map(|()| (tap(&mut game, Action::Throw), stand(&mut game, 1.5)).1).collect();
     assert_eq!((count(&events, EventKind::EnemyHit), count(&events, EventKind::Dissolve)), (2, 1));
+    stand(&mut game, 1.0);
     assert!(game.state().enemies().is_empty());
 }
 
@@ -103,4 +104,70 @@ fn a_dummy_walks_its_beat_and_punches_fireballs_only_at_a_player_in_range() {
     let (near, far) = (visit(4.5), visit(12.0));
     assert!(count(&near, EventKind::Fireball) >= 2 && count(&near, EventKind::PlayerHit) >= 2, "{near:?}");
     assert!(count(&far, EventKind::Fireball) == 0 && count(&far, EventKind::EnemyFootstep) > 8);
+}
+
+#[test]
+fn an_echo_holds_the_axe_winds_up_and_throws_it_at_the_player_who_can_step_aside() {
+    let fight = |dodges: bool| {
+        let mut game = game_in(open_floor());
+        stand(&mut game, 1.0);
+        tap(&mut game, Action::Throw);
+        stand(&mut game, 1.0);
+        tap(&mut game, Action::Echo);
+        let mut events = stand(&mut game, 0.9);
+        assert_eq!(game.state().enemies()[0].held(), [None, Some(0)]);
+        while count(&events, EventKind::EnemyThrow) == 0 && game.state().tick() < 1200 {
+            events.extend(stand(&mut game, STEP_S));
+        }
+        assert_eq!(count(&events, EventKind::EnemyWindUp), 1);
+        assert_eq!(game.state().enemies()[0].held(), [None; 2]);
+        game.command(Command::Move(glam::Vec2::X * f32::from(dodges)));
+        count(&stand(&mut game, 1.0), EventKind::PlayerHit)
+    };
+    assert_eq!([fight(false), fight(true)], [1, 0]);
+}
+
+#[test]
+fn a_guard_that_is_moving_parries_and_staggers_the_echo() {
+    let beating = |time_s: f32| right_wrist_at(vec3(0.02, 1.36, -0.22) + Vec3::X.rotate_z(50.0 * time_s) * 0.05, 1.2);
+    let mut game = facing_a_boxer();
+    let events = perform(&mut game, first_hit_s() + 0.3, beating);
+    assert_eq!([EventKind::Parry, EventKind::PlayerHit].map(|kind| count(&events, kind)), [1, 0]);
+    assert_eq!(count(&stand(&mut game, 2.0), EventKind::EnemyWindUp), 0);
+}
+
+#[test]
+fn an_echos_blow_scatters_a_prop() {
+    // On a post that is too thin to hide behind, at the height of the jab.
+    let post = open_floor().with(crate::level::testing::block([0.0, 0.62, -0.33], [0.03, 0.62, 0.03]));
+    let mut game =
+        Game::new(World { studio: true, ..world_in(props::with_box(post, [0.0, 1.34, -0.33], [0.2; 3], 0.5)) })
+            .unwrap();
+    let mut performer = game_in(open_floor());
+    perform(&mut performer, 2.0, jab);
+    stand(&mut game, 1.0);
+    game.summon(Arc::new(Routine::new(&performer.keep(1.8))), AvatarId::default());
+    stand(&mut game, 5.0);
+    assert!(game.state().props()[0].world_from_prop().position.y < 1.0);
+}
+
+#[test]
+fn a_destroyed_echo_falls_to_the_floor_the_same_way_for_whoever_poses_it() {
+    let mut game = game_in(open_floor());
+    stand(&mut game, 1.0);
+    tap(&mut game, Action::Echo);
+    stand(&mut game, 2.0);
+    let (mut watching, mut last) = (crate::Poser::default(), None);
+    for step in 0..360 {
+        if step % 150 == 0 && step < 300 {
+            tap(&mut game, Action::Throw);
+        }
+        stand(&mut game, STEP_S);
+        last = Some(game.enemy_figure(game.state(), &game.state().enemies()[0], &mut watching));
+    }
+    let (state, figure) = (game.state(), last.unwrap());
+    assert_eq!(game.enemy_figure(state, &state.enemies()[0], &mut crate::Poser::default()), figure);
+    for (bone, joint) in figure.world_joints().iter() {
+        assert!((-0.15..0.75).contains(&joint.position.y), "{bone:?} is at {}", joint.position);
+    }
 }

@@ -1,9 +1,11 @@
 //! The whole game, played through its public interface.
 
 mod axes;
+mod designs;
 mod extensions;
 mod fights;
 mod flight;
+mod paths;
 mod props;
 mod saves;
 mod takes;

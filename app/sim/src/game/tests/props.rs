@@ -6,7 +6,7 @@ use crate::level::testing::block;
 use crate::{AxeMotion, Cast, Level, Prop, Save};
 
 /// A box of a size and a mass, whose node is at its centre.
-fn with_box(scene: Scene, centre_m: [f32; 3], size_m: [f32; 3], mass_kg: f32) -> Scene {
+pub fn with_box(scene: Scene, centre_m: [f32; 3], size_m: [f32; 3], mass_kg: f32) -> Scene {
     let mut scene = scene.with(block(Vec3::ZERO, Vec3::from(size_m) / 2.0)).extra("mass", mass_kg);
     let name = format!("box at {centre_m:?}");
     (scene.node().local.translation, scene.node().name) = (centre_m.into(), name);
