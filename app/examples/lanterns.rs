@@ -1,7 +1,7 @@
 //! A whole small game: lanterns rise round you for a minute, and you burst them with a hand or a thrown axe.
 //!
 //! It has no code for rewinding or saving, and does both. Try `cargo run --release --example lanterns`, or
-//! `android/build --example lanterns` for a Quest.
+//! `android/build --game android/example` for a Quest.
 
 use echoform::assets::Bone;
 use echoform::glam::{Quat, Vec3};
@@ -49,7 +49,7 @@ impl Component for Round {
 #[derive(Clone)]
 struct Restart;
 
-/// `android/build` looks for this function.
+/// The whole game, for `main` and for a Quest's entry point.
 pub fn game() -> Builder {
     Builder::new()
         .component::<Lantern>()
