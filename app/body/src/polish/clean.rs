@@ -9,6 +9,7 @@ use glam::{Quat, Vec3, Vec4};
 use super::Progress;
 use super::dropouts::Dropouts;
 use crate::math::smoothstep;
+use crate::stages::Estimate;
 
 /// Each frame is replaced by the parabola that best fits those within this time. Unlike an average, that keeps the
 /// peak of a punch. Longer would round off a clap.
@@ -25,7 +26,8 @@ pub fn clean(take: &dyn Frames, progress: Progress) -> Result<Packed> {
     let (count, proportions, dropouts) = (take.frame_count(), take.proportions(), Dropouts::find(take));
     let smooth = smoothed(count, take.fps(), |index| dropouts.frame(index));
     let mut packer = Packer::new(take.fps(), &proportions)?;
-    for (index, frame) in smooth.enumerate() {
+    let estimate = Estimate::default();
+    for (index, (frame, _)) in estimate.hindsight(smooth, take.fps(), &proportions).enumerate() {
         if index.is_multiple_of(PROGRESS_FRAMES) {
             progress(index as f32 / count as f32)?;
         }

@@ -69,6 +69,8 @@ impl<'a> Dropouts<'a> {
             frame.pose = self.take.frame(gap.start).pose.lerp(&self.take.frame(gap.end).pose, share);
             frame.pose.hips_m = self.across(gap, index, |index| figure(index)[Bone::Hips]).position;
         }
+        // What is bridged is as good as tracked, and must not be estimated over.
+        (0..PARTS.len()).filter(|&part| gap(part).is_some()).for_each(|part| frame.estimated.set(PARTS[part], false));
         if wrists.iter().any(Option::is_some) {
             let mut figure = Figure::new(&frame.pose, &proportions);
             for (arm, wrist) in LIMBS[ARMS..].iter().zip(wrists).filter_map(|(arm, wrist)| Some((*arm, wrist?))) {
