@@ -7,10 +7,10 @@
 use std::error::Error;
 use std::path::Path;
 
-use echoform_assets::{BodyPose, Bone, Proportions, Side, Take, TakeFrame, read_motion};
+use echoform_assets::{BodyPose, Bone, Proportions, Rigid, Side, Take, TakeFrame, read_motion};
 use echoform_body::stages::Estimate;
 use echoform_body::{Context, Pipeline, PipelineState, Tracking};
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use Bone::*;
 
@@ -85,11 +85,21 @@ fn read_folder(folder: &Path) -> Result<Vec<Take>, Box<dyn Error>> {
 /// Plays a capture through the stages, as these sensors would report it.
 fn solve(pipeline: &Pipeline, take: &Take, sensors: &[Bone]) -> (Vec<TakeFrame>, Proportions) {
     let (mut state, mut frames, body) = (PipelineState::default(), Vec::new(), &take.proportions);
+    // A T-pose calibrates each tracker to the joint of the likeliest body, and not to the performer's own.
+    let likely = Estimate::default().proportions(body.eye_height_m(), body.wrist_span_m());
+    let mount = |bone: Bone| {
+        let [ours, theirs] = [&likely, body].map(|body| body.rest_position_m(bone) - body.rest_position_m(Head));
+        let gap_m = if bone >= LeftUpperLeg { (ours - theirs).with_x(0.0) } else { ours - theirs };
+        let is_tracker = !HANDS.contains(&bone) && !sensors.contains(&Spine);
+        Rigid::new(if is_tracker { gap_m } else { Vec3::ZERO }, Quat::IDENTITY)
+    };
     for step in 0..=(take.duration_s() * STEP_HZ) as usize {
         let time_s = step as f64 / STEP_HZ;
         let whole = Tracking::from_pose(&take.sample(time_s).pose, body, time_s);
         let mut tracking = Tracking::three_point(time_s, whole.head.unwrap_or_default(), [None; 2]);
-        sensors.iter().for_each(|&bone| tracking.set_point(bone, whole.point(bone)));
+        for &bone in sensors {
+            tracking.set_point(bone, whole.point(bone).map(|point| point * mount(bone)));
+        }
         (tracking.eye_height_m, tracking.wrist_span_m) = (Some(body.eye_height_m()), Some(body.wrist_span_m()));
         tracking.proportions = whole.proportions.filter(|_| sensors.contains(&Spine));
         pipeline.run(&mut state, &tracking, &Context::new(1.0 / STEP_HZ as f32));

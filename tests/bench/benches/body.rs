@@ -34,6 +34,16 @@ fn main() {
     };
     let three_points: Vec<_> = whole.iter().map(three_points).collect();
 
+    let with_trackers = |(three_points, whole): (&Tracking, &Tracking)| {
+        use Bone::*;
+        let mut tracking = *three_points;
+        for bone in [Hips, UpperChest, LeftLowerArm, RightLowerArm, LeftLowerLeg, RightLowerLeg, LeftFoot, RightFoot] {
+            tracking.set_joint(bone, whole.joint(bone));
+        }
+        tracking
+    };
+    let trackers: Vec<_> = three_points.iter().zip(&whole).map(with_trackers).collect();
+
     let (animation, earlier) = (pose(0), PipelineState::default().performed);
     let past = |_: f32| Some(earlier);
     let mut everything = Pipeline::default();
@@ -45,15 +55,28 @@ fn main() {
         Context { animation: Some(&animation), legs_weight: 0.5, upper_body_weight: 0.5, past: Some(&past), ..plain };
     for (name, samples, pipeline, context) in [
         ("head and hands", &three_points, &Pipeline::default(), plain),
+        ("eight trackers", &trackers, &Pipeline::default(), plain),
         ("52 tracked bones", &whole, &Pipeline::default(), plain),
         ("head and hands, every stage on", &three_points, &everything, busy),
+        ("eight trackers, every stage on", &trackers, &everything, busy),
         ("52 tracked bones, every stage on", &whole, &everything, busy),
     ] {
-        let mut state = PipelineState::default();
-        bench.measure(name, STEPS, |step| {
-            pipeline.run(&mut state, &samples[step], &context);
+        let mut run = |state: &mut PipelineState, step: usize| {
+            pipeline.run(state, &samples[step], &context);
             retarget.stage_from_nodes(&fit_live(&retarget, &state.shown.pose, &state.proportions), &mut nodes);
             nodes[0]
+        };
+        let mut state = PipelineState::default();
+        bench.measure(name, STEPS, |step| run(&mut state, step));
+
+        // The network runs in the first step and in every fourth after it, so this one is of the dearest kind.
+        let mut before = PipelineState::default();
+        for step in 0..STEPS / 2 {
+            run(&mut before, step);
+        }
+        bench.measure("  its dearest step", 24, |_| {
+            state.clone_from(&before);
+            run(&mut state, STEPS / 2)
         });
     }
 }

@@ -11,6 +11,8 @@ use crate::tracking::BODY_BONES;
 
 /// How far above the floor the hips are when they rest on it.
 const LOWEST_HIPS_M: f32 = 0.09;
+/// The share of its length that the neck leans by, at most, to bring the chest to its tracker.
+const NECK_GIVE: f32 = 0.5;
 
 /// Gives every bone its tracked or guessed rotation, and hangs the trunk and the roots of the limbs from the head.
 pub(super) fn solve(guess: &Guess, sample: &Sample<'_>) -> Figure {
@@ -20,6 +22,12 @@ pub(super) fn solve(guess: &Guess, sample: &Sample<'_>) -> Figure {
     }
     figure[Bone::Head] = sample.head;
     figure.hang_trunk(sample.proportions);
+    if let (Some(chest), None) = (sample.joint(Bone::UpperChest), sample.joint(Bone::Neck)) {
+        let neck_m = sample.head.position - figure[Bone::Neck].position;
+        let gap_m = (figure[Bone::UpperChest].position - chest.position).clamp_length_max(NECK_GIVE * neck_m.length());
+        figure[Bone::Neck].rotation = arc(neck_m, neck_m + gap_m) * figure[Bone::Neck].rotation;
+        figure.hang_trunk(sample.proportions);
+    }
     if let Some(hips_m) = sample.joint(Bone::Hips).map(|hips| hips.position).or_else(|| off_floor(&figure, sample)) {
         swing_hips(&mut figure, hips_m, sample);
     }
@@ -47,6 +55,8 @@ fn off_floor(figure: &Figure, sample: &Sample<'_>) -> Option<Vec3> {
 fn swing_hips(figure: &mut Figure, target_m: Vec3, sample: &Sample<'_>) {
     let free = |bone: &Bone| sample.tracking.joint(*bone).is_none();
     let bones = [Bone::Hips, Bone::Spine, Bone::Chest, Bone::UpperChest, Bone::Neck].into_iter().filter(free);
+    // What is above a tracked chest is in place already.
+    let bones = bones.filter(|&bone| bone != Bone::Neck || free(&Bone::UpperChest));
     let along = |bone: Bone| figure[Bone::ALL[bone as usize + 1]].position - figure[bone].position;
     let span_m: Vec3 = bones.clone().map(along).sum();
     if span_m.length_squared() > 0.01 {
