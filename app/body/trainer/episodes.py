@@ -51,7 +51,8 @@ def lesson(motion: Motion, present: Array, random: Generator, flaws: float, know
     joints_m = motion.positions_m() * scale
     offsets_m = build(span_m * scale * (1 + flaws * random.normal(0, 0.015)))
     positions_m, rotations = joints_m[:, SENSORS], motion.rotations[:, SENSORS]
-    errors_rad = MOUNT_RAD * (random.normal(size=(11, 3)) + 0.4 * variations.drift(random, frames, 1, 33).reshape(-1, 11, 3))
+    slipping = variations.drift(random, frames, 1, 33).reshape(-1, 11, 3)
+    errors_rad = MOUNT_RAD * (random.normal(size=(11, 3)) + 0.4 * slipping)
     positions_m = positions_m + rotate(rotations, (flaws * MOUNT_M * random.normal(size=(11, 3))).astype(np.float32))
     positions_m += flaws * random.exponential(0.0003) * random.standard_normal(positions_m.shape, np.float32)
     sensed = Sensed(positions_m, multiply(rotations, from_vector(flaws * errors_rad)), present,
@@ -88,7 +89,8 @@ class Teacher:
             # Long captures repeat themselves, and those near the floor are rare.
             odds.append(np.sqrt(capture.duration_s()) * (1 + 4 * low))
             slow = length(np.gradient(joints_m[:, HEAD], axis=0))[:, 0] * RATE_HZ < 0.15
-            self.pauses += [(capture, tick / RATE_HZ) for tick in np.flatnonzero(slow & planted(ticks, joints_m).all(1))]
+            resting = slow & planted(ticks, joints_m).all(axis=1)
+            self.pauses += [(capture, tick / RATE_HZ) for tick in np.flatnonzero(resting)]
         self.odds = np.array(odds) / sum(odds)
 
     def lessons(self, frames: int) -> Lesson:
@@ -128,7 +130,7 @@ class Teacher:
         sensors = RIGS[rig][0] if rig in RIGS else [0, 1, 2, *(3 + np.flatnonzero(random.random(8) < random.random()))]
         lost = [side for side in range(2) if 1 + side not in sensors]
         kind, arms, propped = random.random(), random.random(), None
-        is_made, is_pause = kind < 0.08, 0.08 <= kind < 0.16 and bool(self.pauses)
+        is_made, is_pause = kind < 0.09, 0.09 <= kind < 0.16 and bool(self.pauses)
         if is_made:
             motion, propped = postures.perform(random, self.capture().offsets_m.copy(), int(random.integers(200, 500)))
         else:

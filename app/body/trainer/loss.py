@@ -84,7 +84,7 @@ def judge(outputs: jax.Array, truth: Lesson, facing_rad: Any, counts: Any) -> tu
 
 
 def loss(weights: network.Weights, memory: jax.Array, lesson: Any, dropout: jax.Array) -> tuple[jax.Array, Any]:
-    """Over a lesson of [frame, lane] whose last frame is only looked ahead to. Also gives both errors and the memory."""
+    """Over a lesson of [frame, lane] whose last frame is only looked ahead to. With both errors, and the memory."""
     now, later = Lesson(*(part[:-1] for part in lesson)), Lesson(*(part[1:] for part in lesson))
     inputs = jnp.moveaxis(now.inputs, 2, 0)
     live, hindsight, memory = network.run(weights, memory, inputs, lesson.forgets[:-1], lesson.starts[1:], dropout)

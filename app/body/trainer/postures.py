@@ -14,9 +14,9 @@ from skeleton import (ARMS, CHEST, FEET, HEAD, HIPS, KNEES, NECK, RATE_HZ, SHOUL
 
 # What may follow each posture, and how often it is held for a while.
 NEXT = {
-    "stand": (0.7, ["rise", "rise", "rise", "squat", "squat", "squat", "bend", "bend", "bend", "bend", "half kneel", "crouch", "fall"]),
+    "stand": (0.7, ["rise"] * 4 + ["squat"] * 4 + ["bend"] * 12 + ["crouch"] * 2 + ["half kneel", "fall"]),
     "crouch": (0.6, ["stand", "stand", "squat"]),
-    "bend": (0.4, ["stand", "stand", "squat"]),
+    "bend": (0.5, ["stand", "stand", "stand", "bend", "squat"]),
     "rise": (0.0, ["chair"]),
     "chair": (1.0, ["chair", "chair", "risen"]),
     "risen": (0.0, ["stand"]),
@@ -35,7 +35,7 @@ NEXT = {
     "side": (1.0, ["supine"]),
 }
 FALLS = ["supine", "prone", "legs out"]
-STARTS = ["stand"] * 5 + ["chair"] * 3 + ["supine", "knees up", "legs out", "cross-legged", "heels", "prone", "squat"]
+STARTS = ["stand"] * 7 + ["chair"] * 3 + ["supine", "knees up", "legs out", "cross-legged", "heels", "prone", "squat"]
 # The joints that can bear on the floor, and how far above it they then are.
 BEARING = [*THIGHS, *KNEES, *FEET, *TOES, *SHOULDERS, UPPER_CHEST, HEAD]
 CLEARANCE_M = np.array([0.1, 0.1, 0.055, 0.055, 0.07, 0.07, 0.02, 0.02, 0.07, 0.07, 0.1, 0.09], np.float32)
@@ -64,7 +64,7 @@ def posture(name: str, random: Generator) -> Posture:
         return float(random.uniform(low, high))
 
     def pair(thigh: float, shin: float, foot: float, out: float) -> list[list[float]]:
-        return [[thigh + some(-2, 2), shin + some(-2, 2), foot, out + turn, out + turn] for turn in random.normal(0, 4, 2)]
+        return [[thigh + some(-2, 2), shin + some(-2, 2), foot, turn, turn] for turn in random.normal(out, 4, 2)]
 
     def on_floor(*raised: float) -> list[list[float]]:
         out = some(2, 18)
@@ -121,7 +121,8 @@ def posture(name: str, random: Generator) -> Posture:
         case "side sit":
             way = random.choice([-1, 1])
             legs = [[some(92, 105), some(70, 80), 30, some(25, 55), some(-120, -80)], on_floor(some(35, 60))[0]]
-            result = Posture(some(-30, 0), some(5, 45), down + 15, roll=way * some(10, 35), propped=1, legs=legs[::-way])
+            result = Posture(some(-30, 0), some(5, 45), down + 15, roll=way * some(10, 35), propped=1)
+            result.legs = legs[::-way]
         case "recline":
             legs = on_floor(some(0, 40), some(0, 40))
             result = Posture(some(-78, -60), some(-55, -30), some(-25, 10), propped=1, legs=legs)
@@ -151,7 +152,7 @@ def wander(random: Generator, frames: int) -> Array:
         if times_s[-1] * RATE_HZ > frames:
             break
         name = str(random.choice(NEXT[name][1]))
-        times_s.append(times_s[-1] + random.uniform(0.6, 1.4) + 0.7 * (name == "fall"))
+        times_s.append(times_s[-1] + random.uniform(0.6, 1.4) + random.random() * (name in ("fall", "bend")))
         name = str(random.choice(FALLS)) if name == "fall" else name
     # Each angle keeps its own time, and corners are rounded off.
     now_s, window = np.arange(-7, frames + 7) / RATE_HZ, np.hanning(15) / np.hanning(15).sum()
