@@ -6,7 +6,8 @@
 //!      [effects=FILE.json] [effect=NAME] [age=S] [velocity=X,Y,Z] [aura=NAME] [struck=S] [OUT2.png [eye=..] ..]
 //! ```
 //!
-//! `light` is one white light from that direction and nothing else, on grey: for comparing with other renderers.
+//! `light` is one white light from that direction and nothing else, on grey, with the avatar where its file has it:
+//! for comparing with other renderers.
 //! An effect is shown at the target: fired `age` seconds ago, and from an emitter that has come at `velocity`.
 //! An aura replaces the avatar's triangles, and was hit at the target `struck` seconds ago.
 //! Each further PNG starts from the settings of the one before, and shares the models.
@@ -83,7 +84,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             let effect = settings.get("aura").and_then(|name| list.effects.find(name));
             let aura = effect.map(|effect| Aura { effect, tint: Vec3::new(0.08, 0.72, 1.0), strength: 1.0 });
             let look = Look { shadow: !settings.contains_key("light"), solid: aura.is_none(), aura, ..Look::default() };
-            list.add(model, world_from_body * *body_from_model, look);
+            let (_, facing, _) = body_from_model.to_scale_rotation_translation();
+            let as_in_file = settings.contains_key("light").then(|| Affine3A::from_quat(facing));
+            list.add(model, world_from_body * as_in_file.unwrap_or(*body_from_model), look);
             let ([age_s], position) = (numbers(settings, "struck", [Blow::LASTS_S])?, target.into());
             list.blows.push(Blow { position, direction: Vec3::X, age_s, reach_m: 0.5, ..Blow::default() });
         }

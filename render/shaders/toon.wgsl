@@ -60,7 +60,8 @@ fn toon_color(pixel: MeshPixel) -> vec4f {
         let outline = material.outline;
         color = outline.rgb * mix(pixel.factors, color, outline.w);
     }
-    return finish(pixel, angles, color, base.a);
+    // Its authors work with no tone mapping, and count on a bright rim clipping toward white.
+    return finish(pixel, angles, min(color, vec3f(1.0)), base.a);
 }
 
 @fragment
