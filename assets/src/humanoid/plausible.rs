@@ -9,7 +9,7 @@ use super::tree::{BoneMap, Tree};
 use crate::{Bone, Side};
 
 /// An upper bone's length over the lower one's. Narrower, and cartoons with their own right names would be doubted.
-const UPPER_OVER_LOWER: Range<f32> = 0.45..2.2;
+const UPPER_OVER_LOWER: Range<f32> = 0.4..2.5;
 /// An arm that starts nearer the middle of the body than this share of its length starts with the collar bone.
 const LEAST_ARM_SPREAD: f32 = 0.13;
 /// Fingers that branch off further than this many forearms past the hand show that the real hand is there.

@@ -60,7 +60,8 @@ pub(crate) fn parse(bytes: &[u8], path: Option<&Path>, textures: Textures) -> Re
 fn is_whole(text: &str) -> bool {
     let mut lines = text.lines().map(|line| line.trim_matches(|letter| letter <= ' '));
     let last = lines.rfind(|line| !line.is_empty() && !line.starts_with(';'));
-    text.contains("Connections:") && last.is_some_and(|line| line.ends_with('}'))
+    // Version 5 has neither section.
+    text.contains("Connections:") == text.contains("Objects:") && last.is_some_and(|line| line.ends_with('}'))
 }
 
 fn load(bytes: &[u8], textures: Textures, budget: &Budget) -> Result<ufbx::SceneRoot> {

@@ -84,7 +84,8 @@ impl Skeleton {
             skeleton.joints.push(Joint {
                 name: if node.name.is_empty() { format!("node {index}") } else { node.name.clone() },
                 parent,
-                rest: source.local(&node.local),
+                // Blender ignores keys that change a bone's length, so it rests at the length that it is played with.
+                rest: source.local(&Transform { translation: rig.t_pose[index].translation, ..node.local }),
                 signs: node.local.scale.signum(),
                 is_limb: is_limb[index] || parent.is_some_and(|parent| skeleton.joints[parent].is_limb),
                 is_hips: rig.nodes[Bone::Hips] == Some(index),
