@@ -1,7 +1,7 @@
 //! `echoform inspect`.
 
 use echoform_assets::{BodyPose, Proportions, Take, TakeFrame, take};
-use echoform_tests::{Product, sample_data};
+use echoform_tests::{Product, repository, sample_data};
 use serde_json::{Value, json};
 
 fn report(product: &Product, file: &str) -> Value {
@@ -36,4 +36,22 @@ fn other_peoples_models_are_described_or_refused() {
     assert_eq!(report(&product, &beside("vrm0_crimsom.vrm"))["licence"]["licenseName"], "CC0");
     assert!(product.run(&["inspect", &beside("valid_meshopt.glb")]).contains("too heavy for a Quest: 58724 triangles"));
     assert_eq!(report(&product, &beside("../levels/zdm2.glb"))["kind"], "level");
+}
+
+#[test]
+fn a_level_is_its_own_size_even_with_a_skinned_flag_in_it() {
+    let (product, reports) = (Product::default(), repository().join("assets/tests/reports"));
+    assert_eq!(report(&product, reports.join("flag.glb").to_str().unwrap())["kind"], "level");
+    let floor = echoform_assets::read_model(&reports.join("floor.glb")).unwrap();
+    let corners = &floor.meshes[0].primitives[0].positions;
+    let size_m =
+        corners.iter().fold(glam::Vec3::MIN, |a, &b| a.max(b)) - corners.iter().fold(glam::Vec3::MAX, |a, &b| a.min(b));
+    assert_eq!(report(&product, reports.join("floor.glb").to_str().unwrap())["size_m"], json!(size_m));
+}
+
+#[test]
+fn a_motions_warnings_are_listed() {
+    let half = repository().join("assets/tests/reports/half.bvh");
+    let warning = report(&Product::default(), half.to_str().unwrap())["warnings"][0].to_string();
+    assert!(warning.contains("Frames: 60"), "{warning}");
 }

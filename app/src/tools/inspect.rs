@@ -3,8 +3,9 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use echoform_anim::Puppetry;
 use echoform_assets::take::Edit;
-use echoform_assets::{Bone, Capture, FoundBy, Model, Proportions, Result, Take, read_bvh};
+use echoform_assets::{Bone, Capture, FaceShape, FoundBy, Model, Proportions, Result, Take, read_bvh};
 use echoform_sim::Level;
 use glam::Vec3;
 use serde_json::{Map, Value, json};
@@ -27,7 +28,7 @@ const QUEST_TEXTURE_MB: usize = 48;
 #[derive(Clone, Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct InspectArgs {
-    /// A .glb, .gltf, .vrm, .vrma, .bvh, .take or .jsonl pose stream
+    /// A .glb, .gltf, .vrm, .vrma, .fbx, .bvh, .take or .jsonl pose stream
     pub file: PathBuf,
     /// Print JSON, for scripts
     #[arg(long)]
@@ -53,8 +54,9 @@ fn describe(path: &Path) -> Result<Report> {
     let warnings = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
         "save" => return Err(echoform_assets::Error::new("a save cannot be inspected; open it with --load")),
         "bvh" => {
-            describe_capture(&mut report, &read_bvh(path)?);
-            Vec::new()
+            let capture = read_bvh(path)?;
+            describe_capture(&mut report, &capture);
+            capture.warnings
         }
         extension @ ("take" | "jsonl") => {
             let (take, warnings) = read_any(path, None)?;
@@ -76,7 +78,8 @@ fn add(report: &mut Report, facts: Value) {
 
 /// Returns the warnings.
 fn describe_model(report: &mut Report, path: &Path) -> Result<Vec<String>> {
-    let format = |model: &Model| json!({"format": model.vrm.as_ref().map_or("glTF 2.0", |vrm| vrm.format)});
+    let plain = if path.extension().is_some_and(|own| own.eq_ignore_ascii_case("fbx")) { "FBX" } else { "glTF 2.0" };
+    let format = |model: &Model| json!({"format": model.vrm.as_ref().map_or(plain, |vrm| vrm.format)});
     match model_kind::read(path)? {
         ModelKind::Avatar(avatar) => {
             add(report, format(&avatar.model));
@@ -86,13 +89,17 @@ fn describe_model(report: &mut Report, path: &Path) -> Result<Vec<String>> {
             add(report, json!({"unit_m": rounded(avatar.rig.body_from_model.x_axis.length(), 6)}));
             describe_bones(report, avatar.rig.found_by, |bone| name(avatar.rig.nodes[bone]));
             describe_contents(report, &avatar.model);
-            Ok(avatar.model.warnings.iter().cloned().chain(quest_warning(&avatar.model)).collect())
+            let puppetry = Puppetry::new(&avatar);
+            describe_face_and_springs(report, &avatar.model, &puppetry);
+            let heavy = quest_warning(&avatar.model).into_iter().chain(puppetry.quest_warnings());
+            Ok(avatar.model.warnings.iter().cloned().chain(heavy).collect())
         }
         ModelKind::Level(model) => {
             add(report, format(&model));
-            describe_level(report, &Level::new(&model)?);
+            let level = Level::new(&model)?;
+            describe_level(report, &level);
             describe_contents(report, &model);
-            Ok(model.warnings)
+            Ok([&model.warnings, level.warnings()].concat())
         }
     }
 }
@@ -131,6 +138,23 @@ fn describe_contents(report: &mut Report, model: &Model) {
     add(report, facts);
 }
 
+fn describe_face_and_springs(report: &mut Report, model: &Model, puppetry: &Puppetry) {
+    let driven: Vec<String> = model.face_expressions().into_iter().map(|expression| expression.name).collect();
+    let is_own = |name: &&str| !driven.iter().any(|driven| driven.eq_ignore_ascii_case(name));
+    let bound = model.expressions.iter().filter(|expression| expression.bind_count() > 0);
+    let facts = json!({
+        "morph_targets": model.meshes.iter().map(|mesh| mesh.morphs.len()).sum::<usize>(),
+        "expressions": driven,
+        "other_expressions": bound.map(|expression| expression.name.as_str()).filter(is_own).collect::<Vec<_>>(),
+        "springs": model.springs.len(),
+        "spring_joints": puppetry.spring_joints(),
+        "spring_colliders": model.colliders.len(),
+        "spring_collision_tests": puppetry.collision_tests(),
+        "constraints": model.constraints.len(),
+    });
+    add(report, facts);
+}
+
 fn describe_level(report: &mut Report, level: &Level) {
     let point = |point: Vec3| point.to_array().map(|length| rounded(length, 2));
     let (low, high) = level.bounds();
@@ -141,6 +165,7 @@ fn describe_level(report: &mut Report, level: &Level) {
         "size_m": point(high - low),
         "spawn_m": point(level.spawn().position),
         "kill_height_m": rounded(level.kill_height_m(), 2),
+        "loose_props": level.props().len(),
         "spots": spots.collect::<Vec<_>>(),
     });
     add(report, facts);
@@ -213,6 +238,7 @@ fn as_text(report: &Report) -> String {
                 items.iter().for_each(|item| row("warning".into(), plain(item)))
             }
             Value::Array(items) if key == "missing_bones" => row(label, summarise_bones(items)),
+            Value::Array(items) if key == "expressions" => row(label, summarise_expressions(items)),
             Value::Object(entries) => {
                 row(label, String::new());
                 entries.iter().for_each(|(key, value)| row(format!("  {}", printable(key)), plain(value)));
@@ -237,6 +263,14 @@ fn summarise_bones(names: &[Value]) -> String {
     let (fingers, others): (Vec<Bone>, Vec<Bone>) = bones.partition(|bone| bone.is_finger());
     let fingers = (!fingers.is_empty()).then(|| format!("{} of the 30 in the fingers", fingers.len()));
     others.iter().map(|bone| bone.name().to_owned()).chain(fingers).collect::<Vec<_>>().join(", ")
+}
+
+/// Names the presets, but only counts ARKit's shapes.
+fn summarise_expressions(names: &[Value]) -> String {
+    let (shapes, presets): (Vec<_>, Vec<_>) =
+        names.iter().map(plain).partition(|name| FaceShape::from_name(name).is_some());
+    let shapes = (!shapes.is_empty()).then(|| format!("{} of ARKit's {} shapes", shapes.len(), FaceShape::COUNT));
+    presets.into_iter().chain(shapes).collect::<Vec<_>>().join(", ")
 }
 
 /// `eye_height_m` as `eye height` and ` m`.
