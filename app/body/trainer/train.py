@@ -11,7 +11,7 @@ from typing import Any, Iterator
 import jax
 import jax.numpy as jnp
 import numpy as np
-import optax
+import optax  # type: ignore[import-untyped]
 
 import captures
 import network
@@ -30,7 +30,7 @@ def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="searched for .bvh files, with its subfolders")
     parser.add_argument("weights", type=Path, help="the file to write; it is brought up to date as training goes")
-    parser.add_argument("--steps", type=int, default=9000)
+    parser.add_argument("--steps", type=int, default=6000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--rate", type=float, default=0.006, help="the highest learning rate")
     parser.add_argument("--start", type=Path, help="weights to carry on from, such as the built-in ones")
