@@ -50,7 +50,8 @@ def read(file: Path) -> dict[str, Any]:
 
 
 def main() -> None:
-    for file in map(Path, sys.argv[sys.argv.index("--") + 1 :]):
+    first = sys.argv.index("--") + 1
+    for file in map(Path, sys.argv[first:]):
         Path(f"{file.name}.json").write_text(json.dumps(read(file)))
 
 
