@@ -1,6 +1,6 @@
 //! Draws the player and their past, the enemies, and the axes and fireballs between them.
 
-use echoform_assets::{Bone, Face, Rigid, Side};
+use echoform_assets::{Bone, Rigid, Side};
 use echoform_render::{Aura, Backdrop, Blow, DrawList, GpuModel, Light, Look};
 use echoform_sim::{AxeMotion, Enemy, EventKind, Figure, Layer, Playback, STEP_HZ, STEP_S, State};
 use glam::{Vec3, Vec4};
@@ -41,8 +41,10 @@ impl Cast<'_> {
         for enemy in game.state().enemies() {
             let figure = posing.enemy_between_steps(game, enemy, fraction);
             let hips = figure.world_from_stage.transform_point(figure.pose.hips_m);
-            let acting = Acting::new(Who::Enemy(enemy.id()), Face::REST, enemy.walker(), self.view);
-            let acting = Acting { is_near: hips.distance(self.eye()) < SWINGS_WITHIN_M, ..acting };
+            // A ragdoll's floor is not its stage's.
+            let is_planted = enemy.health() > 0.0;
+            let acting = Acting::new(Who::Enemy(enemy.id()), game.enemy_face(enemy), enemy.walker(), self.view);
+            let acting = Acting { is_near: hips.distance(self.eye()) < SWINGS_WITHIN_M, is_planted, ..acting };
             self.enemy(enemy, &posing.character(self.outfits.enemy(self.view, enemy.avatar()), &figure, &acting), list);
         }
         self.axes(grips, list);
@@ -148,13 +150,23 @@ impl Cast<'_> {
         // An echo is the player's dark twin; a dummy is painted like a target.
         let (tint, outline) =
             if enemy.is_echo() { (Vec3::new(0.055, 0.035, 0.09), 1.3) } else { (Vec3::new(0.95, 0.55, 0.2), 0.2) };
-        let glow = (color * outline).lerp(Vec3::splat(3.0), enemy.flinch().powi(3));
+        let glow = (color * outline + palette::WARNING * enemy.wind_up().powi(2))
+            .lerp(Vec3::splat(3.0), enemy.flinch().powi(3));
         let solidity = enemy.solidity();
         let worn = self.is_inside(body);
         body.draw(list, Look { tint: tint.extend(1.0), glow, dissolve: 1.0 - solidity, worn, ..Look::default() });
         self.shade(body, solidity, list);
         for (side, _) in Side::BOTH.into_iter().zip(enemy.striking()).filter(|(_, striking)| *striking) {
             list.shapes.glow(body.fist(side), 0.3, color * 3.0);
+        }
+        for (side, _) in Side::BOTH.into_iter().zip(enemy.kicking()).filter(|(_, kicking)| *kicking) {
+            list.shapes.glow(body.toes(side), 0.3, color * 3.0);
+        }
+        for (side, weapon) in Side::BOTH.into_iter().zip(enemy.held()) {
+            if let Some(model) = weapon.and_then(|weapon| self.weapon(weapon)) {
+                let look = Look { glow, dissolve: 1.0 - solidity, ..Look::default() };
+                list.add(model, body.grip(self.view.game, side).to_affine(), look);
+            }
         }
         if enemy.health() > 0.0 && enemy.health() < 1.0 {
             let middle = body.at(Bone::Head) + Vec3::Y * 0.42;
@@ -180,10 +192,14 @@ impl Cast<'_> {
                 _ => between(earlier.world_from_axe, axe.world_from_axe, self.view.fraction),
             };
             let glow = if matches!(axe.motion, AxeMotion::Returning { .. }) { palette::PLAYER } else { Vec3::ZERO };
-            if let Some(model) = self.weapons.get(usize::from(axe.weapon)).or(self.weapons.first()) {
+            if let Some(model) = self.weapon(axe.weapon) {
                 list.add(model, world_from_axe.to_affine(), Look { glow, ..Look::default() });
             }
         }
+    }
+
+    fn weapon(&self, index: u8) -> Option<&GpuModel> {
+        self.weapons.get(usize::from(index)).or(self.weapons.first())
     }
 
     /// A soft patch on the ground, which plants a body there at any distance and in any shadow.

@@ -177,7 +177,7 @@ impl Instant<'_> {
 
     fn enemy(&self, enemy: &Enemy, body: &Body<'_>, emitters: &mut Emitters<'_>) {
         let (names, color) = (self.names, enemy_color(enemy));
-        let id = enemy.id().wrapping_mul(2).wrapping_add(FIRST_ENEMY_SOURCE);
+        let id = enemy.id().wrapping_mul(4).wrapping_add(FIRST_ENEMY_SOURCE);
         let (effect, strength) = match enemy.solidity() {
             solidity if enemy.health() <= 0.0 => (names.dissolve, (solidity * 2.0).min(1.0)),
             solidity if solidity < 1.0 => (names.form, 1.0 - solidity),
@@ -186,9 +186,11 @@ impl Instant<'_> {
         if let Some(source) = source(id, effect, color) {
             body.emit(emitters, source, strength);
         }
-        for (side, _) in Side::BOTH.into_iter().zip(enemy.striking()).filter(|(_, striking)| *striking) {
-            if let Some(trail) = source(id.wrapping_add(side as u32), names.hand_trail, color) {
-                emitters.point(trail, body.fist(side), Vec3::Y, 1.0);
+        let fists = Side::BOTH.map(|side| (enemy.striking()[side as usize], body.fist(side)));
+        let feet = Side::BOTH.map(|side| (enemy.kicking()[side as usize], body.toes(side)));
+        for (limb, (hurts, at)) in (0..).zip(fists.into_iter().chain(feet)) {
+            if let Some(trail) = source(id.wrapping_add(limb), names.hand_trail, color).filter(|_| hurts) {
+                emitters.point(trail, at, Vec3::Y, 1.0);
             }
         }
     }

@@ -11,7 +11,7 @@ use echoform_sim::{AvatarId, Enemy, Figure, Game, Poser, State};
 use glam::{Affine3A, Vec3};
 
 use super::models::Models;
-use super::troupe::{Acting, Troupe, Who, show_face};
+use super::troupe::{Acting, Troupe, show_face};
 use crate::files::settings::AvatarLook;
 use crate::session::{Costume, View};
 
@@ -57,7 +57,7 @@ impl Outfits {
 /// Room to pose one body at a time in.
 #[derive(Default)]
 pub(super) struct Posing {
-    poser: Poser,
+    pub poser: Poser,
     stage_from_nodes: Vec<Affine3A>,
     pub troupe: Troupe,
 }
@@ -85,9 +85,9 @@ impl Posing {
 
     /// A character as it is in this frame, with its face, its constraints and its springs.
     pub fn character<'a>(&'a mut self, outfit: Outfit<'a>, figure: &Figure, acting: &Acting) -> Body<'a> {
-        let pose = match acting.who {
-            Who::Player => fit_live(&outfit.costume.retarget, &figure.pose, &figure.proportions),
-            Who::Enemy(_) => fit_echo(&outfit.costume.physique, &figure.pose, &figure.proportions),
+        let pose = match acting.is_planted {
+            false => fit_live(&outfit.costume.retarget, &figure.pose, &figure.proportions),
+            true => fit_echo(&outfit.costume.physique, &figure.pose, &figure.proportions),
         };
         let puppet = self.troupe.act(outfit.costume, &pose, figure.world_from_stage, acting);
         Body { puppet: Some(puppet), ..Body::new(outfit, &pose, figure.world_from_stage, puppet.stage_from_nodes()) }
@@ -151,6 +151,10 @@ impl<'a> Body<'a> {
     /// The knuckles.
     pub fn fist(&self, side: Side) -> Vec3 {
         self.at(Bone::LeftMiddleProximal.on(side))
+    }
+
+    pub fn toes(&self, side: Side) -> Vec3 {
+        self.at(Bone::LeftToes.on(side))
     }
 
     pub fn between_feet(&self) -> Vec3 {

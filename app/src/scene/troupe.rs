@@ -24,6 +24,8 @@ pub(super) struct Acting {
     pub platform_from_world: Rigid,
     /// Whether it is near enough for springs to be worth their time.
     pub is_near: bool,
+    /// Whether nobody looks out of it, so that its eyes may give way to keep its hands and feet on the floor.
+    pub is_planted: bool,
 }
 
 impl Acting {
@@ -32,7 +34,7 @@ impl Acting {
         let [from, to] = [game.previous_state(), game.state()]
             .map(|state| walker.world_from_stage(&game.world().level.at(state.tick())) * stage_from_platform);
         let platform_from_world = from.lerp(to, view.fraction).inverse();
-        Acting { who, face, platform: walker.platform(), platform_from_world, is_near: true }
+        Acting { who, face, platform: walker.platform(), platform_from_world, is_near: true, is_planted: false }
     }
 }
 
@@ -126,7 +128,7 @@ mod tests {
             let platform_from_world = if platform_moves { world_from_stage.inverse() } else { Rigid::IDENTITY };
             let (who, face, platform) = (Who::Player, Face::REST, PlatformId::default());
             troupe.begin_frame(10.0 + f64::from(frame) * dt_s, was_cut && frame == 1);
-            let acting = Acting { who, face, platform, platform_from_world, is_near: true };
+            let acting = Acting { who, face, platform, platform_from_world, is_near: true, is_planted: false };
             troupe.act(&costume, &pose, world_from_stage, &acting).stage_from_nodes().to_vec()
         };
         let [first, .., last] = [0, 1, 2, 3, 4].map(&mut nodes_at);
