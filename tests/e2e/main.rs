@@ -2,6 +2,7 @@
 
 mod builder;
 mod exports;
+mod fbx;
 mod headset;
 mod inspect;
 mod menu;

@@ -9,6 +9,7 @@ use echoform_assets::{Error, Result};
 pub(crate) enum Shelf {
     Avatars,
     Takes,
+    Enemies,
     Saves,
     Exports,
 }
@@ -18,6 +19,7 @@ impl Shelf {
         match self {
             Shelf::Avatars => "avatars",
             Shelf::Takes => "takes",
+            Shelf::Enemies => "enemies",
             Shelf::Saves => "saves",
             Shelf::Exports => "exports",
         }
@@ -27,6 +29,7 @@ impl Shelf {
         match self {
             Shelf::Avatars => &["glb", "gltf", "vrm", "fbx"],
             Shelf::Takes => &["take", "bvh", "vrma", "fbx"],
+            Shelf::Enemies => &["json"],
             Shelf::Saves => &["save"],
             Shelf::Exports => &["glb", "bvh", "vrma", "fbx"],
         }

@@ -41,6 +41,8 @@ pub(crate) struct Settings {
     /// The processing stages that are switched otherwise than the pipeline's file has them. Seated mode is `seated`.
     pub stages: BTreeMap<String, bool>,
     pub skeletons: Skeletons,
+    /// Draws each enemy's reach, hit windows and path.
+    pub enemy_debug: bool,
     pub trail: Trail,
     /// Whether the trail also shows during play, not only while time is stopped or rewound.
     pub trail_always: bool,
@@ -137,6 +139,7 @@ impl Default for Settings {
             volume: 0.8,
             stages: BTreeMap::new(),
             skeletons: Skeletons::Off,
+            enemy_debug: false,
             trail: Trail::Ghosts,
             trail_always: false,
             trail_spacing_s: 0.25,

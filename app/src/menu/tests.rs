@@ -201,6 +201,30 @@ fn a_question_about_one_slot_is_no_answer_for_another_and_a_renamed_slot_is_repl
 }
 
 #[test]
+fn ticked_takes_become_an_enemy_whose_file_reloads() {
+    let mut player = Player::new();
+    player.session.watch_enemies(None).unwrap();
+    player.click(&["Enemies", "New enemy", "File: take-001", "Make it"]);
+    assert!(player.session.notices.shown().last().unwrap().text.contains("None of these takes has a blow"));
+    assert_eq!(std::fs::read_dir(player.path("enemies")).unwrap().count(), 0);
+
+    let mut take = player.take();
+    take.add_marker(0.5, Marker::HIT);
+    take::write(&player.path("takes/take-001.take"), &take).unwrap();
+    player.click(&["Dismiss", "Health: more", "Make it", "Fight: enemy-001"]);
+    player.play(2);
+    assert!(player.session.game.state().enemies().iter().any(|enemy| enemy.is_echo()));
+    assert_eq!(player.session.view().enemies[0].design.health, 150.0);
+
+    let path = player.path("enemies/enemy-001.json");
+    let renamed = std::fs::read_to_string(&path).unwrap().replace(r#""name": """#, r#""name": "duellist""#);
+    echoform_assets::write_atomically(&path, renamed.as_bytes()).unwrap();
+    player.menu.set_open(true);
+    player.find("Fight: duellist");
+    assert_eq!(player.session.game.world().enemies[0].name, "duellist");
+}
+
+#[test]
 fn deleting_takes_two_clicks() {
     let mut player = Player::new();
     player.click(&["Takes", "File: take-001", "Delete"]);

@@ -12,6 +12,8 @@ use echoform_body::polish::Physique;
 use echoform_body::{Pipeline, Registry};
 use echoform_sim::{AvatarId, Level, Presets, Routine, State, Weapon, World};
 
+use super::enemies::Bestiary;
+use super::navigation::Navigation;
 use super::{Lane, Notices, Session};
 use crate::files::home::{self, Home};
 use crate::files::model_kind::{self, ModelKind};
@@ -24,6 +26,8 @@ pub(super) struct Content {
     pub place: Arc<Place>,
     pub wardrobe: Wardrobe,
     pub rules: Rules,
+    pub bestiary: Bestiary,
+    pub navigation: Navigation,
     pub graph_watcher: Option<(PathBuf, GraphWatcher)>,
 }
 
@@ -46,7 +50,7 @@ impl Costume {
     }
 
     /// The same for the same file, and never the default id, which means the player's own avatar.
-    fn id(&self) -> AvatarId {
+    pub(super) fn id(&self) -> AvatarId {
         let mut hasher = std::hash::DefaultHasher::new();
         self.path.hash(&mut hasher);
         AvatarId(hasher.finish() as u32 | 1)
@@ -195,7 +199,7 @@ impl Session {
         world.level = place.level.clone();
         self.game.set_world(world)?;
         self.content.place = place;
-        Ok(())
+        self.watch_enemies(None)
     }
 
     /// Turns a take, with its edit, into an enemy: on the player's avatar, or on another (`Some(None)` is the doll).
@@ -213,6 +217,7 @@ impl Session {
             // While time is stopped, echoes that were summoned earlier have not formed yet.
             if session.game.playback() == echoform_sim::Playback::Playing && !session.jobs.is_busy() {
                 session.content.wardrobe.echoes.retain(|id, _| in_use.contains(id));
+                session.content.wardrobe.echoes.extend(session.content.bestiary.costumes());
             }
             let id = costume.as_ref().map_or(AvatarId::default(), |costume| costume.id());
             session.content.wardrobe.echoes.extend(costume.map(|costume| (id.0, costume)));

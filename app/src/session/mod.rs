@@ -4,10 +4,12 @@
 
 mod clock;
 mod content;
+mod enemies;
 mod headset;
 mod inputs;
 mod jobs;
 mod motion;
+mod navigation;
 mod notices;
 mod outputs;
 mod plugs;
@@ -32,6 +34,7 @@ pub(crate) use content::{Costume, Place, Rules, Wardrobe};
 use echoform_assets::{Error, Result};
 use echoform_body::Tracking;
 use echoform_sim::{Command, Event, EventKind, Game, STEP_HZ, STEP_S};
+pub(crate) use enemies::Designed;
 use headset::Measuring;
 use inputs::Inputs;
 use jobs::Jobs;
@@ -166,6 +169,7 @@ impl Session {
         self.notices.expire(self.clock_s());
         self.finish_jobs(false);
         self.reload_graph().unwrap_or_else(|error| self.notices.problem(error));
+        self.reload_enemies().unwrap_or_else(|error| self.notices.problem(error));
         self.follow_settings();
         self.streaming.follow(&self.settings, &mut self.notices);
         let mut tracking = *tracking;
@@ -178,7 +182,11 @@ impl Session {
         self.tell_sinks(|sink, view| sink.frame(view));
     }
 
-    fn step(&mut self, tracking: &Tracking, waits_for_disk: bool) {
+    /// One that `waits` does so for the disk and for paths, as a run that is faster than real time has to.
+    fn step(&mut self, tracking: &Tracking, waits: bool) {
+        if let Err(error) = self.content.navigation.follow(&mut self.game, waits) {
+            self.failure.get_or_insert(error);
+        }
         self.inputs.feed(tracking, self.pace.steps, &mut self.game);
         self.game.step(&self.inputs.tracking);
         self.pace.steps += 1;
@@ -189,7 +197,7 @@ impl Session {
         {
             self.notices.say("This echo has no blows. Swing or throw first, or give its take hit markers.");
         }
-        self.record_step(waits_for_disk);
+        self.record_step(waits);
         self.tell_sinks(|sink, view| sink.step(view));
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use echoform_assets::{Error, Result, Take};
 use echoform_body::RawTracking;
-use echoform_sim::Command;
+use echoform_sim::{Command, EnemyKind};
 
 use super::{Lane, OwnCommand, Session};
 use crate::files::home::stem;
@@ -29,6 +29,8 @@ pub(crate) enum Request {
     Wear(Option<PathBuf>),
     /// Turns a take into an enemy: on the player's avatar, or on another (`Some(None)` is the doll).
     Summon(Arc<Take>, Option<Option<PathBuf>>),
+    /// Forms an enemy that is ready, with its avatar.
+    Challenge(EnemyKind),
     Delete(PathBuf),
     Say(String),
     /// Says that a take or a save has been written or renamed.
@@ -58,6 +60,7 @@ impl Session {
             Request::Load(path) => self.load(path),
             Request::Wear(path) => self.wear(path),
             Request::Summon(take, avatar) => self.summon(take, avatar),
+            Request::Challenge(kind) => self.game.summon(kind.routine, kind.avatar),
             Request::Delete(path) => self.obey(Request::Work(Lane::Quick, Box::new(|| delete(path)))),
             Request::Say(text) => self.notices.say(text),
             Request::Wrote(text) => self.announce_file(text),

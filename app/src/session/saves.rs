@@ -90,8 +90,10 @@ impl Session {
         let mut world = self.game.world().clone();
         world.level = place.level.clone();
         self.game.load(save, world)?;
+        let is_new_level = !Arc::ptr_eq(&place, &self.content.place);
         (self.content.place, self.content.wardrobe) = (place, wardrobe);
-        Ok(())
+        self.content.wardrobe.echoes.extend(self.content.bestiary.costumes());
+        if is_new_level { self.watch_enemies(None) } else { Ok(()) }
     }
 
     pub(super) fn snapshot(&self) -> Save {

@@ -95,7 +95,14 @@ impl Session {
             notices,
             front: Front::default(),
             measuring: Measuring::default(),
-            content: Content { place, wardrobe: Wardrobe { worn, echoes: Default::default() }, rules, graph_watcher },
+            content: Content {
+                place,
+                wardrobe: Wardrobe { worn, echoes: Default::default() },
+                rules,
+                bestiary: Default::default(),
+                navigation: Default::default(),
+                graph_watcher,
+            },
             pace: Pace { clock: Clock::default(), steps: 0, last_step: options.seconds.map(steps_in), fraction: 1.0 },
             inputs: Inputs {
                 script,
@@ -110,6 +117,7 @@ impl Session {
             events: Vec::with_capacity(MAX_FRAME_EVENTS),
             failure: None,
         };
+        session.read_enemies(!options.headless)?;
         if let Some((restored, path)) = restored.zip(options.load.as_ref()) {
             session.restore(restored).map_err(|error| error.in_file(path))?;
         }

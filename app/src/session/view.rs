@@ -6,7 +6,7 @@ use echoform_body::Tracking;
 use echoform_sim::{Event, Game};
 
 use super::streaming::Streaming;
-use super::{AtHand, Notices, Place, Rules, Session, Wardrobe};
+use super::{AtHand, Designed, Notices, Place, Rules, Session, Wardrobe};
 use crate::files::home::Home;
 use crate::files::settings::Settings;
 
@@ -32,6 +32,7 @@ pub struct View<'a> {
     pub(crate) place: &'a Arc<Place>,
     pub(crate) wardrobe: &'a Wardrobe,
     pub(crate) rules: &'a Rules,
+    pub(crate) enemies: &'a [Designed],
     pub(crate) streaming: &'a Streaming,
     /// Goes up whenever a take or a save is written or deleted, so that lists of them know to look again.
     pub(crate) files_written: u64,
@@ -62,6 +63,7 @@ impl Session {
             place: &self.content.place,
             wardrobe: &self.content.wardrobe,
             rules: &self.content.rules,
+            enemies: &self.content.bestiary.designs,
             streaming: &self.streaming,
             files_written: self.outputs.files_written,
             is_busy: self.jobs.is_busy(),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::assets::Rigid;
 use crate::games::{Leave, ticks};
 use crate::glam::{Quat, Vec3};
-use crate::sim::{AvatarId, Component, Enemy, EventKind, Layer, Play, RoutineId, Shape, SpotKind};
+use crate::sim::{AvatarId, Component, Enemy, EnemyKind, EventKind, Layer, Play, RoutineId, Shape, SpotKind};
 
 pub const WAVES: u32 = 10;
 pub const BREATHER_S: f32 = 5.0;
@@ -216,13 +216,19 @@ fn clear_wave(arena: &mut Arena, play: &mut Play) {
     arena.begin(Phase::Breather, play);
 }
 
-/// Every other enemy is the player's own move. The rest are the world's, a harder one joining every second wave.
+/// Every other enemy is the player's own move. The rest are built in, a harder one joining every second wave.
 fn bring_in(arena: &mut Arena, play: &mut Play) {
-    let turn = arena.entered as usize / 2;
-    let own = arena.learnt.get(turn % arena.learnt.len().max(1)).copied();
-    let (routine, avatar) = (own.unwrap_or_else(|| play.remember(LESSON_S)), AvatarId::default());
+    let (turn, kinds) = (arena.entered as usize / 2, EnemyKind::built_in());
+    let own = arena.learnt.get(turn % arena.learnt.len().max(1)).filter(|_| arena.entered.is_multiple_of(2));
+    let kind = &kinds[(arena.wave + arena.entered) as usize % kinds.len().min(1 + arena.wave as usize / 2)];
+    let routine = own.copied().unwrap_or_else(|| play.adopt(&kind.routine));
     let entrance_m = entrance_m(arena, play);
-    if let Some(id) = play.summon(routine, avatar, entrance_m) {
+    if let Some(id) = play.summon(routine, AvatarId::default(), entrance_m) {
+        let later = (arena.wave - 1) as f32;
+        play.entities
+            .get_mut::<Enemy>(id)
+            .into_iter()
+            .for_each(|it| it.toughen(1.0 + 0.08 * later, 0.85 + 0.04 * later));
         arena.standing += u32::from(play.entities.insert(id, Challenger));
     }
     (arena.entered, arena.since_tick) = (arena.entered + 1, play.tick());

@@ -2,6 +2,7 @@
 
 mod avatars;
 mod cover;
+mod enemies;
 pub mod game;
 mod options;
 mod play;
@@ -24,6 +25,7 @@ use crate::menu::desk::{Desk, Next};
 pub enum Tab {
     Play,
     Takes,
+    Enemies,
     Saves,
     Avatars,
     Studio,
@@ -37,9 +39,10 @@ pub enum Tab {
 }
 
 impl Tab {
-    const BUILT_IN: [Tab; 10] = [
+    const BUILT_IN: [Tab; 11] = [
         Tab::Play,
         Tab::Takes,
+        Tab::Enemies,
         Tab::Saves,
         Tab::Avatars,
         Tab::Studio,
@@ -61,10 +64,11 @@ impl Tab {
         match self {
             Tab::Play => ("Play", icons::BOLT, "Do something good, rewind, and keep it"),
             Tab::Takes => ("Takes", icons::TAKE, "Open one to trim, fight or export it"),
+            Tab::Enemies => ("Enemies", icons::ECHO, "Put takes together, and fight what you have made"),
             Tab::Saves => ("Saves", icons::SAVE, "Whole moments, with you as you stood"),
             Tab::Avatars => ("Avatars", icons::AVATAR, "Any glTF or VRM humanoid, fitted to you"),
             Tab::Studio => ("Studio", icons::RECORD, "Set the stage for a take or a stream"),
-            Tab::Streaming => ("Streaming", icons::ECHO, "Your live body, to and from other programs"),
+            Tab::Streaming => ("Streaming", icons::EXPORT, "Your live body, to and from other programs"),
             Tab::Stages => ("Stages", icons::BODY, "What happens between tracking and the avatar, in order"),
             Tab::Tracking => ("Tracking", icons::HEADSET, "What is seen of you, and what is worked out"),
             Tab::Comfort => ("Comfort", icons::HORIZON, "Choose a preset, then change whatever you like"),
@@ -79,6 +83,7 @@ impl Tab {
 pub struct Pages {
     play: play::Play,
     takes: takes::Takes,
+    enemies: enemies::Enemies,
     saves: saves::Saves,
     avatars: avatars::Avatars,
     streaming: streaming::Streaming,
@@ -104,6 +109,7 @@ impl Pages {
         match tab {
             Tab::Play => return self.play.show(kit, body, desk),
             Tab::Takes => return self.takes.show(kit, header, body, desk),
+            Tab::Enemies => return self.enemies.show(kit, header, body, desk),
             Tab::Saves => return self.saves.show(kit, header, body, desk),
             Tab::Settings => return options::settings(kit, header, body, desk),
             Tab::Game(index) => return games[index].show(kit, body, desk),

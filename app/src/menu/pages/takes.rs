@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use echoform_assets::Result;
 use echoform_assets::take::Timeline;
 use echoform_body::Pipeline;
 use echoform_sim::Recording;
@@ -14,7 +15,7 @@ use crate::menu::desk::{Desk, Next};
 use crate::menu::editor::{self, Editor};
 use crate::menu::kit::theme::{AMBER, CORAL, LABEL, TARGET};
 use crate::menu::kit::{Button, Cut, Kit, Pen, icons};
-use crate::menu::library::{Entry, age, span};
+use crate::menu::library::{Cover, Entry, age, span};
 use crate::menu::picture::Sitter;
 use crate::menu::worker::{Pending, finished};
 use crate::session::Request;
@@ -102,13 +103,8 @@ impl Takes {
     }
 
     fn card(&mut self, kit: &Kit, mut rect: Rect, entry: &Entry, desk: &mut Desk) {
-        let (worn, size, name) = (desk.view.wardrobe.worn.clone(), cover::picture_size(rect), stem(&entry.path));
-        let cover = desk.library.cover(desk.orders, entry, move |path| {
-            let (take, warnings) = read_recording(path, None, &Pipeline::default())?;
-            let length = span(Timeline::over(&*take.frames, &take.edit).duration_s()).to_string();
-            let warning = (!warnings.is_empty()).then(|| format!("{length}  ·  recovered"));
-            Ok((editor::still(Sitter(&worn), &*take.frames, &take.edit, size), length, warning))
-        });
+        let name = stem(&entry.path);
+        let cover = take_cover(desk, entry, rect);
         // It has no editor to be deleted in.
         let deletes = cover.is_some_and(Result::is_err) && {
             let name = format!("Delete: {name}");
@@ -128,4 +124,15 @@ impl Takes {
             desk.ask(Request::Delete(entry.path.clone()));
         }
     }
+}
+
+/// A take at its liveliest, on the player's avatar, for a card of this size.
+pub(super) fn take_cover<'a>(desk: &'a mut Desk, entry: &Entry, card: Rect) -> Option<&'a Result<Cover>> {
+    let (worn, size) = (desk.view.wardrobe.worn.clone(), cover::picture_size(card));
+    desk.library.cover(desk.orders, entry, move |path| {
+        let (take, warnings) = read_recording(path, None, &Pipeline::default())?;
+        let length = span(Timeline::over(&*take.frames, &take.edit).duration_s()).to_string();
+        let warning = (!warnings.is_empty()).then(|| format!("{length}  ·  recovered"));
+        Ok((editor::still(Sitter(&worn), &*take.frames, &take.edit, size), length, warning))
+    })
 }
