@@ -15,6 +15,19 @@
     <uses-permission android:name="com.oculus.permission.BODY_TRACKING" />
     <uses-permission android:name="com.oculus.permission.HAND_TRACKING" />
 
+    <!-- Asked for only when the player turns on the face, the microphone or the gaze. -->
+    <uses-feature android:name="oculus.software.face_tracking" android:required="false" />
+    <uses-feature android:name="oculus.software.eye_tracking" android:required="false" />
+    <uses-feature android:name="android.hardware.microphone" android:required="false" />
+    <uses-permission android:name="com.oculus.permission.FACE_TRACKING" />
+    <uses-permission android:name="com.oculus.permission.EYE_TRACKING" />
+    <uses-permission android:name="android.permission.RECORD_AUDIO" />
+
+    <uses-feature android:name="com.oculus.feature.PASSTHROUGH" android:required="false" />
+
+    <!-- Android allows no socket without this. None is opened unless the player streams over VMC. -->
+    <uses-permission android:name="android.permission.INTERNET" />
+
     <!-- What Khronos's loader needs to find the headset's runtime. -->
     <uses-permission android:name="org.khronos.openxr.permission.OPENXR" />
     <uses-permission android:name="org.khronos.openxr.permission.OPENXR_SYSTEM" />
@@ -35,6 +48,8 @@
         android:extractNativeLibs="true"
         android:hasCode="false">
         <meta-data android:name="com.oculus.supportedDevices" android:value="quest2|questpro|quest3|quest3s" />
+        <!-- From Android 12 on, an app can open a maker's library, such as Meta's runtime, only if it names it. -->
+        <uses-native-library android:name="libopenxr_forwardloader.oculus.so" android:required="false" />
 
         <!-- Any change of configuration that is not listed would restart the activity, and end a recording. -->
         <activity

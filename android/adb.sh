@@ -5,7 +5,8 @@
 # shellcheck source=tests/cross.sh
 . "$root/tests/cross.sh"
 
-package=$(sed -n 's/^ *package="\(.*\)"$/\1/p' "$root/android/AndroidManifest.xml")
+# A game's APK has an id of its own.
+package=${ECHOFORM_PACKAGE:-$(sed -n 's/^ *package="\(.*\)"$/\1/p' "$root/android/AndroidManifest.xml")}
 # shellcheck disable=SC2034 # For the scripts that source this.
 headset_home=/sdcard/Android/data/$package/files
 

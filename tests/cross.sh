@@ -65,13 +65,13 @@ need_rust_parts() {
     PATH=$prefix/bin:$PATH
 }
 
-# add_licences PACKAGE TARGET FOLDER: writes ours, and those of the crates that are compiled in, each text once.
+# add_licences PACKAGE TARGET FOLDER [CARGO.TOML]: writes ours, and those of the crates that are compiled in, each text once.
 add_licences() {
     local name version licence file sum
     local -A first_with
     cp "$root/LICENSE-MIT" "$root/LICENSE-APACHE" "$3"
-    cargo tree --locked --manifest-path "$root/Cargo.toml" --package "$1" --target "$2" --edges normal,no-proc-macro \
-        --prefix none --format '{p} {l}' | sed '/^echoform/d; s/ (\*)$//' | sort -u |
+    cargo tree --locked --manifest-path "${4:-$root/Cargo.toml}" --package "$1" --target "$2" --edges normal,no-proc-macro \
+        --prefix none --format '{p} {l}' | sed '/^echoform/d; / (\//d; s/ (\*)$//' | sort -u |
         while read -r name version licence; do
             printf '\n==== %s %s: %s\n' "$name" "${version#v}" "$licence"
             for file in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/"$name-${version#v}"/{[Ll][Ii][Cc][Ee][Nn]*,COPYING*,NOTICE*,fonts/*.txt}; do

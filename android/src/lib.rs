@@ -1,33 +1,32 @@
-//! Echoform's entry point on Meta Quest. `android/build` makes the APK; on other platforms this crate is empty.
-#![cfg(target_os = "android")]
-#![allow(unsafe_code)]
+//! The entry point on Meta Quest, for Echoform or for a game that is built on it. `android/build` makes the APK.
+//!
+//! A game's library names its builder once, and `android/build --game FOLDER` packages it:
+//!
+//! ```
+//! echoform_android::main!(echoform::Builder::new());
+//! ```
+#![allow(unsafe_code, reason = "this crate is the Android edge")]
 
-mod data_folder;
-mod lifecycle;
-mod logcat;
-#[cfg(feature = "no-unwinder")]
-mod no_unwinder;
-mod permissions;
+#[cfg(target_os = "android")]
+mod activity;
 
-use android_activity::AndroidApp;
-use echoform_xr::Host;
+#[cfg(target_os = "android")]
+#[doc(hidden)]
+pub use {activity::run, android_activity::AndroidApp};
 
-/// Runs on a thread of its own, once for each activity that the process is given. Returning finishes the activity.
-// SAFETY: android-activity declares this name with this signature, and nothing else defines it.
-#[unsafe(no_mangle)]
-fn android_main(app: AndroidApp) {
-    let home = data_folder::prepare(&app);
-    logcat::start(&home);
-    tracing::info!("Echoform {}, with its files in {}", env!("CARGO_PKG_VERSION"), home.display());
-    if let Err(error) = permissions::request_missing(&app) {
-        tracing::warn!("could not ask for the tracking permissions: {error}");
-    }
-    // SAFETY: both pointers are valid while `app` lives, and the runtime is gone when `run_standalone` returns.
-    let host = unsafe { Host::android(app.vm_as_ptr(), app.activity_as_ptr()) };
-    let mut lifecycle = lifecycle::Lifecycle::new(&app);
-    if let Err(error) =
-        echoform::headset::run_standalone(host, home.clone(), &data_folder::arguments(&home), &mut lifecycle)
-    {
-        logcat::fatal(&home, &format!("{error:#}"));
-    }
+/// Makes the library a Quest app that plays the `echoform::Builder` which the expression gives. On other platforms it
+/// does nothing.
+#[macro_export]
+macro_rules! main {
+    ($builder:expr) => {
+        // SAFETY: android-activity declares this name with this signature, and a library has one entry point.
+        #[cfg(target_os = "android")]
+        #[unsafe(no_mangle)]
+        fn android_main(app: $crate::AndroidApp) {
+            $crate::run(&app, || $builder)
+        }
+    };
 }
+
+#[cfg(feature = "plain")]
+main!(echoform::built_in_games(echoform::Builder::new()));

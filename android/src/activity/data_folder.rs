@@ -23,7 +23,7 @@ pub fn arguments(home: &Path) -> Vec<String> {
     if let Err(error) = std::env::set_current_dir(home) {
         tracing::warn!("{}: {error}", home.display());
     }
-    let text = echoform_assets::text::decode(&bytes);
+    let text = echoform::assets::text::decode(&bytes);
     let lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
     lines.flat_map(|line| line.splitn(2, char::is_whitespace)).map(|part| part.trim().to_owned()).collect()
 }

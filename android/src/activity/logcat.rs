@@ -1,35 +1,19 @@
-//! Sends the log and panics to logcat, under the tag `echoform`.
+//! Sends the log and panics to logcat, under the tag `echoform`, and the log to the report as well.
 
-use std::backtrace::Backtrace;
 use std::ffi::{CString, c_int};
 use std::io::{self, Write};
-use std::path::Path;
-use std::sync::Once;
 
 use ndk_sys::android_LogPriority as Priority;
 use tracing::{Level, Metadata};
 use tracing_subscriber::fmt::MakeWriter;
 
-/// Takes over the log and the panic hook, unless an earlier activity of this process has.
-pub fn start(home: &Path) {
-    static STARTED: Once = Once::new();
-    STARTED.call_once(|| {
-        // logcat shows the time and the level itself.
-        let log = tracing_subscriber::fmt().with_writer(Logcat).without_time().with_level(false).with_target(false);
-        let _ = log.try_init();
-        // Written directly, since the process may end before a forwarded standard error is read.
-        let home = home.to_owned();
-        std::panic::set_hook(Box::new(move |panic| {
-            let thread = std::thread::current();
-            fatal(&home, &format!("thread {} {panic}\n{}", thread.name().unwrap_or("?"), Backtrace::force_capture()));
-        }));
-    });
-}
-
-/// Logs why the app is ending, and leaves it in `last-error.txt` for someone who was not watching the log.
-pub fn fatal(home: &Path, message: &str) {
-    write(Priority::ANDROID_LOG_FATAL, message);
-    let _ = std::fs::write(home.join("last-error.txt"), format!("{message}\n"));
+/// Takes over the log and the panic hook.
+pub fn start() {
+    // logcat shows the time and the level itself.
+    let log = tracing_subscriber::fmt().with_writer(Logcat).without_time().with_level(false).with_target(false);
+    let _ = log.try_init();
+    // Written directly, since the process may end before a forwarded standard error is read.
+    std::panic::set_hook(Box::new(|panic| write(Priority::ANDROID_LOG_FATAL, &panic.to_string())));
 }
 
 /// One entry a line, because logcat cuts an entry off at 4 kB.
@@ -65,7 +49,7 @@ impl MakeWriter<'_> for Logcat {
 impl Write for Entry {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         write(self.0, &String::from_utf8_lossy(bytes));
-        Ok(bytes.len())
+        echoform::report::Log.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
