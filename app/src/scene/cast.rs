@@ -39,6 +39,9 @@ impl Cast<'_> {
         let grips = self.player(&figure, posing, list);
         self.trail(&figure, posing, list);
         for enemy in game.state().enemies() {
+            if self.view.settings.enemy_debug {
+                game.enemy_lines(enemy, &mut posing.poser, |kind, ends| guides::enemy_line(list, kind, ends));
+            }
             let figure = posing.enemy_between_steps(game, enemy, fraction);
             let hips = figure.world_from_stage.transform_point(figure.pose.hips_m);
             // A ragdoll's floor is not its stage's.

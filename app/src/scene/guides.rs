@@ -1,9 +1,9 @@
-//! Lines that explain: the teleport arc and the debug skeletons.
+//! Lines that explain: the teleport arc, the debug skeletons, and enemies' reach and paths.
 
 use echoform_assets::{Bone, Joints, Rigid, Side};
 use echoform_body::Tracking;
 use echoform_render::{DrawList, Shapes};
-use echoform_sim::{Figure, TeleportArc};
+use echoform_sim::{EnemyLine, Figure, TeleportArc};
 use glam::{Vec3, Vec4};
 
 use super::palette;
@@ -35,6 +35,16 @@ pub(super) fn draw(view: View<'_>, list: &mut DrawList) {
     joints.iter().filter(|(bone, _)| !bone.is_finger()).for_each(|(_, joint)| axes(&mut list.on_top, joint));
     let world_from_raw = shifted(Vec3::new(-offset_m.x, offset_m.y, offset_m.z));
     raw(&mut list.on_top, &player.raw().transformed(world_from_raw));
+}
+
+pub(super) fn enemy_line(list: &mut DrawList, kind: EnemyLine, [from, to]: [Vec3; 2]) {
+    let (color, width_m) = match kind {
+        EnemyLine::Hitting => (palette::ECHO, 0.03),
+        EnemyLine::HitWindow => (palette::ESTIMATED, 0.015),
+        EnemyLine::Path => (palette::TRACKED, 0.02),
+        _ => (palette::RAW, 0.012),
+    };
+    list.on_top.line(from, to, width_m, color.extend(0.9));
 }
 
 pub(super) fn skeleton(shapes: &mut Shapes, joints: &Joints, color: impl Fn(Bone) -> Vec4) {
