@@ -15,9 +15,9 @@ use crate::figure::{Figure, Limb};
 use crate::math::{follow, level, rotation_vector, smoothstep};
 
 /// A foot lifts when its chance of contact falls below the first, and lands when it rises above the second.
-const CONTACT: [f32; 2] = [0.35, 0.5];
+const CONTACT: [f32; 2] = [0.3, 0.35];
 /// The last foot on the floor leaves it only below this chance. Higher, and a walk skates.
-const LAST_CONTACT: f32 = 0.15;
+const LAST_CONTACT: f32 = 0.1;
 /// How long a foot takes to leave the floor or to come to rest on it.
 const TOUCH_S: f32 = 0.06;
 /// How far a lifted foot trails the guess.
@@ -25,13 +25,16 @@ const CATCH_UP_S: f32 = 0.06;
 /// The fastest that it moves: beneath a body that stays where it is, and as a multiple of the body's own speed.
 const SPEED_MPS: [f32; 2] = [1.5, 3.0];
 /// A locked foot this far from the guess steps at once. Lower, and a standing player shuffles.
-const SLACK_M: f32 = 0.2;
+const SLACK_M: f32 = 0.29;
 /// One that is beyond the first distance steps once the excess, times its duration, reaches the second.
-const TIDY_M: f32 = 0.08;
-const TIDY_M_S: f32 = 0.1;
+const TIDY_M: f32 = 0.12;
+const TIDY_M_S: f32 = 0.25;
+/// One that its leg cannot reach steps if it is this far from the guess. Nearer, a step would not help.
+const DRAGGED_M: f32 = 0.08;
 const STEP_S: f32 = 0.26;
-/// Such a step lands where the guess will be this much later, and rises by this much.
+/// Such a step lands where the guess will be this much later, up to so far ahead, and rises by this much.
 const LEAD_S: f32 = 0.07;
+const LEAD_M: f32 = 0.15;
 const STEP_HEIGHT_M: f32 = 0.04;
 /// A foot that needs to step this badly does so even while the other is in the air.
 const URGENT: f32 = 2.0;
@@ -165,11 +168,11 @@ impl Foot {
             return 0.0;
         }
         self.untidy_m_s = (self.untidy_m_s + (gap_m - TIDY_M) * sample.dt_s).clamp(0.0, 1.1 * TIDY_M_S);
-        // A foot that its leg cannot reach would be dragged. Stepping helps only if it is out of place.
+        // A foot that its leg cannot reach would be dragged.
         let leg = Limb::leg(side);
         let short_m =
             goal.hip_m.distance(self.standing(goal, side, sample).position) - leg.length_m(sample.proportions);
-        let dragged = (short_m / (0.003 * sample.size)).min(gap_m / TIDY_M);
+        let dragged = (short_m / (0.003 * sample.size)).min(gap_m / DRAGGED_M);
         (gap_m / SLACK_M).max(self.untidy_m_s / TIDY_M_S).max(dragged)
     }
 
@@ -178,9 +181,7 @@ impl Foot {
         self.down = (self.down + if self.is_locked != 0 { dt_s } else { -dt_s } / TOUCH_S).clamp(0.0, 1.0);
         self.step_left_s = (self.step_left_s - dt_s).clamp(0.0, 1.0);
         let (lead_m, lag_s) = match self.step_left_s > 0.0 {
-            true => {
-                ((travel_mps * LEAD_S).clamp_length_max(0.75 * SLACK_M) * sample.size, 0.4 * self.step_left_s + 0.03)
-            }
+            true => ((travel_mps * LEAD_S).clamp_length_max(LEAD_M) * sample.size, 0.4 * self.step_left_s + 0.03),
             false => (Vec3::ZERO, CATCH_UP_S),
         };
         let carried_m = self.spot_m + goal_m - std::mem::replace(&mut self.goal_m, goal_m);

@@ -13,7 +13,7 @@ use crate::math::{arc, level, smoothstep};
 const LOWEST_M: f32 = 0.035;
 /// The fastest that a knee moves about its hip: at rest, and as a multiple of the hip's own speed. Without it, the
 /// knee of a leg that is nearly straight or tightly folded snaps at the least movement of its ankle.
-const KNEE_MPS: [f32; 2] = [1.2, 2.0];
+const KNEE_MPS: [f32; 2] = [1.6, 3.0];
 
 /// What one leg remembers of the last step, in stage space. Zero at first.
 #[derive(Clone, Copy, Pod, Zeroable)]
