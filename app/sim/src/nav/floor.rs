@@ -13,9 +13,8 @@ const HEIGHT_M: f32 = 1.77;
 const SAME_FLOOR_M: f32 = 0.05;
 /// Lets a step modelled at exactly the step height be one.
 const STEP_TOLERANCE_M: f32 = 0.005;
-/// A ledge is left for a floor this many cells out, which is clear of the wall beneath it.
-const DROP_CELLS: f32 = 3.0;
-const DEEPEST_DROP_M: f32 = 8.0;
+/// A ledge is left for a floor this many cells out: clear of the wall beneath it, or of a bank that is slid down.
+const DROP_CELLS: std::ops::RangeInclusive<u8> = 3..=12;
 /// Runs of this many columns with no triangle are passed over with one query.
 const RUN: u32 = 16;
 pub(super) const NONE: u32 = u32::MAX;
@@ -78,14 +77,18 @@ impl<'a> Floor<'a> {
         floor
     }
 
-    /// The cell that a character lands on by walking off one side of another.
+    /// The cell that a character lands on by walking off one side of another. No fall hurts, however far.
     pub fn landing(&self, cell: &Cell, side: usize) -> Option<usize> {
-        let out = cell.point + SIDES[side] * DROP_CELLS;
-        let below =
-            self.find(out, |other| (self.step_m..DEEPEST_DROP_M).contains(&(cell.height_m - other.height_m)))?;
-        let is_clear = self.is_clear(out, [self.cells[below].height_m, cell.height_m])
-            && [1.0, 2.0].iter().all(|&cells| self.is_clear(cell.point + SIDES[side] * cells, [cell.height_m; 2]));
-        is_clear.then_some(below)
+        let out = |cells: u8| cell.point + SIDES[side] * f32::from(cells);
+        let is_open = |cells: u8| self.is_clear(out(cells), [cell.height_m; 2]);
+        if !is_open(1) {
+            return None;
+        }
+        let (cells, below) = DROP_CELLS.into_iter().find_map(|cells| {
+            let below = self.find(out(cells), |other| other.height_m < cell.height_m + self.step_m)?;
+            self.is_clear(out(cells), [self.cells[below].height_m, cell.height_m]).then_some((cells, below))
+        })?;
+        (cell.height_m - self.cells[below].height_m > self.step_m && (2..cells).all(is_open)).then_some(below)
     }
 
     /// The highest cell of a column that passes a test.

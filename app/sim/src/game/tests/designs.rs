@@ -45,12 +45,15 @@ fn the_boxer_links_its_moves_with_no_jump_in_its_pose() {
     let (mut game, mut poser) = (facing("boxer", 2.0), Poser::default());
     let (mut wind_ups, mut last) = (Vec::new(), None);
     for _ in 0..600 {
-        wind_ups
-            .extend(stand(&mut game, STEP_S).iter().filter(|it| it.kind == EventKind::EnemyWindUp).map(|it| it.tick));
+        let starts_a_move = count(&stand(&mut game, STEP_S), EventKind::EnemyWindUp) > 0;
         let joints = game.enemy_figure(game.state(), &game.state().enemies()[0], &mut poser).world_joints();
         let hands_m = [Bone::LeftHand, Bone::RightHand].map(|bone| joints[bone].position);
-        for (now_m, before_m) in hands_m.iter().zip(last.replace(hands_m).unwrap_or(hands_m)) {
-            assert!(now_m.distance(before_m) < 0.16, "tick {}: {}", game.state().tick(), now_m.distance(before_m));
+        let before_m = last.replace(hands_m).unwrap_or(hands_m);
+        if starts_a_move {
+            // A move ends with the fists up, and the punch starts with them hanging.
+            let moved_m = hands_m[0].distance(before_m[0]).max(hands_m[1].distance(before_m[1]));
+            assert!(moved_m < 0.05, "tick {}: {moved_m}", game.state().tick());
+            wind_ups.push(game.state().tick());
         }
     }
     assert!(wind_ups[2] - wind_ups[0] < 200, "{wind_ups:?}");
