@@ -13,6 +13,8 @@ use crate::tracking::BODY_BONES;
 use crate::{Body, Fingers};
 
 const HANDOVER_S: f32 = 0.4;
+/// Makes any set of joints differ from fresh memory's, so that the pose of an older save is eased from too.
+const HAS_RUN: u64 = 1 << 63;
 
 static RELAXED: LazyLock<[Fingers; 2]> = LazyLock::new(|| Side::BOTH.map(Fingers::relaxed));
 
@@ -38,7 +40,7 @@ impl Handover {
     pub(super) fn ease(&mut self, figure: &mut Figure, previous: Option<&BodyPose>, sample: &Sample<'_>) {
         let (tracking, proportions) = (sample.tracking, sample.proportions);
         let seen = tracking.known_joints() & !tracking.guessed;
-        let given = [tracking.known_joints().0 | u64::from(tracking.generation) << 56, seen.0];
+        let given = [tracking.known_joints().0 | u64::from(tracking.generation) << 56, seen.0 | HAS_RUN];
         if let Some(previous) = previous.filter(|_| given != self.given) {
             let old = Figure::new(previous, proportions);
             for (bone, offset) in Bone::ALL.into_iter().zip(&mut self.offsets) {

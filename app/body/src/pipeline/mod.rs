@@ -175,8 +175,11 @@ impl Pipeline {
         for slot in &self.slots {
             match old.find(&places, slot.kind.key()) {
                 Some(remembered) => state.memory.put(&slot.memory, remembered),
-                // An estimator that is given the last pose takes its memory to go with it.
-                None => state.restarting |= slot.kind.phase == Phase::Estimation,
+                // The built-in estimator eases from the last pose. Another may take its memory to go with that pose.
+                None => {
+                    let eases = slot.kind.is_built_in && !places.is_empty();
+                    state.restarting |= slot.kind.phase == Phase::Estimation && !eases;
+                }
             }
         }
         (state.layout, state.places) = (self.layout, self.places.clone());

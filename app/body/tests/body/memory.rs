@@ -90,3 +90,15 @@ fn version_1_keeps_a_custom_stages_memory_under_the_list_that_made_it() {
     let pipeline = list::<Count<1, 3>>(&["estimate", "count"]).unwrap();
     assert_eq!(count_after_a_step(&mut Player { pipeline, state, ..Player::default() }), 42.0);
 }
+
+#[test]
+fn version_1_carries_on_from_the_pose_that_it_saved() {
+    let mut saved = released(3_586_361_265, 1280, &[1.65_f32, 1.42].map(f32::to_bits));
+    saved["performed"]["pose"] = json!(dance(1.0));
+    let state: PipelineState = v1::PipelineState::deserialize(&saved).unwrap().into();
+    let (before, whole) = (state.performed.pose.joints(&state.proportions), tracked_dance(1.0));
+    let mut three_points = echoform_body::Tracking::three_point(0.0, whole.head.unwrap(), whole.wrists);
+    three_points.fingers = whole.fingers;
+    let after = Player { state, ..Player::default() }.step(&three_points);
+    assert_below(gap_m(&before, &after), 0.02, "the first step");
+}
