@@ -9,6 +9,8 @@ use crate::{Paint, uniforms};
 
 /// How many textures a draw has.
 pub(super) const TEXTURES: usize = 10;
+/// Which of them is the normal map.
+pub(super) const NORMAL_MAP: usize = 8;
 
 /// All that must be the same for triangles to share a draw. Other properties of a material are looked up by vertex.
 /// A model's batches are drawn in this type's order.

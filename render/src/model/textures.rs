@@ -7,11 +7,11 @@ use std::sync::Arc;
 use ash::vk;
 use echoform_assets::{Model, SurfaceMap, Wrap};
 
-use super::materials::Texture;
+use super::materials::{NORMAL_MAP, Texture};
 use super::{Batch, shrink};
 use crate::gpu::memory::Image;
 use crate::gpu::upload::{self, Upload};
-use crate::{Error, Gpu, Result};
+use crate::{Gpu, Result};
 
 /// The largest side of a texture on a GPU with no memory of its own. One of 4096 takes 85 MB of a Quest's.
 const SHARED_MEMORY_TEXTURE_PX: u32 = 2048;
@@ -36,10 +36,12 @@ pub(super) fn upload(
         }
         let source = match texture {
             Texture::Color(index) | Texture::Mask(index) => Cow::Borrowed(&model.images[index]),
-            Texture::Map(index) => {
-                let unreadable = |error| Error::Unsupported(format!("a normal or metallic-roughness map: {error}"));
-                Cow::Owned(maps[index].decode(&mut decoded_pixels).map_err(unreadable)?)
-            }
+            Texture::Map(index) => Cow::Owned(maps[index].decode(&mut decoded_pixels).unwrap_or_else(|error| {
+                tracing::warn!("a normal or metallic-roughness map is left out: {error}");
+                let is_normal = batches.iter().any(|batch| batch.style.textures[NORMAL_MAP] == Some(texture));
+                let rgba = if is_normal { vec![128, 128, 255, 255] } else { vec![255; 4] };
+                echoform_assets::Image { width: 1, height: 1, rgba, ..Default::default() }
+            })),
         };
         let is_color = matches!(texture, Texture::Color(_));
         let format = if is_color { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
