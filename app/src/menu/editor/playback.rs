@@ -49,7 +49,8 @@ impl Editor {
         edit.mirror ^= Button::new("Mirror", icons::MIRROR).lit(edit.mirror).show(kit, mirror);
         edit.root_motion ^=
             Button::new("Root track", icons::PATH).label("Travel").lit(edit.root_motion).show(kit, root);
-        edit.upper_body ^= Button::new("Upper body", own_icons::UPPER_BODY).lit(edit.upper_body).show(kit, upper);
+        edit.upper_body ^=
+            Button::new("Upper body", own_icons::UPPER_BODY).label("Upper").lit(edit.upper_body).show(kit, upper);
         edit.tracked_only ^= Button::new("Tracked", icons::HEADSET).lit(edit.tracked_only).show(kit, tracked);
 
         let mut speed = edit.speed as f32;
