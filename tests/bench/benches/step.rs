@@ -1,4 +1,4 @@
-//! A whole step with its snapshot, in the built-in level, alone and in a crowd.
+//! A whole step with its snapshot, in the built-in level, alone and in a crowd; then with props, and in a fight.
 
 #[allow(dead_code, reason = "the other benchmark uses the rest")]
 #[path = "controller/levels.rs"]
@@ -6,11 +6,16 @@ mod levels;
 
 use std::sync::Arc;
 
-use echoform_assets::{Rigid, builtin};
+use echoform_assets::{Model, Node, Rigid, Transform, builtin};
 use echoform_bench::{Bench, Cost};
 use echoform_body::Tracking;
-use echoform_sim::{Action, AvatarId, AxeMotion, Command, Game, Level, MAX_AXES, Routine, STEP_HZ, STEP_S, World};
+use echoform_sim::{
+    Action, AvatarId, AxeMotion, Command, EnemyKind, Extensions, Game, Level, MAX_AXES, NavMesh, Play, Poser, Prop,
+    Routine, STEP_HZ, STEP_S, World,
+};
 use glam::{Quat, Vec2, Vec3, vec3};
+
+const STEPS: usize = 240;
 
 /// Shadow-boxing with the left hand, from head and wrists alone, so that the whole estimator runs.
 fn boxing(tick: u64) -> Tracking {
@@ -48,7 +53,6 @@ fn crowd(world: &World, echoes: usize, axes: usize) -> Game {
 }
 
 fn measure(bench: &mut Bench, (level, world): (&str, &World), echoes: usize, axes: usize) -> Cost {
-    const STEPS: usize = 240;
     let mut game = crowd(world, echoes, axes);
     let state = game.state();
     let flying = state.axes().iter().filter(|axe| matches!(axe.motion, AxeMotion::Flying { .. })).count();
@@ -57,24 +61,106 @@ fn measure(bench: &mut Bench, (level, world): (&str, &World), echoes: usize, axe
         state.enemies().len() + 1,
         state.axes().len()
     );
-    let first_tick = state.tick();
-    let cost = bench.measure(&name, STEPS, |call| {
-        // Every batch plays the same two seconds.
+    replay(bench, &name, &mut game, STEPS, step)
+}
+
+/// Measures the same steps from the game's present tick in every batch, and counts their allocations.
+fn replay(bench: &mut Bench, name: &str, game: &mut Game, steps: usize, mut play: impl FnMut(&mut Game)) -> Cost {
+    let first_tick = game.state().tick();
+    let mut call = |call| {
         if call == 0 {
             game.command(Command::Scrub { ticks_back: (game.history().end() - first_tick) as usize });
-            step(&mut game);
+            step(game);
             game.command(Command::Press(Action::Pause));
         }
-        step(&mut game);
-    });
-    println!("    {:.0} times real time", 1e9 / f64::from(STEP_HZ) / cost.nanoseconds);
+        play(game);
+    };
+    let cost = bench.measure(name, steps, &mut call);
+    let allocations = allocation_counter::measure(|| (0..steps).for_each(&mut call)).count_total as f64 / steps as f64;
+    println!(
+        "    {:.0} times real time, {allocations:.1} allocations a step",
+        1e9 / f64::from(STEP_HZ) / cost.nanoseconds
+    );
     cost
+}
+
+/// The built-in level with copies of one of its crates in place of its props.
+fn with_crates(centres_m: impl Iterator<Item = Vec3>) -> World {
+    let mut model: Model = builtin::level();
+    let crate_ = model.nodes[model.node_named("crate_1").expect("the yard has crates")].clone();
+    model.nodes.iter_mut().for_each(|node| _ = node.extras.remove("mass").map(|_| node.mesh = None));
+    let local = |translation| Transform { translation, ..Transform::IDENTITY };
+    model.nodes.extend(centres_m.map(|centre_m| Node { parent: None, local: local(centre_m), ..crate_.clone() }));
+    World::new(Level::new(&model).expect("a sound level"))
+}
+
+fn props(bench: &mut Bench) {
+    // Stacks of five, in a ring that the player runs about inside.
+    let stacks = |count: u8| {
+        let foot_m = |stack: u8| (Vec3::Z * 7.0).rotate_y(f32::from(stack) * std::f32::consts::TAU / 40.0);
+        (0..count).map(move |index| foot_m(index / 5) + Vec3::Y * (0.25 + 0.5 * f32::from(index % 5)))
+    };
+    let [none, asleep] = [("no props", 0), ("200 sleeping props", 200)]
+        .map(|(name, count)| measure(bench, (name, &with_crates(stacks(count))), 0, 0));
+    bench.compare("200 sleeping props / none", asleep, none);
+
+    let block = (0..100_u8).map(|index| vec3(f32::from(index % 5), f32::from(index / 20), f32::from(index / 5 % 4)));
+    let world = with_crates(block.map(|cell| cell * 0.5 + vec3(-1.0, 0.25, 4.0)));
+    let burst = |play: &mut Play| {
+        if play.tick() == 1 {
+            play.entities.retain(|id, prop: &mut Prop| {
+                let way = Vec3::X.rotate_y(id.0 as f32 * 2.4);
+                prop.launch(way * 1.5 + Vec3::Y * 2.0 * prop.world_from_prop().position.y, way * 4.0);
+                true
+            });
+        }
+    };
+    let mut game = Game::extended(world, Extensions::default().system(burst)).expect("a sound world");
+    replay(bench, "step with 100 props tumbling in a heap", &mut game, STEPS, step);
+    println!("    {} are awake at the end", game.state().props().iter().filter(|prop| !prop.is_asleep()).count());
+}
+
+/// Echoes that start out of sight in the arena and the yard, and the four nearest falling as ragdolls.
+fn fight(bench: &mut Bench, world: &World) {
+    let start = std::time::Instant::now();
+    let mesh = Arc::new(NavMesh::build(&world.level, &world.tuning));
+    println!("the built-in level's navigation mesh takes {:.2} s", start.elapsed().as_secs_f32());
+    let stage = |play: &mut Play| match play.tick() {
+        1 => {
+            let routine = play.adopt(&EnemyKind::built_in()[0].routine);
+            for place_m in [vec3(-42.0, 0.0, -6.0), vec3(-19.0, 0.0, 14.0)] {
+                (0..8_u8).for_each(|it| {
+                    _ = play.summon(routine, AvatarId::default(), Some(place_m + Vec3::X * 0.6 * f32::from(it)))
+                });
+            }
+        }
+        130 => {
+            let doomed: Vec<_> =
+                play.entities.query::<(&echoform_sim::Id, &echoform_sim::Enemy)>().iter().map(|(id, _)| *id).collect();
+            doomed.iter().rev().take(4).for_each(|&id| play.hurt_enemy(id, 1000.0, Vec3::X));
+        }
+        _ => {}
+    };
+    let mut game = Game::extended(world.clone(), Extensions::default().system(stage)).expect("a sound world");
+    game.set_navigation(mesh);
+    game.command(Command::Move(Vec2::Y * 0.6));
+    game.command(Command::TurnSmoothly { degrees_per_s: 120.0 });
+    (0..130).for_each(|_| step(&mut game));
+    // A ragdoll is worked out when it is first posed, so each batch starts with a new poser.
+    let mut poser = Poser::default();
+    replay(bench, "step with 16 echoes finding paths, 4 as ragdolls", &mut game, 200, |game| {
+        if game.state().tick() == 130 {
+            poser = Poser::default();
+        }
+        step(game);
+        let fallen = game.state().enemies().iter().filter(|enemy| enemy.health() == 0.0);
+        fallen.for_each(|enemy| _ = std::hint::black_box(game.enemy_figure(game.state(), enemy, &mut poser)));
+    });
 }
 
 fn main() {
     let mut bench = Bench::start();
     let world = World::new(Level::new(&builtin::level()).expect("the built-in level is valid"));
-    println!("one State is {} bytes", size_of::<echoform_sim::State>());
     let built_in = ("the built-in level", &world);
     measure(&mut bench, built_in, 0, 0);
     measure(&mut bench, built_in, 16, MAX_AXES);
@@ -85,4 +171,6 @@ fn main() {
         measure(&mut bench, (name, &hills), 4, 0)
     });
     bench.compare("ten times the triangles over the same area", fine, coarse);
+    props(&mut bench);
+    fight(&mut bench, &world);
 }
