@@ -55,7 +55,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (name, sensors) in RIGS {
         let (mut live, mut hindsight) = (Score::default(), Score::default());
         for take in &takes {
-            let (frames, proportions) = solve(&pipeline, take, &sensors.concat());
+            let (frames, proportions) = solve(&pipeline, take, &sensors.concat(), true);
             live.add(take, frames.iter().map(|frame| frame.pose), &proportions);
             if sensors == [HANDS] {
                 let again = estimate.hindsight(frames.into_iter(), STEP_HZ / EVERY as f64, &proportions);
@@ -67,6 +67,12 @@ fn main() -> Result<(), Box<dyn Error>> {
             hindsight.print("The same, with hindsight");
         }
     }
+    let mut exact = Score::default();
+    for take in &takes {
+        let (frames, proportions) = solve(&pipeline, take, &[HANDS, &[Hips], FEET].concat(), false);
+        exact.add(take, frames.iter().map(|frame| frame.pose), &proportions);
+    }
+    exact.print("Hands, waist, feet, exactly on the joints");
     Ok(())
 }
 
@@ -82,15 +88,15 @@ fn read_folder(folder: &Path) -> Result<Vec<Take>, Box<dyn Error>> {
     if takes.is_empty() { Err(format!("{} has no BVH file", folder.display()).into()) } else { Ok(takes) }
 }
 
-/// Plays a capture through the stages, as these sensors would report it.
-fn solve(pipeline: &Pipeline, take: &Take, sensors: &[Bone]) -> (Vec<TakeFrame>, Proportions) {
+/// Plays a capture through the stages, as these sensors would report it. Trackers are calibrated, or else exact.
+fn solve(pipeline: &Pipeline, take: &Take, sensors: &[Bone], is_calibrated: bool) -> (Vec<TakeFrame>, Proportions) {
     let (mut state, mut frames, body) = (PipelineState::default(), Vec::new(), &take.proportions);
     // A T-pose calibrates each tracker to the joint of the likeliest body, and not to the performer's own.
     let likely = Estimate::default().proportions(body.eye_height_m(), body.wrist_span_m());
     let mount = |bone: Bone| {
         let [ours, theirs] = [&likely, body].map(|body| body.rest_position_m(bone) - body.rest_position_m(Head));
         let gap_m = if bone >= LeftUpperLeg { (ours - theirs).with_x(0.0) } else { ours - theirs };
-        let is_tracker = !HANDS.contains(&bone) && !sensors.contains(&Spine);
+        let is_tracker = is_calibrated && !HANDS.contains(&bone) && !sensors.contains(&Spine);
         Rigid::new(if is_tracker { gap_m } else { Vec3::ZERO }, Quat::IDENTITY)
     };
     for step in 0..=(take.duration_s() * STEP_HZ) as usize {
