@@ -12,9 +12,9 @@ pub const CENTRE: Vec3 = vec3(-36.0, 0.0, 0.0);
 pub const RADIUS_M: f32 = 14.0;
 
 pub fn build(model: &mut Model) {
-    let mut site = deck(&circle(RADIUS_M, 56), &[(3.6, PAVING), (0.7, INK), (6.7, SLATE), (0.3, PALE)], INK);
+    let mut site = deck(&circle(RADIUS_M, 48), &[(3.6, PAVING), (0.7, INK), (6.7, SLATE), (0.3, PALE)], INK);
     site.add(&crag(&circle(RADIUS_M, 26), 18.0), Affine3A::IDENTITY);
-    site.light_loop(&circle(10.05, 56), 0.0, 0.08, MAGENTA);
+    site.light_loop(&circle(10.05, 48), 0.0, 0.08, MAGENTA);
     site.light_loop(&circle(2.2, 6), 0.0, 0.05, MAGENTA);
     site.pool(Vec2::ZERO, 5.0, MAGENTA, 0.14);
     for degrees in (15..360).step_by(30) {

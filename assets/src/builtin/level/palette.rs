@@ -31,7 +31,7 @@ pub enum Surface {
     Decal,
     Cube,
     Mirror,
-    /// Loose things, which have no texture.
+    /// Loose things.
     Prop,
 }
 
@@ -58,10 +58,10 @@ pub fn materials() -> (Vec<Material>, Vec<Image>) {
             ..plain("cube")
         },
         Material { metallic: 1.0, roughness: 0.0, ..plain("mirror") },
-        Material { roughness: 0.5, ..plain("prop") },
+        Material { base_color_image: Some(5), roughness: 0.5, ..plain("prop") },
     ];
     let [cube, cube_light] = cube();
-    (materials, vec![paving(), strata(), font::atlas(), cube, cube_light])
+    (materials, vec![paving(), strata(), font::atlas(), cube, cube_light, panel()])
 }
 
 /// Slabs with a fine joint, and a small cross in the middle of each to judge distance by.
@@ -91,6 +91,15 @@ fn strata() -> Image {
         rock.lerp(turf, ease(0.70, 0.72, uv.x)) * lip
     });
     Image { wrap: [Wrap::Clamp, Wrap::Repeat], ..layers }
+}
+
+/// A plain panel, sunk in a darker frame.
+fn panel() -> Image {
+    image([128; 2], |uv| {
+        let from_centre = (uv - 0.5).abs().max_element();
+        let shadow = 0.45 * ease(0.34, 0.39, from_centre);
+        Vec3::splat(1.0 - shadow).lerp(Vec3::splat(0.42), ease(0.39, 0.40, from_centre))
+    })
 }
 
 /// Two faces side by side: a plain one, and one with a lit square.

@@ -17,9 +17,9 @@ const MIRROR_HEIGHTS_M: [f32; 2] = [0.06, 3.5];
 
 pub fn build(model: &mut Model) {
     let courses = [(0.9, PALE), (2.8, SLATE), (0.12, COPPER), (4.9, PAVING), (0.5, INK)];
-    let mut site = deck(&circle(RADIUS_M, 64), &courses, SLATE);
+    let mut site = deck(&circle(RADIUS_M, 56), &courses, SLATE);
     site.add(&crag(&circle(RADIUS_M, 26), 15.0), Affine3A::IDENTITY);
-    site.light_loop(&circle(3.03, 64), 0.0, 0.05, CYAN);
+    site.light_loop(&circle(3.03, 56), 0.0, 0.05, CYAN);
     site.mark("spawn", Affine3A::IDENTITY);
     site.mark("place_studio", Affine3A::IDENTITY);
     site.mark("place_mirror", at([0.0, 0.0, MIRROR_Z_M + 2.2], 0.0));

@@ -5,9 +5,9 @@ use std::f32::consts::PI;
 use glam::{Affine3A, Quat, Vec2, Vec3, vec3};
 use serde_json::json;
 
-use super::architecture::{crag, deck, pillar};
-use super::outline::{around, at, centred, circle, rectangle, ring, sector};
-use super::palette::{AMBER, COPPER, CYAN, INK, MAGENTA, PALE, PAVING, SLATE, Surface};
+use super::architecture::{crag, deck};
+use super::outline::{around, at, bearing, circle, rectangle};
+use super::palette::{COPPER, CYAN, INK, MAGENTA, PALE, PAVING, SLATE, Surface};
 use super::signs::notice;
 use crate::builtin::shape::{Shape, Vertex, srgb};
 use crate::{Mesh, Model, Node, Transform};
@@ -29,15 +29,13 @@ struct Kind {
 }
 
 pub fn build(model: &mut Model) {
-    let mut site = deck(&circle(RADIUS_M, 40), &[(0.7, PALE), (0.12, COPPER), (3.6, PAVING)], SLATE);
-    site.add(&crag(&circle(RADIUS_M, 20), 10.0), Affine3A::IDENTITY);
-    site.light_loop(&circle(2.55, 40), 0.0, 0.05, AMBER);
+    let mut site = deck(&circle(RADIUS_M, 20), &[(4.3, PAVING), (0.12, COPPER)], SLATE);
+    site.add(&crag(&circle(RADIUS_M, 10), 10.0), Affine3A::IDENTITY);
     // A parapet keeps most of the balls in.
-    site.block(&sector([RADIUS_M - 0.4, RADIUS_M - 0.05], [18.0, 342.0]), [0.0, 0.6], PALE);
-    for degrees in [-24.0, 24.0] {
-        site.add(&pillar(3.6, AMBER), around(degrees, RADIUS_M - 0.9));
-    }
-    site.add(&notice("yard", "knock it down, then rewind"), around(200.0, 6.0));
+    let side = |radius_m: f32| (1..20_u8).map(move |corner| bearing(18.0 * f32::from(corner), radius_m));
+    let parapet: Vec<Vec2> = side(RADIUS_M - 0.4).chain(side(RADIUS_M - 0.05).rev()).collect();
+    site.block(&parapet, [0.0, 0.6], PALE);
+    site.add(&notice("yard", "knock it down, then rewind"), around(222.0, 5.9));
     site.block(&rectangle([2.9, 3.7], [-3.4, -1.2]), [0.0, BENCH_M], SLATE);
     site.block(&rectangle([-4.35, -3.25], [-0.62, -0.38]), [0.0, PIVOT_M - 0.12], INK);
     site.mark("place_yard", at([0.0, 0.0, -3.0], 180.0));
@@ -48,10 +46,10 @@ pub fn build(model: &mut Model) {
         model.meshes.push(Mesh { name: String::from(name), primitives, ..Mesh::default() });
         Kind { name, mesh: model.meshes.len() - 1, extras }
     };
-    let crate_ = kind("crate", panelled(Vec3::splat(CRATE_M), 0.06, [COPPER, 0xf0c48e]), json!({"mass": 5}));
-    let brick = kind("brick", panelled(BRICK_M, 0.012, [SLATE, PALE]), json!({"mass": 0.8}));
+    let crate_ = kind("crate", panelled(Vec3::splat(CRATE_M), 0xf0b070), json!({"mass": 5}));
+    let brick = kind("brick", panelled(BRICK_M, PALE), json!({"mass": 0.8}));
     let balls = [CYAN, MAGENTA].map(|color| kind("ball", ball(color), json!({"mass": 0.6, "bounce": 0.65})));
-    let plank = kind("plank", panelled(PLANK_M, 0.03, [CYAN, PALE]), json!({"mass": 30, "hinge": "z", "friction": 1}));
+    let plank = kind("plank", panelled(PLANK_M, CYAN), json!({"mass": 30, "hinge": "z", "friction": 1}));
 
     let mut placed: Vec<(&Kind, Affine3A)> = Vec::new();
     let on_floor = |x: f32, layer: u8, z: f32| vec3(x, CRATE_M * (f32::from(layer) + 0.5), z);
@@ -64,8 +62,8 @@ pub fn build(model: &mut Model) {
         let course = at([3.3, BENCH_M + BRICK_M.y * (f32::from(layer) + 0.5), -1.7], 90.0 * f32::from(layer % 2));
         placed.push((&brick, course * at([side * BRICK_M.x, 0.0, 0.0], 0.0)));
     }
-    for (index, z) in [-2.4, -2.78, -3.16].into_iter().enumerate() {
-        placed.push((&balls[index % 2], at([3.3, BENCH_M + BALL_RADIUS_M, z], 50.0 * index as f32)));
+    for (index, z) in [-2.5, -3.0].into_iter().enumerate() {
+        placed.push((&balls[index], at([3.3, BENCH_M + BALL_RADIUS_M, z], 50.0 * index as f32)));
     }
     // One end of the seesaw rests on the floor, under a crate that a jump on the other end will throw.
     let half_m = PLANK_M / 2.0;
@@ -99,42 +97,33 @@ fn add_props(model: &mut Model, placed: &[(&Kind, Affine3A)]) {
     }
 }
 
-/// A box about the origin, each face a frame of one colour round a sunken panel of the other.
-fn panelled(size_m: Vec3, frame_m: f32, colors: [u32; 2]) -> Shape {
-    let ([frame, panel], mut shape) = (colors.map(srgb), Shape::default());
+/// A box about the origin, with the whole of the props' texture on each face.
+fn panelled(size_m: Vec3, color: u32) -> Shape {
+    let mut shape = Shape::default();
     for out in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
-        let across = vec3(out.y, out.z, out.x);
-        let along = across.cross(out);
-        let box_from_face = Affine3A::from_cols(across.into(), out.into(), along.into(), (out * size_m / 2.0).into());
-        let face_m = Vec2::new(across.abs().dot(size_m), along.abs().dot(size_m));
-        let inset = |by_m: f32, y: f32| ring(&centred(face_m.x - 2.0 * by_m, face_m.y - 2.0 * by_m), y);
-        let (edge, lip, floor) = (inset(0.0, 0.0), inset(frame_m, 0.0), inset(1.2 * frame_m, -0.2 * frame_m));
-        let mut face = Shape::default();
-        for side in 0..4 {
-            let between = |from: &[Vec3], to: &[Vec3]| [from[side], from[(side + 1) % 4], to[(side + 1) % 4], to[side]];
-            face.face(&between(&edge, &lip), frame);
-            face.face(&between(&lip, &floor), frame * 0.5);
-        }
-        face.face(&floor, panel);
-        shape.add(&face, box_from_face);
+        let right = vec3(out.y, out.z, out.x);
+        shape.polygon([Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y].map(|uv| {
+            let position = (out * 0.5 + right * (uv.x - 0.5) + out.cross(right) * (uv.y - 0.5)) * size_m;
+            Vertex { uv, ..Vertex::new(position, out, srgb(color)) }
+        }));
     }
     shape
 }
 
 /// In stripes, so that it is seen to roll.
 fn ball(color: u32) -> Shape {
-    const ROWS: u8 = 10;
-    const COLUMNS: u8 = 18;
+    const ROWS: u8 = 6;
+    const COLUMNS: u8 = 10;
     let mut shape = Shape::default();
     for (row, column) in (0..ROWS).flat_map(|row| (0..COLUMNS).map(move |column| (row, column))) {
-        let color = srgb(if column / 3 % 2 == 0 { color } else { PALE });
+        let color = srgb(if column % 2 == 0 { color } else { PALE });
         let mut corners = vec![(row, column), (row + 1, column), (row + 1, column + 1), (row, column + 1)];
         corners.retain(|&(at_row, at_column)| at_column == column || (1..ROWS).contains(&at_row));
         shape.polygon(corners.into_iter().map(|(row, column)| {
             let (down_rad, round_rad) =
                 (PI * f32::from(row) / f32::from(ROWS), 2.0 * PI * f32::from(column) / f32::from(COLUMNS));
             let normal = Vec3::Y.rotate_x(down_rad).rotate_y(round_rad);
-            Vertex::new(normal * BALL_RADIUS_M, normal, color)
+            Vertex { uv: Vec2::splat(0.5), ..Vertex::new(normal * BALL_RADIUS_M, normal, color) }
         }));
     }
     shape
