@@ -130,3 +130,59 @@ impl Builder {
         self
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc::{Sender, channel};
+
+    use echoform_body::Tracking;
+    use echoform_sim::{Action, Command, EventKind};
+
+    use super::*;
+    use crate::options::Options;
+    use crate::session::Session;
+
+    /// Moves the head to one side, and jumps once.
+    struct Sidestep(Option<Command>);
+
+    impl Source for Sidestep {
+        fn track(&mut self, tracking: &mut Tracking) {
+            tracking.head.iter_mut().for_each(|head| head.position.x = 0.25);
+        }
+
+        fn next_command(&mut self) -> Option<Command> {
+            self.0.take()
+        }
+    }
+
+    /// Tells of each step where the eyes are and whether there was a jump.
+    struct Witness(Sender<(f32, bool)>);
+
+    impl Sink for Witness {
+        fn step(&mut self, view: View<'_>) -> Result<()> {
+            let jumps = view.game.events().iter().any(|event| event.kind == EventKind::Jump);
+            self.0.send((view.game.state().player().body().eyes().position.x, jumps)).unwrap();
+            Ok(())
+        }
+
+        fn finish(&mut self) -> Result<()> {
+            Err(echoform_assets::Error::new("the witness could not close"))
+        }
+    }
+
+    #[test]
+    fn a_source_moves_the_body_and_a_sink_sees_each_step_and_can_fail_the_run() {
+        let (home, (out, seen)) = (tempfile::tempdir().unwrap(), channel());
+        let builder = Builder::new()
+            .source(|_| Ok(Sidestep(Some(Command::Press(Action::Jump)))))
+            .sink(move |_| Ok(Witness(out.clone())));
+        let options = Options { headless: true, home: Some(home.path().to_owned()), ..Options::default() };
+        let mut session = Session::new(&options, &builder.plugs).unwrap();
+        (0..30).for_each(|_| session.frame_of_one_step(&Tracking::standing(session.clock_s())));
+        assert_eq!(session.finish().unwrap_err().to_string(), "the witness could not close");
+        let seen: Vec<_> = seen.try_iter().collect();
+        assert_eq!(seen.len(), 30);
+        assert!((seen[29].0 - 0.25).abs() < 0.01, "{seen:?}");
+        assert!(seen.iter().any(|&(_, jumps)| jumps));
+    }
+}

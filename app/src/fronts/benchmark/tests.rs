@@ -6,13 +6,14 @@ use allocation_counter::measure;
 use echoform_body::Tracking;
 use echoform_render::{Camera, DrawList, Fov, Gpu, GpuOptions, OffscreenTarget, Preset, Quality, Renderer, Stats};
 use echoform_sim::{Action, Command};
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::Workload;
 use crate::builder::Builder;
 use crate::files::home::Shelf;
 use crate::files::settings::{Skeletons, Trail};
 use crate::fronts::screen::Screen;
+use crate::scene::picture::{Ground, Orders, Picture, Print};
 use crate::scene::{self, Shot};
 
 fn renderer(quality: impl Into<Quality>) -> Renderer {
@@ -122,4 +123,44 @@ fn the_menus_benchmark_writes_a_report() {
         ["CPU, ms", "GPU, ms", "Draws", "Triangles", renderer.gpu().name()].iter().all(|part| report.contains(part)),
         "{report}"
     );
+}
+
+#[test]
+fn a_menus_picture_waits_for_a_frame_with_time_and_shows_the_avatar_on_nothing() {
+    let mut renderer = renderer(Preset::Quest2);
+    let mut target = OffscreenTarget::new(&renderer, [32, 32]).unwrap();
+    let mut workload = Workload::new(renderer.uploader()).unwrap();
+    let session = &mut workload.session;
+    let mut screen = Screen::new(renderer.uploader(), session.view(), &Builder::new()).unwrap();
+    let figure = session.game.player_figure(1.0);
+    let chest_m = figure.world_joints()[echoform_assets::Bone::Chest].position;
+    let (print, mut orders) = (Print::default(), Orders::default());
+    let picture = Picture {
+        size_px: [32, 32],
+        camera: Camera::looking_at(chest_m - Vec3::Z * 2.0, chest_m, Fov::symmetric(0.9, 1.0)),
+        ground: Ground::Floor { spot_m: chest_m.with_y(0.0), height_m: 1.8 },
+        bodies: vec![(session.view().wardrobe.worn.clone(), figure, Default::default())],
+        things: Vec::new(),
+        lines: Vec::new(),
+    };
+    orders.add(&print, picture);
+
+    let mut list = DrawList::default();
+    list.backdrop = echoform_render::Backdrop::Color(Vec3::Y);
+    let mut stats = renderer.draw_offscreen(&mut target, &list).unwrap();
+    for (busy_ms, is_drawn) in [(10.5, false), (4.0, true)] {
+        (stats.cpu_ms, stats.gpu_ms) = (1.0, Some(busy_ms));
+        screen.drawn(session, &stats);
+        screen.develop(&mut orders, &mut renderer, 1.0 / 90.0).unwrap();
+        assert_eq!(print.texture().is_some(), is_drawn, "after a frame of {busy_ms} ms");
+    }
+
+    let corners = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]];
+    let vertices = corners.map(|at| echoform_render::UiVertex { position: at, uv: at, color: [255; 4] });
+    list.overlay.size_points = Vec2::ONE;
+    list.overlay.add(print.texture().unwrap(), [Vec2::ZERO, Vec2::ONE], vertices, &[0, 1, 2, 0, 2, 3]);
+    let (shown, _) = renderer.capture(&mut target, &list).unwrap();
+    let pixels = shown.rgba.as_chunks::<4>().0;
+    assert!(pixels[0][0] < 8, "the backdrop shows at the corner: {:?}", pixels[0]);
+    assert!(pixels[16 * 32 + 16][0] > 20, "the avatar shows in the middle: {:?}", pixels[16 * 32 + 16]);
 }
