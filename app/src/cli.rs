@@ -33,7 +33,7 @@ pub(crate) struct Cli {
 pub(crate) enum Job {
     /// Play in a headset, in a window or headless (the default)
     Play(Box<Options>),
-    /// Convert motion between takes, BVH, glTF and VRMA
+    /// Convert motion between takes, BVH, glTF, VRMA and FBX
     Convert(ConvertArgs),
     /// Measure the frame times, draws and triangles of a fixed scene
     Bench(BenchArgs),

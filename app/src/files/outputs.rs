@@ -13,7 +13,7 @@ pub(crate) fn spare_inputs(outputs: &[(&str, &Path)], inputs: &[PathBuf]) -> Res
         let refuse = |cause: String| Err(Error::new(format!("{cause}; give {flag} another name")).in_file(path));
         if let Some(input) = inputs.iter().find(|input| is_same_file(path, input)) {
             let alias = if input == path { String::new() } else { format!(", as {}", input.display()) };
-            return refuse(format!("this is an input too{alias}"));
+            return refuse(format!("this is the input too{alias}"));
         }
         if let Some((other, _)) = outputs[..index].iter().find(|(_, other)| is_same_file(path, other)) {
             return refuse(format!("{other} writes this file too"));
