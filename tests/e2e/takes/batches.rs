@@ -64,12 +64,12 @@ fn no_batch_writes_over_an_input_or_over_its_own_output() {
     let before = files();
     for (args, cause) in [
         (&["in", "out/"][..], "would be written here"),
-        (&["in/a dance.take", "in/v1.2.take", "in", "--format", "take"], "this is an input too"),
-        (&["hero.take", "in/v1.2.take", ".", "--avatar", "hero.glb"], "this is an input too"),
-        (&["in", "in/v1.2.glb"], "this is an input too"),
+        (&["in/a dance.take", "in/v1.2.take", "in", "--format", "take"], "this is the input too"),
+        (&["hero.take", "in/v1.2.take", ".", "--avatar", "hero.glb"], "this is the input too"),
+        (&["in", "in/v1.2.glb"], "this is the input too"),
         (&["in/v1.2.glb", "in/v1.2.glb", "hero.glb"], "it looks like one more input"),
         (&["hero.take", "in/a dance.take", "in/v1.2.take"], "it holds one motion"),
-        (&["hero.glb", "./hero.glb", "--model"], "this is an input too"),
+        (&["hero.glb", "./hero.glb", "--model"], "this is the input too"),
     ] {
         let message = product.refusal(&[&["convert"], args].concat());
         assert!(message.contains(cause), "{args:?}: {message}");
