@@ -271,28 +271,34 @@ fn a_bare_fist_calls_an_axe_from_overhead_and_throws_it_by_opening() {
     with_monado(|| {
         let mut headset = Headset::new(&[]);
         Stance::T.take_up(&mut headset);
-        // However slowly the frames come, the arm moves only a little between two.
-        (headset.situation.bare_hands, headset.situation.longest_frame_s) = (true, Some(0.02));
+        headset.situation.bare_hands = true;
         start(&mut headset, &[]);
-        for is_fist in [false, true, false] {
-            swing_arm(&mut headset, &[0.0], is_fist);
+        // The first fist drops the axe that the player starts with, and the second has none in reach.
+        for _ in 0..2 {
+            swing_arm(&mut headset, &[0.0], true);
             headset.settle(0.1);
+            swing_arm(&mut headset, &[0.0], false);
+            headset.settle(1.0);
         }
-        assert_eq!(headset.events("catch"), 0, "a fist for punching calls nothing");
+        assert_eq!(headset.events("throw"), 1);
+        assert_eq!([headset.events("recall"), headset.events("catch")], [0, 0], "a fist for punching calls nothing");
         swing_arm(&mut headset, &[FRAC_PI_2], false);
         swing_arm(&mut headset, &[FRAC_PI_2], true);
         wait_for_event(&mut headset, "catch");
 
         // Two turns a second, so that the hand is fast whichever frame sees it open.
         let circle = Vec::from_iter((0..=10).map(|step| step as f32 * -TAU / 10.0));
+        // However slowly the frames come, the arm moves only a little between two.
+        headset.situation.longest_frame_s = Some(0.02);
         swing_arm(&mut headset, &circle, true);
         headset.settle(0.4);
-        assert_eq!(headset.events("throw"), 0, "the axe stays in the fist");
+        assert_eq!(headset.events("throw"), 1, "the axe stays in the fist");
+        let impacts = headset.events("impact");
         swing_arm(&mut headset, &circle, false);
-        wait_for_event(&mut headset, "throw");
+        headset.wait_for("the axe is thrown", |headset| headset.events("throw") == 2);
         headset.situation.longest_frame_s = None;
         headset.apply();
-        wait_for_event(&mut headset, "impact");
+        headset.wait_for("the axe lands", |headset| headset.events("impact") > impacts);
         assert_eq!(headset.events("teleport"), 0, "a fist is no pinch");
         headset.quit();
     });

@@ -23,8 +23,8 @@ fn the_governor_shrinks_the_picture_for_a_slow_gpu_and_gives_it_back() {
         let wait_for_width = |headset: &mut Headset, rate_hz, share: f32| {
             headset.situation.refresh_rate_hz = Some(rate_hz);
             headset.apply();
-            // The image is a quarter of a tenth of Monado's 960.
-            headset.wait_for("the picture changes size", |headset| (width_px(headset) - 24.0 * share).abs() < 1.0);
+            // The image is a quarter as wide as the 320 that Monado's null compositor recommends.
+            headset.wait_for("the picture changes size", |headset| (width_px(headset) - 80.0 * share).abs() < 1.0);
         };
         // No GPU draws in ten microseconds, and any does in a minute.
         wait_for_width(&mut headset, 100_000.0, 0.7);
@@ -33,7 +33,7 @@ fn the_governor_shrinks_the_picture_for_a_slow_gpu_and_gives_it_back() {
 
         choose(&mut headset, &["Settings", "Hold the frame rate"]);
         headset.apply();
-        assert_eq!(width_px(&headset), 24.0);
+        assert_eq!(width_px(&headset), 80.0);
         headset.quit();
     });
 }
@@ -49,8 +49,8 @@ fn clear_and_opaque(headset: &Headset) -> [f32; 2] {
 #[test]
 fn the_room_shows_through_the_picture_by_a_layer_or_by_the_blend_mode() {
     let routes = [
-        (&[PASSTHROUGH][..], false, "OPAQUE, room, see-through picture 24x27"),
-        (&[], true, "ALPHA_BLEND, see-through picture 24x27"),
+        (&[PASSTHROUGH][..], false, "OPAQUE, room, see-through picture 80x60"),
+        (&[], true, "ALPHA_BLEND, see-through picture 80x60"),
     ];
     with_monado(|| {
         for (extensions, alpha_blend, composition) in routes {
@@ -68,7 +68,7 @@ fn the_room_shows_through_the_picture_by_a_layer_or_by_the_blend_mode() {
             headset.remote.head.rotation = ahead;
             choose(&mut headset, &["Studio", "Show my room"]);
             headset.apply();
-            assert_eq!(headset.composition(), "OPAQUE, picture 24x27");
+            assert_eq!(headset.composition(), "OPAQUE, picture 80x60");
             assert_eq!(clear_and_opaque(&headset)[0], 0.0);
             assert_eq!(headset.calls("destroy passthrough"), 2 * extensions.len());
             headset.quit();
@@ -84,7 +84,7 @@ fn a_runtime_without_passthrough_says_so_and_keeps_the_world() {
         settings(&headset, serde_json::json!({"passthrough": true, "hold_frame_rate": false}));
         start(&mut headset, &[]);
         assert!(headset.output().contains("Your room cannot be shown"), "{}", headset.output());
-        assert_eq!(headset.composition(), "OPAQUE, picture 24x27");
+        assert_eq!(headset.composition(), "OPAQUE, picture 80x60");
         assert_eq!(clear_and_opaque(&headset)[0], 0.0);
         headset.quit();
     });
