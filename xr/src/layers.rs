@@ -63,7 +63,7 @@ impl Layers {
         let (time, mode) = (locator.time, self.blend_mode());
         let room = match &self.room {
             Some(Room::Layer { layer, .. }) => Some(sys::CompositionLayerPassthroughFB {
-                // The specification wants some flag to be set, though nothing lies behind this layer.
+                // Validation wants some flag to be set, though nothing lies behind this layer.
                 flags: sys::CompositionLayerFlags::BLEND_TEXTURE_SOURCE_ALPHA,
                 layer_handle: layer.as_raw(),
                 ..blank!(sys::CompositionLayerPassthroughFB)

@@ -55,7 +55,12 @@ impl Headset {
         product.write("layer/manifest/layer.json", layer::manifest(&library, extensions));
         // Validation goes first, to see the program's own calls, unless it is too old to know the extensions.
         let is_too_old = extensions.contains(&layer::META[0]) || extensions.contains(&layer::FACE[1]);
-        let order = if is_too_old { [layer::NAME, VALIDATION] } else { [VALIDATION, layer::NAME] };
+        // Nor does it take a passthrough layer's null space, which is what Meta's runtime is given.
+        let order = if is_too_old || extensions.contains(&layer::PASSTHROUGH) {
+            [layer::NAME, VALIDATION]
+        } else {
+            [VALIDATION, layer::NAME]
+        };
         let (situation, remote) = (Situation::default(), Remote::connect());
         Headset { running: None, product, situation, remote, layers: order.join(":") }
     }
