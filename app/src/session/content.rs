@@ -199,7 +199,7 @@ impl Session {
         world.level = place.level.clone();
         self.game.set_world(world)?;
         self.content.place = place;
-        self.watch_enemies(None)
+        self.change_enemies()
     }
 
     /// Turns a take, with its edit, into an enemy: on the player's avatar, or on another (`Some(None)` is the doll).
@@ -217,7 +217,7 @@ impl Session {
             // While time is stopped, echoes that were summoned earlier have not formed yet.
             if session.game.playback() == echoform_sim::Playback::Playing && !session.jobs.is_busy() {
                 session.content.wardrobe.echoes.retain(|id, _| in_use.contains(id));
-                session.content.wardrobe.echoes.extend(session.content.bestiary.costumes());
+                session.content.dress_designs();
             }
             let id = costume.as_ref().map_or(AvatarId::default(), |costume| costume.id());
             session.content.wardrobe.echoes.extend(costume.map(|costume| (id.0, costume)));

@@ -8,6 +8,7 @@ use std::time::{Duration, SystemTime};
 use echoform_assets::{Error, Result, limits, text};
 use echoform_sim::{AvatarId, EnemyDesign, EnemyKind};
 
+use super::content::Content;
 use super::{Costume, Session};
 use crate::files::home::{Shelf, extension, stem};
 use crate::files::motion::load_motion;
@@ -35,9 +36,11 @@ pub(super) struct Bestiary {
     watcher: Option<(Sender<()>, Receiver<Reading>)>,
 }
 
-impl Bestiary {
-    pub fn costumes(&self) -> impl Iterator<Item = (u32, Arc<Costume>)> {
-        self.designs.iter().filter_map(|designed| Some((designed.kind.avatar.0, designed.costume.clone()?)))
+impl Content {
+    /// The wardrobe always has the designs' avatars, since any of them may be summoned in the next step.
+    pub(super) fn dress_designs(&mut self) {
+        let costume = |designed: &Designed| Some((designed.kind.avatar.0, designed.costume.clone()?));
+        self.wardrobe.echoes.extend(self.bestiary.designs.iter().filter_map(costume));
     }
 }
 
@@ -113,7 +116,12 @@ impl Session {
         if watches { self.watch_enemies(Some([listed, used])) } else { Ok(()) }
     }
 
-    /// With nothing `known`, as in a new level, they are read again at once.
+    /// A new level may have designs of its own. A run that watches no files reads them here, so that it repeats.
+    pub(super) fn change_enemies(&mut self) -> Result<()> {
+        if self.content.bestiary.watcher.is_some() { self.watch_enemies(None) } else { self.read_enemies(false) }
+    }
+
+    /// With nothing `known`, they are read again at once.
     pub(crate) fn watch_enemies(&mut self, known: Option<[Stamps; 2]>) -> Result<()> {
         let (folders, (alive, watched), (out, news)) = (self.enemy_folders(), channel(), channel());
         std::thread::Builder::new().name("enemies".into()).spawn(move || watch(&folders, known, &watched, &out))?;
@@ -142,7 +150,7 @@ impl Session {
         let level = self.content.place.path.as_deref().unwrap_or(Path::new("the built-in level")).display();
         world.warnings().iter().for_each(|warning| self.notices.problem(format_args!("{level}: {warning}")));
         self.content.bestiary.designs = new;
-        self.content.wardrobe.echoes.extend(self.content.bestiary.costumes());
+        self.content.dress_designs();
         self.game.set_world(world)
     }
 }

@@ -92,8 +92,8 @@ impl Session {
         self.game.load(save, world)?;
         let is_new_level = !Arc::ptr_eq(&place, &self.content.place);
         (self.content.place, self.content.wardrobe) = (place, wardrobe);
-        self.content.wardrobe.echoes.extend(self.content.bestiary.costumes());
-        if is_new_level { self.watch_enemies(None) } else { Ok(()) }
+        self.content.dress_designs();
+        if is_new_level { self.change_enemies() } else { Ok(()) }
     }
 
     pub(super) fn snapshot(&self) -> Save {
