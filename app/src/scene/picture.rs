@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
-use echoform_assets::{Bone, Model};
+use echoform_assets::{Bone, Face, Model};
 use echoform_render::{Backdrop, Camera, DrawList, Look, Renderer, Result, Sky, Uploader};
 use echoform_sim::Figure;
 use glam::{Affine3A, Vec3, Vec4};
@@ -11,6 +11,7 @@ use glam::{Affine3A, Vec3, Vec4};
 use super::models::Models;
 use super::posing::Posing;
 use super::scenery::sky_of;
+use super::troupe::Acting;
 use super::{Painter, palette};
 use crate::session::{Costume, Place};
 
@@ -27,7 +28,7 @@ pub(crate) struct Picture {
     pub size_px: [u32; 2],
     pub camera: Camera,
     pub ground: Ground,
-    pub bodies: Vec<(Arc<Costume>, Figure, Look)>,
+    pub bodies: Vec<(Arc<Costume>, Figure, Face, Look)>,
     pub things: Vec<(Arc<Model>, Affine3A)>,
     /// From, to, width in metres and colour. Nothing hides them.
     pub lines: Vec<(Vec3, Vec3, f32, Vec4)>,
@@ -150,8 +151,9 @@ impl Darkroom {
                 list.add_posed(places.get(place)?, Affine3A::IDENTITY, |node| world_from_nodes[node], Look::default());
             }
         }
-        for (costume, figure, look) in &picture.bodies {
-            let body = self.posing.body(outfits.of(costume)?, figure);
+        self.posing.troupe.begin_frame(0.0, true);
+        for (costume, figure, face, look) in &picture.bodies {
+            let body = self.posing.character(outfits.of(costume)?, figure, &Acting::still(*face));
             body.draw(list, *look);
             if let Ground::Floor { height_m, .. } = picture.ground {
                 for at_m in [Bone::LeftFoot, Bone::RightFoot, Bone::Hips].map(|bone| body.at(bone)) {

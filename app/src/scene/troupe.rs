@@ -36,6 +36,12 @@ impl Acting {
         let platform_from_world = from.lerp(to, view.fraction).inverse();
         Acting { who, face, platform: walker.platform(), platform_from_world, is_near: true, is_planted: false }
     }
+
+    /// For a picture of one instant, in which hair rests.
+    pub fn still(face: Face) -> Acting {
+        let (platform, platform_from_world) = (PlatformId::default(), Rigid::IDENTITY);
+        Acting { who: Who::Player, face, platform, platform_from_world, is_near: false, is_planted: false }
+    }
 }
 
 struct Member {

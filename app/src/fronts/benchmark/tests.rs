@@ -139,7 +139,7 @@ fn a_menus_picture_waits_for_a_frame_with_time_and_shows_the_avatar_on_nothing()
         size_px: [32, 32],
         camera: Camera::looking_at(chest_m - Vec3::Z * 2.0, chest_m, Fov::symmetric(0.9, 1.0)),
         ground: Ground::Floor { spot_m: chest_m.with_y(0.0), height_m: 1.8 },
-        bodies: vec![(session.view().wardrobe.worn.clone(), figure, Default::default())],
+        bodies: vec![(session.view().wardrobe.worn.clone(), figure, Default::default(), Default::default())],
         things: Vec::new(),
         lines: Vec::new(),
     };

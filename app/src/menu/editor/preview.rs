@@ -136,7 +136,8 @@ fn frame(
     let pose = |later_s: f64| fitted(later_s).pose;
     let spot_m = [-0.3, -0.15, 0.0, 0.15, 0.3].map(|later_s| pose(later_s).hips_m).iter().sum::<Vec3>()
         * Vec3::new(0.2, 0.0, 0.2);
-    let mut picture = sitter.on_a_floor(&pose(0.0), spot_m, yaw_rad, 1.0, size_px);
+    let face = timeline.face(played_s).unwrap_or_default();
+    let mut picture = sitter.on_a_floor((&pose(0.0), face), spot_m, yaw_rad, 1.0, size_px);
     let places: Vec<_> = match finished {
         Some(finished) => {
             let index = (played_s * finished.fps()).round() as usize;

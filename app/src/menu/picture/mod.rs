@@ -6,7 +6,7 @@ use std::f32::consts::PI;
 use std::sync::Arc;
 
 pub use easel::Easel;
-use echoform_assets::{BodyPose, Bone, Rigid, Side};
+use echoform_assets::{BodyPose, Bone, Face, Rigid, Side};
 use echoform_render::{Camera, Fov, Look};
 use echoform_sim::{Figure, Layer, Poser, Shape, World};
 use glam::{Quat, Vec3, vec3};
@@ -43,7 +43,14 @@ impl Sitter<'_> {
     }
 
     /// It in a pose for its own proportions, on a floor round `spot_m`. At a zoom of 1 it has room to reach up.
-    pub fn on_a_floor(&self, pose: &BodyPose, spot_m: Vec3, yaw_rad: f32, zoom: f32, size_px: [u32; 2]) -> Picture {
+    pub fn on_a_floor(
+        &self,
+        (pose, face): (&BodyPose, Face),
+        spot_m: Vec3,
+        yaw_rad: f32,
+        zoom: f32,
+        size_px: [u32; 2],
+    ) -> Picture {
         let height_m = self.height_m();
         let (span_m, hips_m) = (1.4 * height_m / zoom, pose.hips_m.y);
         // It follows a climb or a flight, but not a jump.
@@ -55,7 +62,7 @@ impl Sitter<'_> {
             size_px,
             camera: Camera::looking_at(eye_m, target_m, fov(PORTRAIT_FOV_RAD, size_px)),
             ground: Ground::Floor { spot_m, height_m },
-            bodies: vec![(self.0.clone(), figure, Look::default())],
+            bodies: vec![(self.0.clone(), figure, face, Look::default())],
             things: Vec::new(),
             lines: Vec::new(),
         }
@@ -71,7 +78,7 @@ impl Sitter<'_> {
                 pose.local[bone] = Quat::from_rotation_z(-0.3 * side.sign());
             }
         }
-        self.on_a_floor(&pose, Vec3::ZERO, FRONT_YAW_RAD, 1.15, size_px)
+        self.on_a_floor((&pose, Face::REST), Vec3::ZERO, FRONT_YAW_RAD, 1.15, size_px)
     }
 }
 
@@ -96,13 +103,16 @@ pub fn miniature(
     let mut world_from_nodes = level.world_from_nodes().to_vec();
     state.pose_level(level, &mut world_from_nodes);
     let (mut poser, tinted) = (Poser::default(), Look { tint: ECHO_TINT.extend(1.0), ..Look::default() });
-    let enemies = (state.enemies().iter())
-        .map(|enemy| (wardrobe.get(enemy.avatar()).clone(), save.enemy_figure(enemy, world, &mut poser), tinted));
+    let enemies = (state.enemies().iter()).map(|enemy| {
+        (wardrobe.get(enemy.avatar()).clone(), save.enemy_figure(enemy, world, &mut poser), Face::REST, tinted)
+    });
     Picture {
         size_px,
         camera: Camera::looking_at(hips.position + away_m * free, hips.position, fov(fov_rad, size_px)),
         ground: Ground::Level(place.clone(), world_from_nodes),
-        bodies: enemies.chain([(wardrobe.worn.clone(), player, Look::default())]).collect(),
+        bodies: enemies
+            .chain([(wardrobe.worn.clone(), player, state.player().body().shown_face, Look::default())])
+            .collect(),
         things: Vec::new(),
         lines: Vec::new(),
     }
