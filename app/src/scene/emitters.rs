@@ -2,7 +2,7 @@
 
 use echoform_assets::Side;
 use echoform_assets::effect::{EffectId, Effects};
-use echoform_render::{Burst, DrawList, Emitters, Light, Moment, Source, Trails};
+use echoform_render::{Backdrop, Burst, DrawList, Emitters, Light, Moment, Source, Trails};
 use echoform_sim::{AxeMotion, Enemy, Event, EventKind, FlightPhase, Player, STEP_HZ, State};
 use glam::Vec3;
 
@@ -46,6 +46,8 @@ pub(super) fn fill(view: View<'_>, outfits: &Outfits, names: &Names, posing: &mu
         let twins = game.state().recent_events()[..index].iter().rev().take_while(|earlier| earlier.tick == event.tick);
         burst(event, twins.count() as u32, names, list);
     }
+    // Over a key colour or a real room, they would be dirt on the picture.
+    let motes = names.motes.filter(|_| list.backdrop == Backdrop::World);
     list.trails.update(list.time_s, |moment, emitters| {
         let state = match moment {
             Moment::Now => Some(game.state()),
@@ -56,7 +58,7 @@ pub(super) fn fill(view: View<'_>, outfits: &Outfits, names: &Names, posing: &mu
                 .and_then(|tick| game.state_at(tick)),
         };
         if let Some(state) = state {
-            Instant { view, outfits, names, state, is_now: moment == Moment::Now }.describe(posing, emitters);
+            Instant { view, outfits, names, motes, state, is_now: moment == Moment::Now }.describe(posing, emitters);
         }
     });
 }
@@ -114,6 +116,7 @@ struct Instant<'a> {
     view: View<'a>,
     outfits: &'a Outfits,
     names: &'a Names,
+    motes: Option<EffectId>,
     state: &'a State,
     /// Whether it is the frame's own, which lies between two steps.
     is_now: bool,
@@ -170,7 +173,7 @@ impl Instant<'_> {
         if let Some((exhaust, flight)) = source(0, names.exhaust, palette::FIRE).zip(player.flight()) {
             emitters.point(exhaust, body.between_feet(), flight.world_from_body() * Vec3::Z, burn(player));
         }
-        if let Some(motes) = source(0, names.motes, Vec3::ONE) {
+        if let Some(motes) = source(0, self.motes, Vec3::ONE) {
             emitters.point(motes, body.between_feet() + Vec3::Y, Vec3::Y, 1.0);
         }
     }

@@ -25,10 +25,10 @@ pub fn list(clips: &[Clip], format: Format, target: Target) -> Vec<String> {
     if matches!(format, Format::Bvh | Format::Fbx)
         && ever(&|take, index| take.face(index).is_some_and(|it| it != Face::REST))
     {
-        warnings.push(format!("the face is left out of a {name}; a GLB or a VRMA keeps it"));
+        warnings.push(format!("the face is left out of the {name}; a GLB or a VRMA keeps it"));
     }
     if !matches!(format, Format::Glb | Format::Take) && any(&|take| !take.props().is_empty()) {
-        warnings.push(format!("the props are left out of a {name}; a GLB keeps them"));
+        warnings.push(format!("the props are left out of the {name}; a GLB keeps them"));
     }
     if format != Format::Take && ever(&|take, index| take.frame(index).root.position.length() > STILL_M) {
         warnings.push("the stick's movement is left out; Travel, or --root-motion, adds it".to_owned());
@@ -47,7 +47,7 @@ pub fn list(clips: &[Clip], format: Format, target: Target) -> Vec<String> {
         warnings.push("only BVH has a choice of unit, so --units does nothing".to_owned());
     }
     if target.bakes && !format.has_nodes() {
-        warnings.push(format!("a {name} has no spring bones, so --bake does nothing"));
+        warnings.push(format!("{name} has no spring bones, so --bake does nothing"));
     }
     if format != Format::Take && any(&|take| take.frame_count() > limits::FRAMES) {
         warnings.push(format!("it has more than {} frames, which is more than Echoform reads back", limits::FRAMES));

@@ -65,7 +65,7 @@ impl Avatars {
             let mut inside = kit.card(cell, "");
             kit.icon(icons::PLUS, inside.cut_top(70.0).center_bottom() - egui::vec2(0.0, 22.0), 40.0, MUTED);
             let how = if desk.surface == Surface::Window {
-                "Drop a .vrm or .glb on the window, or put it in"
+                "Drop a .vrm, .glb or .fbx on the window, or put it in"
             } else {
                 "Put a .vrm or .glb in"
             };

@@ -1,6 +1,7 @@
 //! The enemies that there are to fight, and making a new one out of takes.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use echoform_assets::{Error, Result, write_atomically};
 use echoform_sim::{EnemyDesign, EnemyKind, MoveDesign};
@@ -19,6 +20,8 @@ use crate::session::Request;
 const ROWS: usize = 7;
 const HEALTHS: [f32; 8] = [25.0, 50.0, 75.0, 100.0, 150.0, 200.0, 300.0, 500.0];
 const PACES: [f32; 7] = [0.5, 0.7, 0.85, 1.0, 1.15, 1.3, 1.6];
+
+static BUILT_IN: LazyLock<[EnemyDesign; 3]> = LazyLock::new(EnemyDesign::built_in);
 
 #[derive(Default)]
 pub struct Enemies {
@@ -51,9 +54,8 @@ impl Enemies {
         let note = "Each enemy's reach, the moments when its blows hurt, and its path";
         kit.switch(body.cut_bottom(TARGET + 8.0), "Debug view", note, &mut desk.settings.enemy_debug);
 
-        let built_in = EnemyDesign::built_in();
         let own = desk.view.enemies.iter().map(|it| (&it.design, &it.kind, Some(&it.path)));
-        let all: Vec<_> = own.chain(built_in.iter().zip(EnemyKind::built_in()).map(|(a, b)| (a, b, None))).collect();
+        let all: Vec<_> = own.chain(BUILT_IN.iter().zip(EnemyKind::built_in()).map(|(a, b)| (a, b, None))).collect();
         let mut next = Next::Stay;
         for &(design, kind, path) in kit.pager(header.cut_right(190.0), &all, ROWS, &mut self.page) {
             let mut row = body.cut_top(TARGET + 8.0);

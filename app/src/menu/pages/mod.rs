@@ -66,7 +66,7 @@ impl Tab {
             Tab::Takes => ("Takes", icons::TAKE, "Open one to trim, fight or export it"),
             Tab::Enemies => ("Enemies", icons::ECHO, "Put takes together, and fight what you have made"),
             Tab::Saves => ("Saves", icons::SAVE, "Whole moments, with you as you stood"),
-            Tab::Avatars => ("Avatars", icons::AVATAR, "Any glTF or VRM humanoid, fitted to you"),
+            Tab::Avatars => ("Avatars", icons::AVATAR, "Any glTF, VRM or FBX humanoid, fitted to you"),
             Tab::Studio => ("Studio", icons::RECORD, "Set the stage for a take or a stream"),
             Tab::Streaming => ("Streaming", icons::EXPORT, "Your live body, to and from other programs"),
             Tab::Stages => ("Stages", icons::BODY, "What happens between tracking and the avatar, in order"),

@@ -94,8 +94,13 @@ impl Chosen {
                     echoes => format!("  ·  {echoes} echoes"),
                 };
                 let facts = format!("{}  ·  {}{echoes}", scene.0.wardrobe.worn.avatar.name, played(&scene.0));
-                kit.text(inside, Align2::LEFT_BOTTOM, &facts, NOTE, MUTED);
-                kit.text(inside, Align2::RIGHT_TOP, "Drag to turn", NOTE, MUTED);
+                // The picture may be of anything, so the words bring their own ground.
+                for (align, words) in [(Align2::LEFT_BOTTOM, facts.as_str()), (Align2::RIGHT_TOP, "Drag to turn")] {
+                    let size = egui::vec2(kit.text_width(words, NOTE) + 16.0, NOTE + 10.0).min(inside.size());
+                    let ground = align.align_size_within_rect(size, inside);
+                    kit.fill(ground, RADIUS, egui::Color32::from_black_alpha(170));
+                    kit.text(ground, Align2::CENTER_CENTER, words, NOTE, TEXT);
+                }
             }
             Some(Err(error)) => {
                 kit.paragraph(inside, Align2::CENTER_CENTER, &error.to_string(), NOTE + 1.0, CORAL);
