@@ -13,6 +13,7 @@ mod feet;
 mod guess;
 mod handover;
 mod hindsight;
+mod layer;
 mod legs;
 mod limbs;
 mod network;
