@@ -49,20 +49,10 @@ struct Window {
 }
 
 impl Window {
-    fn open(product: Product) -> Window {
+    fn open(product: Product, more: &[&str]) -> Window {
         let display = Display::start(640, 480);
         let mut command = product.command();
-        command.args([
-            "--sim",
-            "--size",
-            "400x250",
-            "--level",
-            "floor.gltf",
-            "--motion",
-            "jabs.take",
-            "--trace",
-            "trace.jsonl",
-        ]);
+        command.args(["--sim", "--size", "400x250", "--level", "floor.gltf", "--trace", "trace.jsonl"]).args(more);
         let run = Running(command.env("DISPLAY", &display.name).env("ECHOFORM_MENU_MAP", "menu.json").spawn().unwrap());
         wait_until("it runs", || !read_trace(&product.path("trace.jsonl")).is_empty());
         let id = display.xdotool(&["search", "--name", "Echoform"]);
@@ -120,7 +110,7 @@ fn record_trim_spawn_be_hit_rewind_save_and_export() {
     let mut weapons: serde_json::Value = serde_json::from_str(include_str!("../../app/sim/data/weapons.json")).unwrap();
     weapons[0]["swung_damage"] = 0.into();
     product.write("home/weapons.json", weapons.to_string());
-    let window = Window::open(product);
+    let window = Window::open(product, &["--motion", "jabs.take"]);
     let file = |name: &str| window.product.path(name);
     let recorded = || take::read(&file("home/takes/take-001.take")).map(|(take, _)| take).unwrap_or_default();
 
@@ -178,4 +168,35 @@ fn record_trim_spawn_be_hit_rewind_save_and_export() {
         let exported = read_motion(&path, None).unwrap();
         assert!((exported.duration_s() - trimmed_s).abs() < 0.01 && !exported.hit_windows().is_empty(), "{name}");
     }
+}
+
+#[test]
+fn a_throw_is_kept_trimmed_and_thrown_back() {
+    let product = Product::default();
+    write_floor(&product);
+    product.write("home/settings.json", r#"{"keep_s": 10, "avatar_look": "solid", "trail": "off"}"#);
+    let window = Window::open(product, &[]);
+    let path = window.product.path("home/takes/take-001.take");
+    let has_happened = |event: &str| window.rows().iter().any(|row| row.has(event));
+
+    // The first click only takes the mouse.
+    wait_until("a click throws", || {
+        window.display.xdotool(&["mousemove", "--window", &window.id, "200", "125", "click", "1"]);
+        window.settle();
+        has_happened("throw")
+    });
+    let thrown = window.rows().len();
+    wait_until("the arm has come down", || window.rows().len() > thrown + 120);
+    window.display.xdotool(&["key", "k"]);
+    wait_until("it is kept", || take::read(&path).is_ok());
+
+    window.open_menu();
+    window.click("Takes");
+    window.click("File: take-001");
+    window.click_at("Timeline", 0.96);
+    window.click("End here");
+    wait_until("the trim is saved", || take::read(&path).is_ok_and(|(take, _)| take.edit.end_s.is_some()));
+    assert!(take::read(&path).unwrap().0.edit.polish);
+    window.click("Fight it");
+    wait_until("the echo throws", || has_happened("enemy_throw"));
 }

@@ -101,6 +101,19 @@ fn a_fighter_clears_three_waves_teaches_the_fourth_and_keeps_the_score() {
 }
 
 #[test]
+fn all_ten_waves_can_be_cleared_and_take_minutes() {
+    let folder = tempfile::tempdir().unwrap();
+    let options = Options { headless: true, home: Some(folder.path().to_owned()), ..Options::default() };
+    let unhurt = built_in_games(Builder::new()).system(|play| play.heal_player(100.0));
+    let mut session = Session::new(&options, &unhurt.plugs).unwrap();
+    session.command(Command::Puppet(true));
+    session.game.send(arena::Enter);
+    assert!(play(&mut session, 1200.0, fighter, |game| arena(game).phase == Phase::Won), "{:?}", arena(&session.game));
+    println!("won in {:.0} s, with {}", session.clock_s(), arena(&session.game).score);
+    assert!(session.clock_s() > 240.0, "won in {} s", session.clock_s());
+}
+
+#[test]
 fn an_idle_player_loses() {
     let folder = tempfile::tempdir().unwrap();
     let mut session = session_in(folder.path());
