@@ -15,6 +15,8 @@ mod options;
 pub mod report;
 mod scene;
 mod session;
+#[cfg(test)]
+mod soak;
 mod sound;
 mod tools;
 

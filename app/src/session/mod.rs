@@ -22,7 +22,7 @@ mod start;
 pub(crate) mod streaming;
 mod takes;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod trace;
 mod view;
 

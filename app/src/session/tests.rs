@@ -2,12 +2,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use echoform_assets::{Rigid, Take, builtin, export};
-use echoform_sim::{Action, AxeMotion, Playback};
-use glam::{Quat, Vec3, vec2, vec3};
+use echoform_sim::AxeMotion;
+use glam::{Quat, Vec3, vec3};
 
 use super::*;
 use crate::files::home::Shelf;
-use crate::fronts::screenshot::Photographer;
 use crate::options::Options;
 
 fn session_in(folder: &Path) -> Session {
@@ -15,7 +14,7 @@ fn session_in(folder: &Path) -> Session {
 }
 
 /// Nodding, and swinging the right hand at up to 1.3 m/s.
-fn dancing(time_s: f64) -> Tracking {
+pub(crate) fn dancing(time_s: f64) -> Tracking {
     let wave = (4.0 * time_s).sin() as f32;
     let head = Rigid::new(vec3(0.05 * wave, 1.62, 0.0), Quat::from_rotation_x(0.2 * wave));
     let wrist = |x: f32| Rigid::new(vec3(x, 1.2 + 0.25 * wave, -0.3 - 0.2 * wave), Quat::from_rotation_x(wave / 2.0));
@@ -139,90 +138,4 @@ fn an_edited_graph_reloads_and_a_broken_edit_keeps_the_old_one() {
         assert_eq!(session.notices.shown()[0].is_problem, is_broken);
         assert_eq!(Arc::ptr_eq(&graph, &session.game.world().graph), is_broken);
     }
-}
-
-/// Plays at random, with rewinds, saves, loads, recordings and changes of avatar. `each_step` is called after each.
-pub(crate) fn soak(folder: &Path, minutes: u64, mut each_step: impl FnMut(&mut Session)) {
-    const ACTIONS: [Action; 10] = {
-        use Action::*;
-        [Jump, Thrust, Throw, Recall, GripLeft, GripRight, Teleport, Rewind, Forward, Echo]
-    };
-    let mut session = session_in(folder);
-    let (doll, other_avatar) = (builtin::doll(), folder.join("other.glb"));
-    let clip = session.content.wardrobe.worn.retarget.clip(&session.game.keep(0.0));
-    std::fs::write(&other_avatar, export::glb(&doll, &clip).unwrap()).unwrap();
-    let mut seed = 0x9E37_79B9_7F4A_7C15_u64;
-    let mut random = |below: usize| {
-        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (seed >> 33) as usize % below
-    };
-    session.save(QUICK_SLOT);
-    for step in 0..minutes * 60 * u64::from(STEP_HZ) {
-        let mut signed = || random(201) as f32 / 100.0 - 1.0;
-        let (stick, aim) = (vec2(signed(), signed()), Quat::from_scaled_axis(vec3(signed(), 3.0 * signed(), 0.0)));
-        match random(3000) {
-            0..20 => session.command(Command::Move(stick)),
-            20..30 => session.command(Command::Turn { degrees: 90.0 * stick.x }),
-            30..40 => session.command(Command::Aim(Some(Rigid::new(Vec3::Y, aim)))),
-            40..80 => session.command(Command::Press(ACTIONS[random(ACTIONS.len())])),
-            80..300 => session.command(Command::Release(ACTIONS[random(ACTIONS.len())])),
-            300 => session.command(Command::Press(Action::Pause)),
-            301..320 if session.game.playback() == Playback::Paused => session.command(Command::Press(Action::Pause)),
-            320 => session.save(QUICK_SLOT),
-            321 => session.quick_load(),
-            322 => session.toggle_recording(),
-            323 => session.wear(Some(other_avatar.clone()).filter(|_| stick.x > 0.0)),
-            _ => {}
-        }
-        session.finish_jobs(true);
-        session.frame_of_one_step(&dancing(step as f64 / 60.0));
-        let (state, figure) = (session.game.state(), session.game.player_figure(1.0));
-        assert!(figure.world_joints().0.iter().all(|joint| joint.is_finite()), "step {step}");
-        assert!(state.axes().iter().all(|axe| axe.world_from_axe.is_finite()), "step {step}");
-        assert!(
-            state.enemies().iter().all(|enemy| enemy.walker().is_valid(&session.content.place.level)),
-            "step {step}"
-        );
-        assert!(session.notices.shown().iter().all(|notice| !notice.is_problem), "{:?}", session.notices);
-        each_step(&mut session);
-    }
-    session.finish().unwrap();
-    assert!(!session.home.list(Shelf::Saves).is_empty());
-}
-
-#[test]
-fn a_minute_of_random_play_stays_finite() {
-    soak(tempfile::tempdir().unwrap().path(), 1, |_| ());
-}
-
-#[test]
-#[ignore = "takes minutes: cargo test --release --lib an_hour -- --ignored --nocapture"]
-fn an_hour_of_random_play_does_not_grow() {
-    let mut resident_mb = Vec::new();
-    soak(tempfile::tempdir().unwrap().path(), 60, |session| {
-        if session.pace.steps.is_multiple_of(60 * u64::from(STEP_HZ)) {
-            let pages = std::fs::read_to_string("/proc/self/statm").unwrap();
-            resident_mb.push(pages.split(' ').nth(1).unwrap().parse::<u64>().unwrap() * 4096 / 1_000_000);
-        }
-    });
-    println!("MB resident at each minute: {resident_mb:?}");
-    let [early, late] = [10..30, 40..60].map(|minutes| resident_mb[minutes].iter().copied().max().unwrap());
-    assert!(late <= early + 8 && late < 150);
-}
-
-#[test]
-#[ignore = "takes minutes: ECHOFORM_VALIDATION=1 cargo test --release --lib rendered -- --ignored"]
-fn five_rendered_minutes_of_random_play_pass_validation() {
-    assert!(std::env::var_os("ECHOFORM_VALIDATION").is_some(), "set ECHOFORM_VALIDATION=1");
-    let options = Options { size: Some([64, 36]), view: Some(crate::options::Viewpoint::Third), ..Options::default() };
-    let mut photographer = None;
-    soak(tempfile::tempdir().unwrap().path(), 5, |session| {
-        // Two frames a second are all that a software driver has time for.
-        if session.pace.steps.is_multiple_of(60) {
-            let photographer = photographer
-                .get_or_insert_with(|| Photographer::new(session.view(), &options, &Default::default()).unwrap());
-            photographer.take(session).unwrap();
-        }
-    });
-    assert_eq!(photographer.unwrap().gpu().validation_log().messages(), Vec::<String>::new());
 }
