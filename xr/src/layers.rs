@@ -1,5 +1,6 @@
 //! What the compositor is given at the end of a frame: the picture, and behind it the real room if that is wanted.
 
+use openxr::sys::Handle;
 use openxr::{
     CompositionLayerBase, CompositionLayerFlags as Flags, EnvironmentBlendMode as Blend, PassthroughFlagsFB, sys,
 };
@@ -65,6 +66,8 @@ impl Layers {
             Some(Room::Layer { layer, .. }) => Some(sys::CompositionLayerPassthroughFB {
                 // Validation wants some flag to be set, though nothing lies behind this layer.
                 flags: sys::CompositionLayerFlags::BLEND_TEXTURE_SOURCE_ALPHA,
+                // The specification demands this, though older validation layers refuse it.
+                space: sys::Space::NULL,
                 layer_handle: layer.as_raw(),
                 ..blank!(sys::CompositionLayerPassthroughFB)
             }),

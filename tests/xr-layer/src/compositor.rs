@@ -91,6 +91,8 @@ pub unsafe extern "system" fn end_frame(session: sys::Session, info: *const sys:
                 line +=
                     &format!(", {}picture {}x{}", if blended { "see-through " } else { "" }, size.width, size.height);
                 pictures.push(header);
+            } else if (*header).space != sys::Space::NULL {
+                return layer.misuse("a passthrough layer with a space", Code::ERROR_VALIDATION_FAILURE);
             } else if layer.passthrough_runs == [true; 2] {
                 line += ", room";
             } else {
