@@ -52,6 +52,20 @@ impl Layers {
         Ok(())
     }
 
+    /// Acts on what the runtime says of its passthrough. Losing the room is no reason to lose the session.
+    pub fn mend_room(&mut self, session: &openxr::Session<openxr::Vulkan>, news: sys::PassthroughStateChangedFlagsFB) {
+        use sys::PassthroughStateChangedFlagsFB as News;
+        if news.contains(News::NON_RECOVERABLE_ERROR) {
+            tracing::warn!("The runtime's passthrough has failed; the headset may need a restart");
+        } else if news.contains(News::REINIT_REQUIRED) && matches!(self.room, Some(Room::Layer { .. })) {
+            // The old one goes first, because a session can have only one.
+            self.room = None;
+            if let Err(error) = self.show_room(session, true) {
+                tracing::warn!("Passthrough could not be started again: {error}");
+            }
+        }
+    }
+
     fn blend_mode(&self) -> Blend {
         match self.room {
             Some(Room::Blended) => Blend::ALPHA_BLEND,

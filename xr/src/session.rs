@@ -176,6 +176,7 @@ impl Session {
                     let (chip, what, level) = (news.domain(), news.sub_domain(), news.to_level());
                     tracing::warn!("The runtime rates the {chip:?}'s {what:?} state as {level:?}");
                 }
+                Event::PassthroughStateChangedFB(news) => self.layers.mend_room(&self.session, news.flags()),
                 Event::InstanceLossPending(_) => {
                     return Err(Error::new(ErrorKind::NoRuntime, "the OpenXR runtime is shutting down"));
                 }
