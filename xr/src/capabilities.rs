@@ -1,13 +1,27 @@
 //! Which optional extensions to enable, and which of them the headset really supports.
 
+use std::ffi::c_void;
 use std::ptr;
 
 use openxr::{ExtensionSet, sys};
 
 use crate::Result;
 use crate::error::During;
-use crate::face::{VISEMES_EXTENSION, VisemeProperties};
 use crate::raw::{blank, check, link};
+
+const VISEMES_EXTENSION: &str = "XR_META_face_tracking_visemes";
+
+/// `XrSystemFaceTrackingVisemesPropertiesMETA`, which `openxr` lacks.
+#[repr(C)]
+struct VisemeProperties {
+    ty: i32,
+    next: *mut c_void,
+    supported: sys::Bool32,
+}
+
+impl VisemeProperties {
+    const TYPE: i32 = 1_000_541_001;
+}
 
 /// What a runtime and its headset offer. A flag is set only if both the extension and the system support it.
 #[derive(Clone, Debug, Default)]

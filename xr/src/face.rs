@@ -9,7 +9,6 @@ use openxr::sys::{self, FaceTrackingDataSource2FB as Source, Handle};
 use crate::Capabilities;
 use crate::raw::{Complaint, blank, check};
 
-pub(crate) const VISEMES_EXTENSION: &str = "XR_META_face_tracking_visemes";
 /// The eight `EYES_LOOK_*` weights.
 const EYES_LOOK: Range<usize> = 14..22;
 
@@ -55,19 +54,7 @@ pub enum FaceStatus {
     Active,
 }
 
-/// `XrSystemFaceTrackingVisemesPropertiesMETA`, which `openxr` lacks.
-#[repr(C)]
-pub(crate) struct VisemeProperties {
-    pub ty: i32,
-    pub next: *mut c_void,
-    pub supported: sys::Bool32,
-}
-
-impl VisemeProperties {
-    pub const TYPE: i32 = 1_000_541_001;
-}
-
-/// `XrFaceTrackingVisemesMETA`, likewise.
+/// `XrFaceTrackingVisemesMETA`, which `openxr` lacks.
 #[repr(C)]
 struct Visemes {
     ty: i32,
