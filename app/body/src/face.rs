@@ -9,8 +9,6 @@ use crate::math::smoothstep;
 
 /// How long a face or an emotion takes to come or go.
 const EASE_S: f32 = 0.2;
-/// The gaze that a weight of one stands for, in the shapes and presets that turn the eyes.
-pub(crate) const FULL_GAZE_RAD: f32 = 0.52;
 /// There is one blink somewhere in each period, as there are about 15 a minute at rest.
 const BLINK_PERIOD_S: f64 = 4.0;
 /// When the lids are shut, start to open and are open again.

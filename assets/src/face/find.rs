@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::FaceShape::*;
-use super::{Face, FaceShape, Preset};
+use super::{Face, FaceShape, LOOK_SHAPES, Preset};
 use crate::{Expression, Model, MorphBind, RawClip};
 
 /// What morph targets are called, in lower case, besides the presets' own names: Oculus's and VRChat's visemes,
@@ -37,14 +37,6 @@ const RECIPES: [(Preset, &[(FaceShape, f32)]); 11] = [
     (Preset::Ee, &[(JawOpen, 0.35), (MouthStretchLeft, 0.4)]),
     (Preset::Oh, &[(JawOpen, 0.4), (MouthFunnel, 0.8)]),
     (Preset::Blink, &[(EyeBlinkLeft, 1.0)]),
-];
-
-/// The shapes that make each of [`Expression::LOOKS`].
-const LOOK_RECIPES: [[FaceShape; 2]; 4] = [
-    [EyeLookOutLeft, EyeLookInRight],
-    [EyeLookInLeft, EyeLookOutRight],
-    [EyeLookDownLeft, EyeLookDownRight],
-    [EyeLookUpLeft, EyeLookUpRight],
 ];
 
 type Found = HashMap<&'static str, Expression>;
@@ -87,7 +79,7 @@ impl Model {
         make(&mut found, Preset::BlinkLeft.name(), [(EyeBlinkLeft.name(), 1.0)]);
         make(&mut found, Preset::BlinkRight.name(), [(EyeBlinkRight.name(), 1.0)]);
         make(&mut found, Preset::Blink.name(), [Preset::BlinkLeft, Preset::BlinkRight].map(|it| (it.name(), 1.0)));
-        for (look, shapes) in Expression::LOOKS.into_iter().zip(LOOK_RECIPES) {
+        for (look, shapes) in Expression::LOOKS.into_iter().zip(LOOK_SHAPES) {
             make(&mut found, look, shapes.map(|shape| (shape.name(), 1.0)));
         }
 

@@ -68,6 +68,17 @@ named! {
     }
 }
 
+/// The shapes that make each of [`crate::Expression::LOOKS`]: to the face's left, to its right, down and up.
+const LOOK_SHAPES: [[FaceShape; 2]; 4] = {
+    use FaceShape::*;
+    [
+        [EyeLookOutLeft, EyeLookInRight],
+        [EyeLookInLeft, EyeLookOutRight],
+        [EyeLookDownLeft, EyeLookDownRight],
+        [EyeLookUpLeft, EyeLookUpRight],
+    ]
+};
+
 impl FaceShape {
     /// The shapes that have a side come first, each left before its right.
     const SIDED: usize = 40;
@@ -161,6 +172,8 @@ impl Face {
     pub const WEIGHTS: usize = FaceShape::COUNT + Preset::COUNT;
     /// At rest, and looking straight ahead.
     pub const REST: Face = Face { weights: [0; Face::WEIGHTS], gaze_rad: Vec2::ZERO };
+    /// The gaze that a weight of one stands for, in the shapes and presets that turn the eyes.
+    pub const FULL_GAZE_RAD: f32 = 0.52;
 
     /// A shape's weight, from 0 to 1.
     pub fn shape(&self, shape: FaceShape) -> f32 {
@@ -202,6 +215,17 @@ impl Face {
         let mut face = Face { gaze_rad: self.gaze_rad.with_x(-self.gaze_rad.x), ..*self };
         FaceShape::ALL.into_iter().for_each(|it| face.set_shape(it, self.shape(it.mirrored())));
         Preset::ALL.into_iter().for_each(|it| face.set_preset(it, self.preset(it.mirrored())));
+        face
+    }
+
+    /// The same face with no `eyeLook` shapes. They become its gaze unless it has one, so that neither counts twice.
+    pub fn shapes_as_gaze(&self) -> Face {
+        let mut face = *self;
+        let [left, right, down, up] = LOOK_SHAPES.map(|[one, other]| self.shape(one).midpoint(self.shape(other)));
+        LOOK_SHAPES.into_iter().flatten().for_each(|shape| face.set_shape(shape, 0.0));
+        if face.gaze_rad == Vec2::ZERO || !face.gaze_rad.is_finite() {
+            face.gaze_rad = Vec2::new(left - right, down - up) * Face::FULL_GAZE_RAD;
+        }
         face
     }
 
@@ -268,6 +292,15 @@ mod tests {
         let face = Face { weights: std::array::from_fn(|at| 977 * at as u16), gaze_rad: Vec2::new(0.2, 0.1) };
         assert_eq!(face.mirrored().gaze_rad, Vec2::new(-0.2, 0.1));
         assert_eq!(face.mirrored().mirrored(), face);
+    }
+
+    #[test]
+    fn shapes_give_the_gaze_only_to_a_face_that_has_none() {
+        let mut face = Face::REST;
+        face.set_shape(FaceShape::EyeLookOutLeft, 1.0);
+        assert_eq!(face.shapes_as_gaze(), Face { gaze_rad: Vec2::X * 0.5 * Face::FULL_GAZE_RAD, ..Face::REST });
+        face.gaze_rad = Vec2::Y;
+        assert_eq!(face.shapes_as_gaze(), Face { gaze_rad: Vec2::Y, ..Face::REST });
     }
 
     #[test]

@@ -210,10 +210,7 @@ impl Expressions {
         let mut lacking = *face;
         FaceShape::ALL.into_iter().filter(|&it| self.has_input[it as usize]).for_each(|it| lacking.set_shape(it, 0.0));
         let presets = lacking.shapes_as_presets();
-        let looking = FaceShape::EyeLookUpLeft as usize..=FaceShape::EyeLookOutRight as usize;
         std::array::from_fn(|input| match input {
-            // These have gone into the gaze.
-            _ if looking.contains(&input) => 0.0,
             ..FaceShape::COUNT => face.shape(FaceShape::ALL[input]),
             FaceShape::COUNT..Face::WEIGHTS => presets.preset(Preset::ALL[input - FaceShape::COUNT]),
             _ => look_weights[input - Face::WEIGHTS].clamp(0.0, 1.0),

@@ -1,27 +1,13 @@
 //! Turns a gaze into rotations of the eyes' nodes, or into weights for the expressions that look.
 
-use echoform_assets::{Avatar, Face, FaceShape, GazeMap, LookAt, Side};
+use echoform_assets::{Avatar, Face, GazeMap, LookAt, Side};
 use glam::{Affine3A, EulerRot, Mat3A, Vec2};
 
 use super::nodes::{Branch, Tree};
 
-/// How far an eye has turned when one of ARKit's shapes for looking is at full weight.
-const FULL_SHAPE_RAD: f32 = 0.55;
 /// For eyes whose file says nothing: they follow nearly as far as a person's do with comfort.
 const PLAIN_EYES: GazeMap = GazeMap { limit_rad: 0.5, output: 0.4 };
-const PLAIN_SHAPES: GazeMap = GazeMap { limit_rad: FULL_SHAPE_RAD, output: 1.0 };
-
-/// Where a face looks. Phones say so with shapes and headsets with an angle; one that gives both is not counted twice.
-pub fn of(face: &Face) -> Vec2 {
-    use FaceShape::*;
-    if face.gaze_rad != Vec2::ZERO && face.gaze_rad.is_finite() {
-        return face.gaze_rad;
-    }
-    let both = |a, b| face.shape(a).midpoint(face.shape(b));
-    let leftward = both(EyeLookOutLeft, EyeLookInRight) - both(EyeLookInLeft, EyeLookOutRight);
-    let downward = both(EyeLookDownLeft, EyeLookDownRight) - both(EyeLookUpLeft, EyeLookUpRight);
-    Vec2::new(leftward, downward) * FULL_SHAPE_RAD
-}
+const PLAIN_SHAPES: GazeMap = GazeMap { limit_rad: Face::FULL_GAZE_RAD, output: 1.0 };
 
 #[derive(Clone, Debug)]
 struct Eye {

@@ -182,10 +182,10 @@ impl Puppet {
     fn pose(&mut self, pose: &AvatarPose, face: &Face) {
         let Puppetry { retarget, expressions, gaze, .. } = &*self.puppetry;
         retarget.stage_from_nodes(pose, &mut self.stage_from_nodes);
-        let gaze_rad = gaze::of(face);
-        gaze.turn_eyes(gaze_rad, &mut self.stage_from_nodes);
-        if self.face.replace(*face) != Some(*face) {
-            expressions.show(face, gaze.look_weights(gaze_rad), &mut self.shown);
+        let face = face.shapes_as_gaze();
+        gaze.turn_eyes(face.gaze_rad, &mut self.stage_from_nodes);
+        if self.face.replace(face) != Some(face) {
+            expressions.show(&face, gaze.look_weights(face.gaze_rad), &mut self.shown);
         }
     }
 

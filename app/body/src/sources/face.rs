@@ -4,7 +4,6 @@ use echoform_assets::{Face, FaceShape, Preset, Rigid};
 use glam::Vec2;
 
 use super::raw::{RawFace, RawTracking, checked};
-use crate::face::FULL_GAZE_RAD;
 
 /// ARKit's shapes on the left, each with Meta's weight for it. In both lists the right one comes next.
 const SIDED: [(FaceShape, usize); 16] = {
@@ -82,7 +81,8 @@ fn from_weights(raw: &RawFace) -> Face {
     }
     if raw.eyes_follow {
         let look = |first: usize| weights[first].midpoint(weights[first + 1]);
-        face.gaze_rad = Vec2::new(look(LOOK_LEFT) - look(LOOK_RIGHT), look(LOOK_DOWN) - look(LOOK_UP)) * FULL_GAZE_RAD;
+        face.gaze_rad =
+            Vec2::new(look(LOOK_LEFT) - look(LOOK_RIGHT), look(LOOK_DOWN) - look(LOOK_UP)) * Face::FULL_GAZE_RAD;
     }
     face
 }

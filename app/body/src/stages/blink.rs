@@ -43,7 +43,7 @@ impl Stage for Blink {
         if is_free(&mut memory.lids_tracked_s, lids(face) > 0.2, TRACKED_LIDS_S) {
             face.set_preset(Preset::Blink, face.preset(Preset::Blink).max(idle.preset(Preset::Blink)));
         }
-        if is_free(&mut memory.gaze_tracked_s, face.gaze_rad != Vec2::ZERO, TRACKED_GAZE_S) {
+        if is_free(&mut memory.gaze_tracked_s, face.shapes_as_gaze().gaze_rad != Vec2::ZERO, TRACKED_GAZE_S) {
             face.gaze_rad = idle.gaze_rad;
         }
     }

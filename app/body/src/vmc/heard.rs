@@ -1,13 +1,12 @@
 //! What one sender has said, and the habits of real senders.
 
-use echoform_assets::{Bone, Face, FaceShape, PerBone, Rigid, Side};
+use echoform_assets::{Bone, Face, PerBone, Rigid, Side};
 use glam::{EulerRot, Quat, Vec2};
 use rosc::OscType;
 
 use super::osc::{address, arguments, numbers};
 use super::unity::{EYES, LOOKS, flipped};
 use crate::RawRemote;
-use crate::face::FULL_GAZE_RAD;
 use crate::sources::raw::checked;
 
 /// A bone or a face that has not been sent for this long is no longer tracked.
@@ -120,18 +119,11 @@ impl Heard {
 }
 
 /// The gaze comes from the presets, or else ARKit's shapes, or else an eye's bone, which turns the least.
-fn face(Weights { mut face, looks: [left, right, down, up] }: Weights, eye: Option<Rigid>) -> Face {
-    use FaceShape::*;
-    let mut take = |shapes: [FaceShape; 2]| {
-        let weight = face.shape(shapes[0]).midpoint(face.shape(shapes[1]));
-        shapes.into_iter().for_each(|shape| face.set_shape(shape, 0.0));
-        weight
-    };
-    let by_shapes = Vec2::new(
-        take([EyeLookOutLeft, EyeLookInRight]) - take([EyeLookInLeft, EyeLookOutRight]),
-        take([EyeLookDownLeft, EyeLookDownRight]) - take([EyeLookUpLeft, EyeLookUpRight]),
-    );
+fn face(Weights { face, looks: [left, right, down, up] }: Weights, eye: Option<Rigid>) -> Face {
+    let face = Face { gaze_rad: Vec2::new(left - right, down - up) * Face::FULL_GAZE_RAD, ..face }.shapes_as_gaze();
+    if face.gaze_rad != Vec2::ZERO {
+        return face;
+    }
     let (yaw_rad, pitch_rad, _) = eye.unwrap_or_default().rotation.to_euler(EulerRot::YXZ);
-    let by_weights = [Vec2::new(left - right, down - up), by_shapes].into_iter().find(|gaze| *gaze != Vec2::ZERO);
-    Face { gaze_rad: by_weights.map_or(Vec2::new(yaw_rad, -pitch_rad), |gaze| gaze * FULL_GAZE_RAD), ..face }
+    Face { gaze_rad: Vec2::new(yaw_rad, -pitch_rad), ..face }
 }

@@ -7,7 +7,6 @@ use rosc::{OscPacket, OscType};
 use super::osc::{message, pack};
 use super::unity::{self, EYES, LOOKS, capitalised, flipped};
 use crate::PipelineState;
-use crate::face::FULL_GAZE_RAD;
 
 const HALF_EYE_GAP_M: f32 = 0.031;
 /// A receiver turns the eye bones as it is told, and a drawn eye leaves its socket past about this.
@@ -63,7 +62,8 @@ impl Performance {
             let offset_m = if bone == Bone::Hips { self.pose.hips_m } else { self.proportions.offsets_m[bone] };
             (unity::name(bone), Rigid::new(offset_m, self.pose.local[bone]))
         });
-        let gaze_rad = self.face.gaze_rad.clamp_length_max(MOST_EYE_TURN_RAD);
+        let face = self.face.shapes_as_gaze();
+        let gaze_rad = face.gaze_rad.clamp_length_max(MOST_EYE_TURN_RAD);
         let eyes = Side::BOTH.map(|side| {
             let offset_m = self.proportions.eyes_from_head_m + Vec3::X * HALF_EYE_GAP_M * side.sign();
             let turn = Quat::from_euler(EulerRot::YXZ, gaze_rad.x, -gaze_rad.y, 0.0);
@@ -71,7 +71,7 @@ impl Performance {
         });
         messages.extend(bones.into_iter().chain(eyes).map(|(name, pose)| posed("/VMC/Ext/Bone/Pos", name, pose)));
         let blend = |(name, weight): (String, f32)| message("/VMC/Ext/Blend/Val", [name.into(), weight.into()]);
-        messages.extend(weights(&self.face, expressions).into_iter().map(blend));
+        messages.extend(weights(&face, expressions).into_iter().map(blend));
         messages.push(message("/VMC/Ext/Blend/Apply", []));
         pack(messages)
     }
@@ -92,7 +92,7 @@ impl Performance {
 
 /// Each expression by the name that the most receivers know.
 fn weights(face: &Face, expressions: Expressions) -> Vec<(String, f32)> {
-    let Vec2 { x, y } = face.gaze_rad / FULL_GAZE_RAD;
+    let Vec2 { x, y } = face.gaze_rad / Face::FULL_GAZE_RAD;
     let [left, right, down, up] = [x, -x, y, -y].map(|weight| weight.clamp(0.0, 1.0));
     let presets = |face: Face| Preset::ALL.map(|preset| (preset.name_in_vrm0().to_owned(), face.preset(preset)));
     if expressions == Expressions::Presets {

@@ -76,6 +76,16 @@ fn a_face_blinks_and_glances_by_itself_until_a_source_does() {
 }
 
 #[test]
+fn eyes_that_a_source_turns_with_shapes_are_left_to_it() {
+    let (mut face, mut tracking) = (Face::REST, ready());
+    face.set_shape(FaceShape::EyeLookDownLeft, 1.0);
+    tracking.face = Some(face);
+    for seen in shown(&mut Player::default(), 3.0, &tracking) {
+        assert_eq!(seen.shapes_as_gaze().gaze_rad, Vec2::new(0.0, 0.26));
+    }
+}
+
+#[test]
 fn an_emotion_eases_in_and_out_and_rewinds() {
     let mut player = Player::default();
     player.step(&ready());

@@ -188,6 +188,16 @@ fn expressions_have_either_versions_names_and_wait_for_apply() {
 }
 
 #[test]
+fn a_gaze_that_is_only_shapes_is_sent() {
+    let mut out = performance(1.0);
+    out.face.set_shape(FaceShape::EyeLookDownLeft, 1.0);
+    for expressions in [Expressions::Presets, Expressions::PerfectSync] {
+        let gaze_rad = heard(out.vmc_packets(expressions)).face.unwrap().gaze_rad;
+        assert_below(gaze_rad.distance(Vec2::new(0.0, 0.26)), 1e-3, "the gaze");
+    }
+}
+
+#[test]
 fn it_keeps_to_one_sender_and_counts_what_it_drops() {
     let whole = |time_s: f32| bundle(&sent(&performance(time_s)).into_iter().map(encode).collect::<Vec<_>>());
     let mut receiver = Receiver::default();
