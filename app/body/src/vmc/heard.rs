@@ -112,7 +112,9 @@ impl Heard {
         }
         bones[Bone::Hips] = bones[Bone::Hips].map(|hips| self.root * hips);
         let weights = self.weights.filter(|(_, at_s)| now_s - at_s < STALE_S).map(|(weights, _)| weights);
-        let face = weights.map(|weights| face(weights, fresh(self.eye)));
+        // A sender of bones alone has a face only while it turns the eyes.
+        let face = Some(face(weights.unwrap_or_default(), fresh(self.eye)));
+        let face = face.filter(|face| weights.is_some() || face.gaze_rad != Vec2::ZERO);
         let remote = RawRemote { bones: PerBone(bones.0.map(|pose| pose.map(Rigid::to_array))), face, _more: () };
         (remote != RawRemote::default()).then_some(remote)
     }

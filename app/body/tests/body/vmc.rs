@@ -198,6 +198,18 @@ fn a_gaze_that_is_only_shapes_is_sent() {
 }
 
 #[test]
+fn eye_bones_give_a_gaze_with_no_expressions_beside_them() {
+    let by_bones = |gaze_rad: Vec2| {
+        let mut out = performance(1.0);
+        out.face.gaze_rad = gaze_rad;
+        heard(sent(&out).into_iter().filter(|message| message.addr.ends_with("Bone/Pos")).map(encode)).face
+    };
+    let gaze_rad = Vec2::new(0.1, 0.05);
+    assert_below(by_bones(gaze_rad).unwrap().gaze_rad.distance(gaze_rad), 1e-3, "the gaze");
+    assert_eq!(by_bones(Vec2::ZERO), None);
+}
+
+#[test]
 fn it_keeps_to_one_sender_and_counts_what_it_drops() {
     let whole = |time_s: f32| bundle(&sent(&performance(time_s)).into_iter().map(encode).collect::<Vec<_>>());
     let mut receiver = Receiver::default();
