@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::material::{MOST_EMISSION, fitting};
 use super::schema;
 use super::texture::Images;
-use super::values::{color, fraction, index, number, unity_color};
+use super::values::{color, fraction, index, number, unity_color, vector};
 use crate::{AlphaMode, Material, OutlineWidth, Result, Toon};
 
 pub fn read(toon: &schema::Toon, material: &schema::Material, images: &mut Images) -> Result<Toon> {
@@ -74,11 +74,12 @@ pub fn read_version_0(properties: &Value, material: &mut Material, images: &mut 
     (material.unlit, material.metallic) = (false, 0.0);
     material.base_color = rgba("_Color").map_or(material.base_color, |color| color.min(Vec4::ONE));
     material.toon_shade = Some(rgb("_ShadeColor", Vec3::ONE));
-    if let Some(emissive) = rgba("_EmissionColor") {
+    // Unity keeps this one colour linear, since it may pass white.
+    if let Some(emissive) = vector(&properties["vectorProperties"]["_EmissionColor"]) {
         material.emissive_image = image("_EmissionMap")?;
         let is_lost =
             material.emissive_image.is_none() && index(&properties["textureProperties"]["_EmissionMap"]).is_some();
-        material.emissive = emissive.truncate().min(Vec3::splat(if is_lost { 0.0 } else { MOST_EMISSION }));
+        material.emissive = emissive.clamp(Vec3::ZERO, Vec3::splat(if is_lost { 0.0 } else { MOST_EMISSION }));
     }
     if properties["keywordMap"]["_ALPHABLEND_ON"] == true {
         material.alpha = AlphaMode::Blend;

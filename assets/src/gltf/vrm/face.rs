@@ -159,7 +159,9 @@ fn add_material_value(value: &Value, material: usize, expression: &mut Expressio
         expression.textures.push(TextureBind { material, scale, offset });
     } else {
         let (color, ..) = COLORS.into_iter().find(|(.., name)| property == name)?;
-        expression.colors.push(color_bind(material, color, unity_color(target)?));
+        // Unity keeps emission linear, since it may pass white.
+        let linear = if color == MaterialColor::Emissive { vector(target)?.extend(1.0) } else { unity_color(target)? };
+        expression.colors.push(color_bind(material, color, linear));
     }
     Some(())
 }
@@ -176,4 +178,20 @@ fn gaze(by_expression: bool, maps: [(Option<f32>, Option<f32>); 4]) -> LookAt {
         output: if by_expression { output.unwrap_or(1.0) } else { output.unwrap_or(10.0).to_radians() },
     });
     LookAt { by_expression, inner, outer, down, up, _more: () }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn version_0_colours_are_srgb_but_for_emission() {
+        let mut expression = Expression::default();
+        for property in ["_Color", "_EmissionColor"] {
+            let value = serde_json::json!({"propertyName": property, "targetValue": [0.5, 0, 0, 1]});
+            add_material_value(&value, 0, &mut expression).unwrap();
+        }
+        assert!((expression.colors[0].target.x - 0.214).abs() < 1e-3);
+        assert_eq!(expression.colors[1].target.x, 0.5);
+    }
 }
