@@ -2,8 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::RawTracking;
-
 /// A player's measurements, to keep from one run to the next. [`crate::PipelineState::calibration`] gives them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -12,14 +10,6 @@ pub struct Calibration {
     pub eye_height_m: f32,
     /// In a T-pose, if they held one.
     pub wrist_span_m: Option<f32>,
-}
-
-impl Calibration {
-    /// Puts the measurements in a run's first sample. They hold until the player is measured again, and a pose stream
-    /// records them.
-    pub fn restore(&self, raw: &mut RawTracking) {
-        (raw.eye_height_m, raw.wrist_span_m) = (Some(self.eye_height_m), self.wrist_span_m);
-    }
 }
 
 /// Where the proportions came from.

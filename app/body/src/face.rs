@@ -4,7 +4,6 @@ use echoform_assets::{Face, FaceShape, Preset};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::Tracking;
 use crate::math::smoothstep;
 
 /// How long a face or an emotion takes to come or go.
@@ -56,22 +55,28 @@ pub(crate) struct Expression {
 
 impl Expression {
     /// Advances, and gives the face unless nothing moves it.
-    pub(crate) fn advance(&mut self, tracking: &Tracking, is_first: bool, dt_s: f32) -> Option<Face> {
+    pub(crate) fn advance(
+        &mut self,
+        tracked: Option<Face>,
+        gestured: Option<Emotion>,
+        is_first: bool,
+        dt_s: f32,
+    ) -> Option<Face> {
         let step = if is_first { 1.0 } else { dt_s / EASE_S };
         let ramp = |share: &mut f32, rises: bool| {
             *share = if rises { (*share + step).min(1.0) } else { (*share - step).max(0.0) };
             *share > 0.0
         };
-        if let Some(face) = tracking.face {
+        if let Some(face) = tracked {
             let gaze_rad = if face.gaze_rad.is_finite() { face.gaze_rad.clamp_length_max(2.0) } else { Vec2::ZERO };
             self.given = Face { gaze_rad, ..face };
         }
-        let mut face = ramp(&mut self.given_share, tracking.face.is_some()).then(|| match self.given_share < 1.0 {
+        let mut face = ramp(&mut self.given_share, tracked.is_some()).then(|| match self.given_share < 1.0 {
             true => Face::REST.lerp(&self.given, smoothstep(0.0, 1.0, self.given_share)),
             false => self.given,
         });
         for (emotion, share) in Emotion::ALL.into_iter().zip(&mut self.emotion_shares) {
-            if ramp(share, tracking.expression.or(self.asked) == Some(emotion)) {
+            if ramp(share, gestured.or(self.asked) == Some(emotion)) {
                 let (face, preset) = (face.get_or_insert_default(), emotion.preset());
                 face.set_preset(preset, face.preset(preset).max(smoothstep(0.0, 1.0, *share)));
             }

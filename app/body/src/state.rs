@@ -10,6 +10,7 @@ use crate::face::Expression;
 use crate::figure::Figure;
 use crate::math::heading;
 use crate::memory::{Memory, Places};
+use crate::tracking::is_plausible;
 use crate::{Calibration, Emotion, Solved};
 
 /// One player's body and every stage's memory, as plain data: copy it to keep it, and copy it back to rewind.
@@ -117,9 +118,4 @@ impl PipelineState {
 
 pub(crate) fn is_sound(pose: &BodyPose) -> bool {
     pose.hips_m.length_squared() < 1e10 && pose.local.0.iter().all(|local| (local.length_squared() - 1.0).abs() < 0.1)
-}
-
-pub(crate) fn is_plausible(proportions: &Proportions) -> bool {
-    let offsets = proportions.offsets_m.0.iter().chain([&proportions.eyes_from_head_m]);
-    offsets.map(|offset| offset.length_squared()).sum::<f32>() < 1e4 && proportions.eye_height_m() > 0.05
 }

@@ -175,3 +175,17 @@ pub fn wrist_from_hand_joint(joint: Rigid, side: Side) -> Rigid {
 pub fn hand_joint_from_wrist(wrist: Rigid, side: Side) -> Rigid {
     Rigid::new(wrist.position, wrist.rotation * wrist_at_rest(side).conjugate())
 }
+
+pub(crate) fn is_plausible(proportions: &Proportions) -> bool {
+    let offsets = proportions.offsets_m.0.iter().chain([&proportions.eyes_from_head_m]);
+    offsets.map(|offset| offset.length_squared()).sum::<f32>() < 1e4 && proportions.eye_height_m() > 0.05
+}
+
+/// The distance between the wrists, if they are held out to the sides at about shoulder height.
+pub(crate) fn t_pose_span_m(tracking: &Tracking) -> Option<f32> {
+    let (head, [left, right]) = (tracking.head?.position, tracking.wrists);
+    let (left, right) = (left?.position, right?.position);
+    let raised = [left, right].iter().all(|wrist| (0.72..1.0).contains(&(wrist.y / head.y)));
+    let centred = left.midpoint(right).distance(head) < 0.25 * head.y;
+    Some(left.distance(right)).filter(|span_m| raised && centred && (0.68..1.05).contains(&(span_m / head.y)))
+}

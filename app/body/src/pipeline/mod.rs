@@ -16,7 +16,8 @@ pub use self::registry::Registry;
 use self::registry::{AnyStage, Kind};
 use crate::memory::{self, Memory, Places, ROOM_BYTES};
 use crate::stages::Seated;
-use crate::state::{is_plausible, is_sound};
+use crate::state::is_sound;
+use crate::tracking::is_plausible;
 use crate::{Body, Context, Phase, PipelineState, Stage, Tracking};
 
 #[derive(Deserialize)]
@@ -150,7 +151,8 @@ impl Pipeline {
             }
             if slot.kind.phase == Phase::Estimation {
                 performed = body.solved;
-                performed_face = state.expression.advance(&body.tracking, !started, context.dt_s);
+                let Tracking { face, expression, .. } = body.tracking;
+                performed_face = state.expression.advance(face, expression, !started, context.dt_s);
                 body.face = performed_face.unwrap_or_default();
             }
         }

@@ -10,7 +10,7 @@ use super::status::{HandSource, Source, Status};
 use super::trackers::Mounts;
 use super::{controllers, face, hands};
 use crate::math::follow;
-use crate::stages::t_pose_span_m;
+use crate::tracking::t_pose_span_m;
 use crate::{Fingers, Tracking};
 
 /// Touch sensors are on or off, and fingers take about this long to follow.

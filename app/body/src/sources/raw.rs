@@ -5,7 +5,7 @@ use echoform_assets::{Face, PerBone, Rigid};
 use glam::{Quat, Vec4};
 use serde::{Deserialize, Serialize};
 
-use crate::Emotion;
+use crate::{Calibration, Emotion};
 
 /// `[x, y, z, qx, qy, qz, qw]` in stage space. One that is not finite, or has no rotation, counts as not tracked.
 pub type RawPose = [f32; 7];
@@ -178,6 +178,14 @@ pub(crate) const FARTHEST_M: f32 = 10_000.0;
 /// A raw pose with a unit rotation, unless it is unusable.
 pub(crate) fn checked(pose: RawPose) -> Option<Rigid> {
     sound(Rigid::from_array(pose))
+}
+
+impl Calibration {
+    /// Puts the measurements in a run's first sample. They hold until the player is measured again, and a pose stream
+    /// records them.
+    pub fn restore(&self, raw: &mut RawTracking) {
+        (raw.eye_height_m, raw.wrist_span_m) = (Some(self.eye_height_m), self.wrist_span_m);
+    }
 }
 
 /// The pose with a unit rotation, unless it is unusable.

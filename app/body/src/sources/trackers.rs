@@ -5,8 +5,9 @@ use glam::Quat;
 
 use super::raw::{RawTracking, TrackerRole, checked};
 use crate::Tracking;
+use crate::estimate::Estimate;
 use crate::math::{heading, level};
-use crate::stages::{Estimate, t_pose_span_m};
+use crate::tracking::t_pose_span_m;
 
 const BONES: [Bone; TrackerRole::ALL.len()] = {
     use Bone::*;

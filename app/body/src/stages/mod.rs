@@ -13,7 +13,6 @@ pub use blend::{Blend, GiveWay};
 pub use blink::Blink;
 pub use bridge::Bridge;
 pub use calibrate::Calibrate;
-pub(crate) use calibrate::t_pose_span_m;
 pub use effects::{Delay, Mirror};
 pub use seated::Seated;
 pub use smooth::Smooth;

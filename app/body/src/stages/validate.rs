@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::sources::raw::sound;
 use crate::stage::within;
-use crate::state::is_plausible;
-use crate::tracking::BODY_BONES;
+use crate::tracking::{BODY_BONES, is_plausible};
 use crate::{Body, Context, Phase, Stage};
 
 /// A sample may be this much newer than the step says, as when a frame re-runs the last step.

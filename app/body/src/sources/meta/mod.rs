@@ -13,8 +13,7 @@ use self::joints::{joint_of, parent_joint, rest_axes, straight};
 use super::hands;
 use super::raw::{FARTHEST_M, RawPose, checked};
 use crate::math::{arc, heading, level, smoothstep};
-use crate::state::is_plausible;
-use crate::tracking::{BODY_BONES, LEGS};
+use crate::tracking::{BODY_BONES, LEGS, is_plausible};
 use crate::{Tracking, wrist_from_hand_joint};
 
 pub(super) const UPPER_BODY_JOINTS: usize = 70;

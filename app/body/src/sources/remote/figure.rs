@@ -6,8 +6,7 @@ use glam::{Quat, Vec3};
 use crate::Tracking;
 use crate::math::arc;
 use crate::sources::raw::{RawRemote, checked};
-use crate::state::is_plausible;
-use crate::tracking::BODY_BONES;
+use crate::tracking::{BODY_BONES, is_plausible};
 
 /// A sender with no model gives every bone but the hips less of an offset than this.
 const NO_OFFSET_M: f32 = 1e-3;

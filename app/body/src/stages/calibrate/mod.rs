@@ -12,7 +12,7 @@ use self::guess::{AVERAGE_EYE_HEIGHT_M, Evidence};
 use crate::estimate::Estimate;
 use crate::math::follow;
 use crate::stage::within;
-use crate::tracking::LEGS;
+use crate::tracking::{LEGS, t_pose_span_m};
 use crate::{Body, Calibration, Context, Phase, Stage, Tracking};
 
 const EYE_HEIGHTS_M: RangeInclusive<f32> = 0.4..=3.0;
@@ -46,15 +46,6 @@ pub struct Memory {
     /// Whether a skeleton has been seen. It stays the best knowledge when its source drops out.
     has_skeleton: u32,
     evidence: Evidence,
-}
-
-/// The distance between the wrists, if they are held out to the sides at about shoulder height.
-pub(crate) fn t_pose_span_m(tracking: &Tracking) -> Option<f32> {
-    let (head, [left, right]) = (tracking.head?.position, tracking.wrists);
-    let (left, right) = (left?.position, right?.position);
-    let raised = [left, right].iter().all(|wrist| (0.72..1.0).contains(&(wrist.y / head.y)));
-    let centred = left.midpoint(right).distance(head) < 0.25 * head.y;
-    Some(left.distance(right)).filter(|span_m| raised && centred && (0.68..1.05).contains(&(span_m / head.y)))
 }
 
 /// The first of `options` that is known.
