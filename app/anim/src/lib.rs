@@ -33,6 +33,7 @@ mod puppet;
 mod retarget;
 mod simd;
 mod skeleton;
+mod stock;
 
 pub use clip::{Clip, Clips, RootMode, RootMotion};
 pub use echoform_assets::{Error, Marker, Result, Rigid, Transform};

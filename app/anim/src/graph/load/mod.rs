@@ -17,13 +17,13 @@ use super::socket::Socket;
 use super::state::{MAX_LAYERS, MAX_PARAMETERS};
 use super::tree::Input;
 use super::{EventId, Graph, KeyId};
-use crate::{Clips, Skeleton, builtin};
+use crate::{Clips, Skeleton, stock};
 
 impl Graph {
     /// Reads a graph file and the clips that it names, whose paths are relative to it.
     ///
     /// Unless the file names a `skeleton`, the graph runs on the humanoid with default proportions: clips from files
-    /// are retargeted to that, and the [`builtin::clips`] are there too.
+    /// are retargeted to that, and the [`crate::builtin::clips`] are there too.
     pub fn load(path: impl AsRef<Path>) -> Result<Graph> {
         Graph::load_noting(path.as_ref(), &mut Vec::new())
     }
@@ -45,7 +45,7 @@ impl Graph {
         let graph = match &file.skeleton {
             Some(model) => library.take_skeleton_from(model).map_err(|cause| fault("skeleton", cause)),
             None => {
-                library.supplied = builtin::clips();
+                library.supplied = stock::clips();
                 Ok(())
             }
         };
