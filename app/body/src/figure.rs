@@ -11,13 +11,21 @@ use crate::tracking::BODY_BONES;
 /// The farthest that a collarbone swings to help an arm reach.
 const SHRUG_LIMIT_RAD: f32 = 0.7;
 
+/// A limb whose elbow or knee is out of line by less than this share of its upper bone counts as straight. Lower, and
+/// noise in a straight limb decides which way it bends.
+const STRAIGHT_SHARE: f32 = 0.15;
+/// How strongly the hinge then pulls, in the same measure. At zero, a straight limb could bend backwards.
+const HINGE_SHARE: f32 = 0.3;
+/// A limb stops this share of its length short of folding flat, where its bones would have no direction.
+const FOLD_SHARE: f32 = 0.01;
+
 /// An arm or a leg.
 #[derive(Clone, Copy)]
 pub(crate) struct Limb {
     pub(crate) upper: Bone,
     pub(crate) lower: Bone,
     pub(crate) end: Bone,
-    /// Where the elbow or knee points in the T-pose.
+    /// Where the elbow or knee points in the T-pose, which is also its direction in the upper bone's own space.
     pub(crate) bulge: Vec3,
 }
 
@@ -103,6 +111,10 @@ impl Figure {
     }
 
     /// Poses a limb afresh, as a hinge whose elbow or knee points toward `pole`. The end keeps its rotation.
+    ///
+    /// `target_m` is a point in the stage, and `pole` a direction there, of any length. A target out of reach leaves
+    /// the limb straight and short of it. The limb spins as the pole passes through the line from root to target, and
+    /// on that line it bends any way.
     pub(crate) fn solve(&mut self, limb: Limb, target_m: Vec3, pole: Vec3, proportions: &Proportions) {
         let root = self[limb.upper].position;
         let bend = Bend::new(target_m - root, pole, limb.lengths_m(proportions));
@@ -117,6 +129,9 @@ impl Figure {
     }
 
     /// Brings a posed limb's end to `target_m` with the least change, keeping its twist and the end's rotation.
+    ///
+    /// `target_m` is in the stage. The limb swings by the shortest arc, so it spins as the target passes behind its
+    /// root, opposite to where the end is now.
     pub(crate) fn reach(&mut self, limb: Limb, target_m: Vec3, proportions: &Proportions) {
         let (upper, lower) = (self[limb.upper].rotation, self[limb.lower].rotation);
         let bones = [upper * proportions.offsets_m[limb.lower], lower * proportions.offsets_m[limb.end]];
@@ -125,9 +140,9 @@ impl Figure {
             let lengths_m = limb.lengths_m(proportions);
             // A straight limb has no bend to keep, so it bends the way that its hinge does.
             let bulge = bones[0].reject_from_normalized(now.normalize_or_zero());
-            let straight = (1.0 - bulge.length() / (0.15 * lengths_m[0])).max(0.0);
+            let straight = (1.0 - bulge.length() / (STRAIGHT_SHARE * lengths_m[0])).max(0.0);
             let swing = arc(now, wanted);
-            let pole = swing * (bulge + upper * limb.bulge * (0.3 * lengths_m[0] * straight));
+            let pole = swing * (bulge + upper * limb.bulge * (HINGE_SHARE * lengths_m[0] * straight));
             let bend = Bend::new(wanted, pole, lengths_m);
             self[limb.upper].rotation = arc(swing * bones[0], bend.upper) * swing * upper;
             self[limb.lower].rotation = arc(swing * bones[1], bend.lower) * swing * lower;
@@ -137,6 +152,9 @@ impl Figure {
     }
 
     /// Swings a collarbone just far enough for the wrist to be within `reach_m` of the shoulder, if it can.
+    ///
+    /// `wrist_m` is in the stage. One in line with the collarbone gives no axis, and no swing. The arm is left behind,
+    /// to be posed next.
     pub(crate) fn shrug(&mut self, side: Side, wrist_m: Vec3, reach_m: f32, proportions: &Proportions) {
         let (collar, arm) = (Bone::LeftShoulder.on(side), Bone::LeftUpperArm.on(side));
         let (bone, to_wrist) = (self[arm].position - self[collar].position, wrist_m - self[collar].position);
@@ -152,9 +170,11 @@ impl Figure {
     }
 }
 
-/// The triangle of a two-bone limb, as unit vectors.
+/// The triangle of a two-bone limb, as unit vectors in the stage.
 struct Bend {
+    /// From the root to the target; down, if they are at one point.
     along: Vec3,
+    /// Square to that, toward the elbow or knee.
     outward: Vec3,
     upper: Vec3,
     lower: Vec3,
@@ -166,7 +186,7 @@ impl Bend {
         let outward = pole.reject_from_normalized(along);
         let outward =
             if outward.length_squared() > 1e-10 { outward.normalize() } else { along.any_orthonormal_vector() };
-        let distance = to_target.length().max((a - b).abs() + 0.01 * (a + b)).min(a + b);
+        let distance = to_target.length().max((a - b).abs() + FOLD_SHARE * (a + b)).min(a + b);
         let cos = ((a * a + distance * distance - b * b) / (2.0 * a * distance)).clamp(-1.0, 1.0);
         let upper = along * cos + outward * (1.0 - cos * cos).sqrt();
         Bend { along, outward, upper, lower: (along * distance - upper * a).normalize_or(along) }

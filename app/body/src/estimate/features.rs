@@ -37,6 +37,21 @@ const VIEWS: [[usize; 7]; 2] = [[0, 1, 3, 4, 5, 7, 9], [0, 2, 3, 4, 6, 8, 10]];
 const FACING_SHARE: f32 = 0.2;
 const TRAIL_SHARES: [f32; 2] = [0.12, 0.025];
 const LIMIT: f32 = 8.0;
+// The network was trained with these scales and middles, so changing one means training it again.
+const PLACE_PER_M: f32 = 3.0;
+/// Centres a sensor's height, since most are half a metre below the head.
+const PLACE_LIFT: f32 = 1.5;
+const HEIGHT_PER_M: f32 = 4.0;
+const MIDDLE_HEIGHT_M: f32 = 1.4;
+const RISE_PER_MPS: f32 = 3.0;
+/// For how fast an axis turns, for the head's acceleration, and for the facing's turn in one tick.
+const TURNING_S: f32 = 0.4;
+const PUSH_PER_MPS2: f32 = 0.2;
+const FACING_PER_RAD: f32 = 12.0;
+const TRAILS_PER_M: [f32; 2] = [4.0, 2.0];
+const BUILD_PER_M: f32 = 15.0;
+const MIDDLE_ARM_M: f32 = 0.53;
+const MIDDLE_LEG_M: f32 = 0.84;
 /// The share of `stir_mps` that outlasts a still tick. Lower, and a body stops before it has come to rest.
 const STIR_KEPT: f32 = 0.93;
 /// With no hands to go by, a turn of the head counts as movement this far from its axis.
@@ -115,7 +130,8 @@ impl Senses {
             self.positions_m[index] = joint.map_or(Vec4::ZERO, |joint| joint.position.extend(1.0));
             let Some(joint) = joint else { continue };
             let [along, back] = axes(joint.rotation, SENSORS[index]);
-            each[index] = [3.0 * (joint.position - head.position) * per_m + 1.5 * Vec3::Y, along, back, Vec3::ZERO];
+            let place = PLACE_PER_M * (joint.position - head.position) * per_m + PLACE_LIFT * Vec3::Y;
+            each[index] = [place, along, back, Vec3::ZERO];
             if was_there {
                 let velocity_mps = (joint.position - last.positions_m[index].truncate()) * per_m / elapsed_s;
                 each[index][3] = velocity_mps - each[0][3];
@@ -125,23 +141,24 @@ impl Senses {
                 self.rotations[index] = joint.rotation;
                 if was_there {
                     let before = axes(last.rotations[index], SENSORS[index]);
-                    turning[index] = [along - before[0], back - before[1]].map(|moved| moved * 0.4 / elapsed_s);
+                    turning[index] = [along - before[0], back - before[1]].map(|moved| moved * TURNING_S / elapsed_s);
                 }
             }
         }
         if joints[1].or(joints[2]).is_none() {
             self.stir_mps = self.stir_mps.max(LONE_HEAD_LEVER_M * turn_rad.abs() / elapsed_s);
         }
-        each[0][0] = Vec3::Y * 4.0 * (head.position.y * per_m - 1.4);
+        each[0][0] = Vec3::Y * HEIGHT_PER_M * (head.position.y * per_m - MIDDLE_HEIGHT_M);
         self.head_velocity_mps = each[0][3];
-        let push = if last.ticks < 2 { Vec3::ZERO } else { 0.2 * (each[0][3] - last.head_velocity_mps) / elapsed_s };
+        let gain_mps = each[0][3] - last.head_velocity_mps;
+        let push = if last.ticks < 2 { Vec3::ZERO } else { PUSH_PER_MPS2 * gain_mps / elapsed_s };
         self.trails_m = [0, 1].map(|trail| last.trails_m[trail].lerp(head.position, TRAIL_SHARES[trail]));
         let [near, far] = self.trails_m.map(|trail_m| (head.position - trail_m) * per_m);
         self.ticks = last.ticks.min(1) + 1;
 
         let length_m = |limb: Limb| limb.length_m(sample.proportions) * per_m;
-        let build = [length_m(Limb::arm(Side::Right)) - 0.53, length_m(Limb::leg(Side::Right)) - 0.84];
-        let (local, of_head) = (self.facing.conjugate(), [push, 4.0 * near, 2.0 * far]);
+        let build = [length_m(Limb::arm(Side::Right)) - MIDDLE_ARM_M, length_m(Limb::leg(Side::Right)) - MIDDLE_LEG_M];
+        let (local, of_head) = (self.facing.conjugate(), [push, TRAILS_PER_M[0] * near, TRAILS_PER_M[1] * far]);
         let inputs = Side::BOTH.map(|side| {
             let (view, mut numbers) = (VIEWS[side as usize], ArrayVec::<f32, INPUTS>::new());
             let vectors = view.iter().flat_map(|&index| each[index]).chain(turning[0]).chain(turning[view[1]]);
@@ -149,8 +166,9 @@ impl Senses {
                 numbers.extend((local * vector * Vec3::new(side.sign(), 1.0, 1.0)).to_array());
             });
             numbers.extend(view.map(|index| self.positions_m[index].w));
-            numbers.extend([last.positions_m[0].w, 12.0 * side.sign() * turn_rad, 3.0 * self.head_velocity_mps.y]);
-            numbers.extend(build.map(|extra_m| 15.0 * extra_m));
+            let (turn, rise) = (FACING_PER_RAD * side.sign() * turn_rad, RISE_PER_MPS * self.head_velocity_mps.y);
+            numbers.extend([last.positions_m[0].w, turn, rise]);
+            numbers.extend(build.map(|extra_m| BUILD_PER_M * extra_m));
             std::array::from_fn(|index| numbers[index].clamp(-LIMIT, LIMIT))
         });
         if inputs.as_flattened().iter().any(|number| number.is_nan()) {
