@@ -14,7 +14,8 @@
 //! for _ in 0..60 {
 //!     graph.advance(&mut state, 1.0 / 60.0, None, &mut scratch, |event| events.push(graph.event_name(event)));
 //! }
-//! assert!(events.contains(&"release") && events.contains(&"footstep_right"));
+//! assert!(events.contains(&"release"));
+//! assert!(events.contains(&"footstep_right"));
 //!
 //! let mut model_from_joints = vec![glam::Affine3A::IDENTITY; graph.skeleton().joint_count()];
 //! graph.skeleton().to_model_space(graph.evaluate(&state, None, &mut scratch), &mut model_from_joints);

@@ -105,7 +105,8 @@ impl Skeleton {
     /// If `pose` or `model_from_joints` has another number of joints than the skeleton.
     pub fn to_model_space(&self, pose: &Pose, model_from_joints: &mut [Affine3A]) {
         let count = self.parents.len();
-        assert!(pose.joint_count() == count && model_from_joints.len() == count, "the joint counts differ");
+        assert_eq!(pose.joint_count(), count, "the joint counts differ: the pose's");
+        assert_eq!(model_from_joints.len(), count, "the joint counts differ: the matrices'");
         let mut joint = 0;
         for (group, parents) in pose.groups.iter().zip(self.parents.chunks(LANES)) {
             for (local, &parent) in matrices(group).iter().zip(parents) {

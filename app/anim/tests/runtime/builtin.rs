@@ -80,7 +80,8 @@ fn footsteps_alternate_and_fall_when_that_foot_is_down() {
         let body = joints(player.set("forward", 1.0 + step as f32 / 300.0).advance(DT_S));
         if let Some(event) = player.events.get(heard) {
             let foot = if event == "footstep_left" { Bone::LeftFoot } else { Bone::RightFoot };
-            assert!(body[foot].position.y < 0.125 && body[foot].position.z < -0.1, "{event}: {:?}", body[foot]);
+            assert!(body[foot].position.y < 0.125, "{event}: {:?}", body[foot]);
+            assert!(body[foot].position.z < -0.1, "{event}: {:?}", body[foot]);
         }
     }
     assert!((22..32).contains(&player.events.len()), "{}", player.events.len());
@@ -148,7 +149,10 @@ fn a_throw_winds_back_then_releases_fast_above_the_shoulder_while_the_legs_run()
         let [.., before, hand] = path[..] else { panic!("released at once") };
         let velocity = (hand - before) / DT_S;
         assert!(path.iter().any(|point| point.z > 0.2), "no wind-up");
-        assert!(hand.y > 1.5 && hand.z < -0.3 && hand.x.abs() < 0.35 && velocity.z < -5.0, "{hand} at {velocity}");
+        assert!(hand.y > 1.5, "{hand} at {velocity}");
+        assert!(hand.z < -0.3, "{hand} at {velocity}");
+        assert!(hand.x.abs() < 0.35, "{hand} at {velocity}");
+        assert!(velocity.z < -5.0, "{hand} at {velocity}");
         assert_eq!(player.play(2.0).count("release"), 1);
     }
 }
@@ -161,14 +165,17 @@ fn a_punch_casts_its_fireball_at_full_reach_straight_ahead() {
         player.advance(DT_S);
     }
     let hand = joints(&mut player)[Bone::RightHand].position;
-    assert!(hand.z < -0.6 && hand.x.abs() < 0.2 && (1.2..1.6).contains(&hand.y), "{hand}");
+    assert!(hand.z < -0.6, "{hand}");
+    assert!(hand.x.abs() < 0.2, "{hand}");
+    assert!((1.2..1.6).contains(&hand.y), "{hand}");
 }
 
 #[test]
 fn the_head_looks_where_it_is_told() {
     for (yaw, pitch) in [(0.6, 0.0), (-1.2, 0.0), (0.0, 0.7), (0.7, -0.4)] {
         let gaze = joints(character().set("look_yaw", yaw).set("look_pitch", pitch).play(1.0))[Bone::Head].forward();
-        assert!((gaze.x.atan2(-gaze.z) - yaw).abs() < 0.12 && (gaze.y.asin() - pitch).abs() < 0.12, "{gaze}");
+        assert!((gaze.x.atan2(-gaze.z) - yaw).abs() < 0.12, "{gaze}");
+        assert!((gaze.y.asin() - pitch).abs() < 0.12, "{gaze}");
     }
 }
 

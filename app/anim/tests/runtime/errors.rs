@@ -75,7 +75,8 @@ fn each_mistake_is_named_with_its_place() {
 #[test]
 fn a_repeated_name_and_bad_json_give_the_line() {
     let twice = refusal("{\"layers\": [{\"name\": \"base\", \"states\": {\"a\": {},\n\"a\": {}}}]}");
-    assert!(twice.contains("`a` is defined twice") && twice.contains("line 2"), "{twice}");
+    assert!(twice.contains("`a` is defined twice"), "{twice}");
+    assert!(twice.contains("line 2"), "{twice}");
     assert!(refusal("{\n\n\"layers\": [,]}").contains("line 3"));
 }
 

@@ -131,7 +131,8 @@ proptest! {
             player.advance(wait_s).press("go");
         }
         player.advance(1.0);
-        prop_assert!(player.events.len() >= 2 && alternate(&player.events), "{:?}", player.events);
+        prop_assert!(player.events.len() >= 2, "{:?}", player.events);
+        prop_assert!(alternate(&player.events), "{:?}", player.events);
     }
 
     #[test]

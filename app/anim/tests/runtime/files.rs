@@ -113,7 +113,8 @@ fn a_graph_runs_on_a_models_own_skeleton_with_its_own_sockets_and_retargeted_tak
     };
     // The knight faces +Z.
     let (resting, striking) = (weapon(&mut player), weapon(player.press("jab").advance(0.4)));
-    assert!(resting.x < -0.3 && striking.z > resting.z + 0.4, "{resting} to {striking}");
+    assert!(resting.x < -0.3, "{resting} to {striking}");
+    assert!(striking.z > resting.z + 0.4, "{resting} to {striking}");
     assert_eq!(player.events, [Marker::HIT]);
 }
 
@@ -146,7 +147,8 @@ fn root_motion_carries_a_captured_walk_as_far_as_the_performer_went() {
     });
     let start = joints(&mut kept)[Bone::Hips].position;
     let (end, in_place) = (joints(kept.play(4.0))[Bone::Hips].position, joints(taken.play(4.0))[Bone::Hips].position);
-    assert!(start.distance(end) > 2.0 && in_place.distance(Vec3::Y * end.y) < 0.002);
+    assert!(start.distance(end) > 2.0);
+    assert!(in_place.distance(Vec3::Y * end.y) < 0.002);
     near(taken.travelled.position.length() / (end - start).with_y(0.0).length(), 1.0);
 }
 
@@ -158,7 +160,8 @@ fn the_graph_in_the_manual_loads_and_does_what_it_says() {
     let mut player = Player::of(load(tempfile::tempdir().unwrap().path(), &json).unwrap());
     player.set("forward", 1.4).press("punch").play(2.0);
     assert_eq!([player.count("fireball"), player.count("footstep_right")], [1, 2]);
-    assert!(!player.press("jump").play(0.1).offer("jump") && player.play(0.3).offer("jump"));
+    assert!(!player.press("jump").play(0.1).offer("jump"));
+    assert!(player.play(0.3).offer("jump"));
     assert_eq!(player.play(1.0).state_name(), "fall");
     assert_eq!(player.press("land").play(0.1).state_name(), "move");
 }

@@ -50,7 +50,8 @@ fn a_head_alone_stands_upright_and_still_with_hanging_arms() {
         assert_below(bend_rad(Bone::LeftUpperArm, Bone::LeftLowerArm, Bone::LeftHand), 0.7, "the elbow's bend");
         assert_below((at(Bone::LeftFoot).y - 0.08).abs(), 0.01, "the ankle's height");
         assert_below(at(Bone::LeftHand).y, 0.95, "the hand's height");
-        assert!(at(Bone::LeftLowerArm).z > at(Bone::LeftHand).z && at(Bone::LeftHand).x * side.sign() > 0.2);
+        assert!(at(Bone::LeftLowerArm).z > at(Bone::LeftHand).z);
+        assert!(at(Bone::LeftHand).x * side.sign() > 0.2);
     }
     assert_eq!(player.state.shown.estimated, !BoneMask::NONE.with(Bone::Head));
 }
@@ -215,7 +216,9 @@ fn extra_trackers_improve_the_estimate() {
     use Bone::*;
     let all = [Hips, LeftFoot, RightFoot, UpperChest, LeftLowerArm, RightLowerArm, LeftLowerLeg, RightLowerLeg];
     let [none, three, eight] = [0, 3, 8].map(|count| error_m(&all[..count]));
-    assert!(eight < 0.8 * three && three < 0.8 * none && eight < 0.05, "{none}, {three}, {eight}");
+    assert!(eight < 0.8 * three, "{none}, {three}, {eight}");
+    assert!(three < 0.8 * none, "{none}, {three}, {eight}");
+    assert!(eight < 0.05, "{none}, {three}, {eight}");
 }
 
 #[test]

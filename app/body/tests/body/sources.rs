@@ -184,11 +184,13 @@ fn a_grip_gives_a_wrist_behind_the_fist_and_the_inputs_curl_the_fingers() {
     for side in Side::BOTH {
         let wrist = convert(0.0, 0.0).wrists[side as usize].unwrap();
         assert!((wrist.rotation * Vec3::Y).x * side.sign() > 0.99, "the back of the hand is outward");
-        assert!(wrist.forward().z < -0.8 && (0.05..0.1).contains(&(wrist.position.z - grip.position.z)));
+        assert!(wrist.forward().z < -0.8);
+        assert!((0.05..0.1).contains(&(wrist.position.z - grip.position.z)));
         let curl = |trigger: f32, squeeze: f32, finger: usize| {
             convert(trigger, squeeze).fingers[side as usize].unwrap().0[3 * finger].angle_between(Quat::IDENTITY)
         };
-        assert!(curl(1.0, 0.0, 1) > curl(0.0, 1.0, 1) + 1.0 && curl(0.0, 1.0, 2) > curl(1.0, 0.0, 2) + 0.7);
+        assert!(curl(1.0, 0.0, 1) > curl(0.0, 1.0, 1) + 1.0);
+        assert!(curl(0.0, 1.0, 2) > curl(1.0, 0.0, 2) + 0.7);
     }
 }
 

@@ -113,6 +113,7 @@ fn a_bad_stream_is_refused_with_its_line_and_cause() {
         ("x".repeat(2 << 20), "is over 1 MB long"),
     ] {
         let error = solved(text).0.unwrap_err().to_string();
-        assert!(error.starts_with("mine.jsonl: ") && error.contains(wanted), "{error}");
+        assert!(error.starts_with("mine.jsonl: "), "{error}");
+        assert!(error.contains(wanted), "{error}");
     }
 }
