@@ -52,10 +52,11 @@ impl Listener {
     }
 
     /// It never waits: if the thread is writing just now, the last news holds for another frame.
-    pub fn poll(&mut self) {
+    pub fn poll(&mut self) -> Option<&RawRemote> {
         if let Ok(news) = self.shared.news.try_lock() {
             self.news = *news;
         }
+        self.news.remote.as_ref()
     }
 }
 

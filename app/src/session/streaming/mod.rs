@@ -85,10 +85,7 @@ impl Streaming {
     /// For a headset: adds what has arrived to its sample, where it fills in only what the headset lacks.
     pub fn add_to(&mut self, raw: &mut RawTracking) {
         self.is_taken_raw = true;
-        raw.vmc = self.vmc_in.end.as_mut().and_then(|(listener, _)| {
-            listener.poll();
-            listener.news.remote
-        });
+        raw.vmc = self.vmc_in.end.as_mut().and_then(|(listener, _)| listener.poll().copied());
     }
 
     /// Without a headset, what has arrived takes the simulated player's place.
@@ -96,10 +93,7 @@ impl Streaming {
         if self.is_taken_raw {
             return;
         }
-        let remote = self.vmc_in.end.as_mut().and_then(|(listener, _)| {
-            listener.poll();
-            listener.news.remote.as_ref()
-        });
+        let remote = self.vmc_in.end.as_mut().and_then(|(listener, _)| listener.poll());
         if let Some(stream) = &mut self.pose_stream {
             stream.push(&RawTracking { time_s: tracking.time_s, vmc: remote.copied(), ..RawTracking::default() });
         }
