@@ -1,5 +1,6 @@
 //! What the compositor is given at the end of a frame: the picture, and behind it the real room if that is wanted.
 
+use openxr::sys::Handle;
 use openxr::{
     CompositionLayerBase, CompositionLayerFlags as Flags, EnvironmentBlendMode as Blend, PassthroughFlagsFB, sys,
 };
@@ -51,6 +52,20 @@ impl Layers {
         Ok(())
     }
 
+    /// Acts on what the runtime says of its passthrough. Losing the room is no reason to lose the session.
+    pub fn mend_room(&mut self, session: &openxr::Session<openxr::Vulkan>, news: sys::PassthroughStateChangedFlagsFB) {
+        use sys::PassthroughStateChangedFlagsFB as News;
+        if news.contains(News::NON_RECOVERABLE_ERROR) {
+            tracing::warn!("The runtime's passthrough has failed; the headset may need a restart");
+        } else if news.contains(News::REINIT_REQUIRED) && matches!(self.room, Some(Room::Layer { .. })) {
+            // The old one goes first, because a session can have only one.
+            self.room = None;
+            if let Err(error) = self.show_room(session, true) {
+                tracing::warn!("Passthrough could not be started again: {error}");
+            }
+        }
+    }
+
     fn blend_mode(&self) -> Blend {
         match self.room {
             Some(Room::Blended) => Blend::ALPHA_BLEND,
@@ -65,6 +80,8 @@ impl Layers {
             Some(Room::Layer { layer, .. }) => Some(sys::CompositionLayerPassthroughFB {
                 // Validation wants some flag to be set, though nothing lies behind this layer.
                 flags: sys::CompositionLayerFlags::BLEND_TEXTURE_SOURCE_ALPHA,
+                // The specification demands this, though older validation layers refuse it.
+                space: sys::Space::NULL,
                 layer_handle: layer.as_raw(),
                 ..blank!(sys::CompositionLayerPassthroughFB)
             }),
