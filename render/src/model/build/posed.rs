@@ -107,8 +107,7 @@ impl Builder<'_> {
             let coarse = if simplifies {
                 let triangles = audiences[1..].concat();
                 let target = (triangles.len() * COARSE_TRIANGLES / total).max(triangles.len() / 8);
-                let joint_of = |vertex: usize| self.out.influences[vertex].joints[0];
-                self.add_indices(&simplify::simplify(&triangles, &at_rest, joint_of, target))
+                self.add_indices(&simplify::simplify(&triangles, &at_rest, target))
             } else {
                 whole.clone()
             };
