@@ -1,6 +1,7 @@
 //! What the fuzz targets share: seeds, a mutator for numbers in text, and what must hold of a result.
 
-use echoform_assets::{BodyPose, Bone, PerBone, Proportions, Take, TakeFrame};
+use echoform_anim::Keyer;
+use echoform_assets::{Avatar, BodyPose, Bone, Face, PerBone, Proportions, Take, TakeFrame, export, parse_model};
 use glam::{Quat, Vec3};
 
 /// Writes seeds into the folder that `FUZZ_CORPUS` names, before the fuzzer reads it.
@@ -78,11 +79,46 @@ pub fn sample_take(frames: usize) -> Take {
 
 /// A take that was accepted must be one that can be played.
 pub fn assert_playable(take: &Take) {
-    assert!(take.fps > 0.0 && take.fps.is_finite());
+    assert!(take.fps > 0.0);
+    assert!(take.fps.is_finite());
     assert!(take.proportions.eye_height_m().is_finite());
     for frame in &take.frames {
         assert!(frame.pose.local.0.iter().all(|rotation| rotation.is_normalized()));
         assert!(frame.pose.joints(&take.proportions)[Bone::LeftHand].is_finite());
+    }
+    assert!([0, take.frames.len()].contains(&take.faces.len()));
+    assert!(take.faces.iter().all(|face| face.gaze_rad.is_finite()));
+    assert!(take.props.iter().all(|track| track.keys.is_sorted_by_key(|key| key.0)));
+}
+
+/// A model that is accepted must be sound, and one that can be exported. If it is an avatar, it must be one that can be
+/// posed, with its face and springs, and whose first clip can be played.
+pub fn check_model(file: &[u8]) {
+    let Ok(model) = parse_model(file) else { return };
+    assert!(model.model_from_nodes(&model.rest_locals()).iter().all(|node| node.is_finite()));
+    for primitive in model.meshes.iter().flat_map(|mesh| &mesh.primitives) {
+        let is_vertex = |&index: &u32| (index as usize) < primitive.positions.len();
+        assert!(primitive.indices.iter().all(is_vertex));
+        assert_eq!(primitive.normals.len(), primitive.positions.len());
+        assert!(primitive.normals.iter().all(|normal| normal.is_normalized()));
+        assert!(primitive.weights.iter().all(|weights| (weights.iter().sum::<f32>() - 1.0).abs() < 1e-3));
+        assert!(primitive.morphs.iter().flat_map(|offsets| &offsets.vertices).all(is_vertex));
+    }
+    let _ = export::model(&model);
+    let Ok(avatar) = Avatar::from_model("", model) else { return };
+    assert!(avatar.rig.proportions.eye_height_m() > 0.0);
+    assert!(avatar.rig.body_from_model.is_finite());
+    let mut face = Face::default();
+    face.weights.fill(u16::MAX);
+    face.gaze_rad = [0.2, 0.1].into();
+    let (mut keyer, mut pose) = (Keyer::new(&avatar, 60.0, true), BodyPose::rest(&avatar.rig.proportions));
+    // Springs swing only once the body has moved.
+    for _ in 0..2 {
+        keyer.key(&pose, &face);
+        pose.hips_m.x += 0.05;
+    }
+    if let Some(clip) = avatar.model.clips.first().filter(|clip| clip.duration_s < 10.0) {
+        assert_playable(&avatar.clip_as_take(clip, 2.0));
     }
 }
 
