@@ -1,4 +1,6 @@
-//! What the fuzz targets share: seeds, a mutator for numbers in text, and what must hold of a result.
+//! What the fuzz targets share: seeds, mutators, and what must hold of a result.
+
+pub mod message_pack;
 
 use echoform_anim::Keyer;
 use echoform_assets::{Avatar, BodyPose, Bone, Face, PerBone, Proportions, Take, TakeFrame, export, parse_model};
