@@ -63,6 +63,23 @@ fn a_skin_moves_the_vertices_that_it_pulls_and_leaves_the_rest() {
     assert_eq!(mesh.primitives[0].uvs, [Vec2::Y, Vec2::ONE, Vec2::ZERO]);
 }
 
+/// The scene with one text replaced, as this program would have written it.
+fn banner(creator: &str, from: &str, to: &str) -> Primitive {
+    let text = SCENE.replace("FBXVersion: 7400", &format!("FBXVersion: 7400\n\tCreator: \"{creator}\""));
+    let model = parse_model(text.replace(from, to).as_bytes()).unwrap();
+    model.meshes[model.nodes[model.node_named("Banner").unwrap()].mesh.unwrap()].primitives[0].clone()
+}
+
+const MAYA: &str = "FBX SDK/FBX Plugins version 2020.3";
+const BLENDER: &str = "Blender (stable FBX IO) - 3.4.1 - 4.37.1";
+
+#[test]
+fn full_weights_are_where_a_shape_is_whole_but_from_blender_weigh_its_vertices() {
+    let offset = |creator| banner(creator, "a: 100\n", "a: 50\n").morphs[0].positions[0];
+    assert_eq!(offset(MAYA), Vec3::Y * 14.0);
+    assert_eq!(offset(BLENDER), Vec3::Y * 3.5);
+}
+
 #[test]
 fn an_animation_is_its_own_range_of_its_curves() {
     let model = scene();

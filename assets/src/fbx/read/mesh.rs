@@ -173,11 +173,14 @@ fn add_morph(
 ) -> Result<()> {
     budget.spend(mesh.primitives.len(), size_of::<MorphOffsets>())?;
     let mut moves = vec![Vec::new(); mesh.primitives.len()];
-    if let Some(shape) = &channel.target_shape {
+    if let Some(last) = channel.keyframes.last() {
+        // A shape is whole at a weight of its own, and Blender may weigh each of its vertices too.
+        let (shape, whole_at) = (&last.shape, if last.target_weight > 0.01 { last.target_weight } else { 1.0 });
         budget.spend(shape.offset_vertices.len(), 1)?;
         for (at, (&origin, &offset)) in shape.offset_vertices.iter().zip(&shape.position_offsets).enumerate() {
-            let normal = shape.normal_offsets.get(at).map_or(Ok(Vec3::ZERO), |&normal| vector(normal))?;
-            let offset = vector(offset)?;
+            let share = number(shape.offset_weights.get(at).copied().unwrap_or(1.0) / whole_at)?.clamp(-100.0, 100.0);
+            let normal = shape.normal_offsets.get(at).map_or(Ok(Vec3::ZERO), |&normal| vector(normal))? * share;
+            let offset = vector(offset)? * share;
             for &(primitive, vertex) in copies.get(origin as usize).into_iter().flatten() {
                 if offset != Vec3::ZERO {
                     budget.spend(1, 28)?;
