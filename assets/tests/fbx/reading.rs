@@ -81,6 +81,13 @@ fn full_weights_are_where_a_shape_is_whole_but_from_blender_weigh_its_vertices()
 }
 
 #[test]
+fn a_textures_scaling_is_its_repeats_but_from_blender_its_size() {
+    let scaled = "Properties70:  {\nP: \"Scaling\", \"Vector\", \"\", \"A\",4,1,1\n}\nRelativeFilename:";
+    assert_eq!(banner(MAYA, "RelativeFilename:", scaled).uvs[1].x, 4.0);
+    assert_eq!(banner(BLENDER, "RelativeFilename:", scaled).uvs[1].x, 0.25);
+}
+
+#[test]
 fn an_animation_is_its_own_range_of_its_curves() {
     let model = scene();
     let (clip, mut locals) = (&model.clips[0], model.rest_locals());

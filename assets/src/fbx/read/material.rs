@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
+use glam::{Affine3A, Quat, Vec3, Vec4};
 use image::ImageFormat;
 
-use super::place;
+use super::{matrix, number, place, vector};
 use crate::gltf::{SideFiles, Textures, Unread, decode_image};
 use crate::{AlphaMode, Error, Image, Material, Model, Result, SurfaceMap, Wrap};
 
@@ -28,6 +28,22 @@ pub fn read_all(scene: &ufbx::Scene, path: Option<&Path>, textures: Textures, mo
 
 pub fn base_texture(material: &ufbx::Material) -> Option<&ufbx::Texture> {
     file_of(&material.pbr.base_color)
+}
+
+/// Where on a texture a mesh's coordinates land.
+pub fn picture_from_uv(texture: &ufbx::Texture, exporter: ufbx::Exporter) -> Result<Affine3A> {
+    if exporter != ufbx::Exporter::BlenderBinary {
+        // Maya and 3ds Max write how often it repeats, which ufbx's names take for its size.
+        return matrix(&texture.texture_to_uv);
+    }
+    // Blender does write its size, and its turn backward and in radians.
+    let size = vector(texture.uv_transform.scale)?;
+    let turn_rad = ufbx::find_prop(&texture.element.props, "Rotation").map_or(0.0, |prop| prop.value_vec4.z);
+    Ok(Affine3A::from_scale_rotation_translation(
+        size.map(|side| if side == 0.0 { 1.0 } else { side.recip() }),
+        Quat::from_rotation_z(-number(turn_rad)?),
+        vector(texture.uv_transform.translation)?,
+    ))
 }
 
 /// The first picture behind a map, which may be layered or go through a shader.

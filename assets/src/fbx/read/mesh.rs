@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
-use super::material::base_texture;
+use super::material::{base_texture, picture_from_uv};
 use super::nodes::Places;
 use super::{Budget, matrix, number, place, vector};
 use crate::{Error, Mesh, Model, Morph, MorphOffsets, Primitive, Result, Skin, limits};
@@ -36,7 +36,7 @@ pub fn read_all(scene: &ufbx::Scene, places: &Places, budget: &Budget, model: &m
         (model.nodes[index].mesh, model.nodes[index].skin) = match known.entry((source.element.typed_id, materials)) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(unknown) => {
-                let read = read(node, source, places, budget);
+                let read = read(node, source, scene.metadata.exporter, places, budget);
                 let (mesh, skin) = read.map_err(|error| error.at(place("mesh", &node.element)))?;
                 let indices = (Some(model.meshes.len()), skin.as_ref().map(|_| model.skins.len()));
                 model.meshes.push(mesh);
@@ -54,7 +54,13 @@ pub fn channels(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::BlendChannel> 
     mesh.blend_deformers.iter().flat_map(|deformer| &deformer.channels)
 }
 
-fn read(node: &ufbx::Node, source: &ufbx::Mesh, places: &Places, budget: &Budget) -> Result<(Mesh, Option<Skin>)> {
+fn read(
+    node: &ufbx::Node,
+    source: &ufbx::Mesh,
+    exporter: ufbx::Exporter,
+    places: &Places,
+    budget: &Budget,
+) -> Result<(Mesh, Option<Skin>)> {
     budget.spend(3 * source.num_triangles + source.num_vertices, CORNER_BYTES)?;
     let mut mesh = Mesh { name: node.element.name.to_string(), ..Mesh::default() };
     // Where each of the file's vertices went: a primitive, and a vertex of it.
@@ -64,7 +70,7 @@ fn read(node: &ufbx::Node, source: &ufbx::Mesh, places: &Places, budget: &Budget
     let mut has_loose_vertex = false;
     for part in source.material_parts.iter().filter(|part| part.num_triangles > 0) {
         let material = node.materials.get(part.index as usize).map(|material| &**material);
-        let (mut primitive, origins) = read_part(source, part, material)?;
+        let (mut primitive, origins) = read_part(source, part, material, exporter)?;
         for (vertex, &origin) in origins.iter().enumerate() {
             copies[origin].push((mesh.primitives.len(), vertex as u32));
             if let Some(deformer) = deformer {
@@ -97,11 +103,12 @@ fn read_part(
     source: &ufbx::Mesh,
     part: &ufbx::MeshPart,
     material: Option<&ufbx::Material>,
+    exporter: ufbx::Exporter,
 ) -> Result<(Primitive, Vec<usize>)> {
     let texture = material.and_then(base_texture);
     let named_uvs = texture.and_then(|texture| source.uv_sets.iter().find(|set| *set.name == *texture.uv_set));
     let uvs = Some(named_uvs.map_or(&source.vertex_uv, |set| &set.vertex_uv)).filter(|uvs| uvs.exists);
-    let uv_transform = texture.map_or(Ok(Affine3A::IDENTITY), |texture| matrix(&texture.texture_to_uv))?;
+    let uv_transform = texture.map_or(Ok(Affine3A::IDENTITY), |texture| picture_from_uv(texture, exporter))?;
     // Beside a texture, vertex colours are usually masks for a game's own shader.
     let colors = Some(&source.vertex_color).filter(|colors| colors.exists && texture.is_none());
 
