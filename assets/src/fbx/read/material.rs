@@ -46,9 +46,9 @@ pub fn picture_from_uv(texture: &ufbx::Texture, exporter: ufbx::Exporter) -> Res
     ))
 }
 
-/// The first picture behind a map, which may be layered or go through a shader.
+/// The first picture behind a map that is switched on, which may be layered or go through a shader.
 fn file_of(map: &ufbx::MaterialMap) -> Option<&ufbx::Texture> {
-    map.texture.as_ref()?.file_textures.first().map(|texture| &**texture)
+    map.texture.as_ref().filter(|_| map.texture_enabled)?.file_textures.first().map(|texture| &**texture)
 }
 
 fn value(map: &ufbx::MaterialMap) -> Option<Vec3> {
@@ -69,7 +69,7 @@ fn read(source: &ufbx::Material, images: &mut Images) -> Result<Material> {
     let opacity = opacity(source);
     let is_cut_out = [&pbr.opacity, &source.fbx.transparency_color, &source.fbx.transparency_factor]
         .into_iter()
-        .any(|map| map.texture.is_some());
+        .any(|map| map.texture.is_some() && map.texture_enabled);
     let mut material = Material {
         name: source.element.name.to_string(),
         base_color: color(&pbr.base_color, base_color_image, Vec3::ONE).extend(opacity).min(Vec4::ONE),

@@ -25,8 +25,10 @@ pub fn read_all(scene: &ufbx::Scene, places: &Places, budget: &Budget, model: &m
     }
     for node in &scene.nodes {
         let (Some(source), Some(index)) = (node.mesh.as_deref(), places.of(node)) else { continue };
-        hidden += usize::from(!node.visible && !is_coarse[index]);
-        if !node.visible || is_coarse[index] || source.num_triangles == 0 {
+        // ufbx moves a shared mesh that has a pivot onto a node of its own making, which is never hidden.
+        let is_visible = node.parent.as_deref().filter(|_| node.is_geometry_transform_helper).unwrap_or(node).visible;
+        hidden += usize::from(!is_visible && !is_coarse[index]);
+        if !is_visible || is_coarse[index] || source.num_triangles == 0 {
             continue;
         }
         triangles += source.num_triangles;
