@@ -56,13 +56,16 @@ fn read(
         ..Default::default()
     };
     let baked = ufbx::bake_anim(scene, &stack.anim, options).map_err(|error| budget.explain(&error))?;
+    // Takes may share their layers, so keys that are never used are paid for too.
+    let props = || baked.elements.iter().flat_map(|element| &element.props);
+    budget.spend(props().map(|prop| prop.keys.len()).sum(), 4)?;
     // The take's own range counts, as it does in Unity and Unreal, but not past its last key.
     let range_s = if baked.playback_duration > 0.0 { baked.playback_duration } else { f64::MAX };
     let last_key = |node: &ufbx::BakedNode| {
         let vectors = [&node.translation_keys, &node.scale_keys].map(|keys| keys.last().map_or(0.0, |key| key.time));
         node.rotation_keys.last().map_or(0.0, |key| key.time).max(vectors[0]).max(vectors[1])
     };
-    let other_keys = baked.elements.iter().flat_map(|element| &element.props).filter_map(|prop| prop.keys.last());
+    let other_keys = props().filter_map(|prop| prop.keys.last());
     let last_s = baked.nodes.iter().map(last_key).chain(other_keys.map(|key| key.time)).fold(0.0, f64::max);
     let duration_s = last_s.min(range_s) as f32;
     if duration_s > limits::DURATION_S {

@@ -7,17 +7,31 @@ use std::sync::Arc;
 use glam::{Affine3A, Quat, Vec3, Vec4};
 use image::ImageFormat;
 
-use super::{matrix, number, place, vector};
+use super::{Budget, matrix, number, place, vector};
 use crate::gltf::{SideFiles, Textures, Unread, decode_image};
 use crate::{AlphaMode, Error, Image, Material, Model, Result, SurfaceMap, Wrap};
 
 /// Puts the materials in `model`, in the file's order.
-pub fn read_all(scene: &ufbx::Scene, path: Option<&Path>, textures: Textures, model: &mut Model) -> Result<()> {
+pub fn read_all(
+    scene: &ufbx::Scene,
+    path: Option<&Path>,
+    textures: Textures,
+    budget: &Budget,
+    model: &mut Model,
+) -> Result<()> {
     let stem = path.and_then(Path::file_stem).unwrap_or_default().to_string_lossy();
     let folders = [String::new(), format!("{stem}.fbm/"), "textures/".into()];
     let (files, is_wanted) = (SideFiles::beside(path), textures == Textures::Decode);
-    let mut images =
-        Images { model, files, folders, is_wanted, places: HashMap::new(), kept_files: HashMap::new(), pixels: 0 };
+    let mut images = Images {
+        model,
+        budget,
+        files,
+        folders,
+        is_wanted,
+        places: HashMap::new(),
+        kept_files: HashMap::new(),
+        pixels: 0,
+    };
     let materials = scene
         .materials
         .iter()
@@ -106,6 +120,7 @@ fn wrap(texture: &ufbx::Texture) -> [Wrap; 2] {
 /// The images decoded so far.
 struct Images<'a> {
     model: &'a mut Model,
+    budget: &'a Budget,
     files: SideFiles,
     /// Where, beside the model, a texture may be.
     folders: [String; 3],
@@ -157,12 +172,19 @@ impl Images<'_> {
     /// An FBX names its textures by their paths on its author's computer, of which only the end can be of use.
     fn bytes(&self, texture: &ufbx::Texture) -> Result<Vec<u8>> {
         if !texture.content.is_empty() {
+            self.budget.spend(texture.content.len(), 1)?;
             return Ok(texture.content.to_vec());
         }
         let near = self.folders.iter().map(|folder| format!("{folder}{}", file_name(texture)));
         let mut paths = std::iter::once(texture.relative_filename.to_string()).chain(near);
+        let read_before = self.files.bytes_read();
         let file = paths.find_map(|path| self.files.read(&path.replace('%', "%25")).ok());
-        file.map(|file| file.to_vec()).ok_or_else(|| Error::new("it is not in the model's folder; copy it there"))
+        let file = file.ok_or_else(|| Error::new("it is not in the model's folder; copy it there"))?;
+        // Any number of paths may end in one file's name, and each gets a copy.
+        if self.files.bytes_read() == read_before {
+            self.budget.spend(file.len(), 1)?;
+        }
+        Ok(file.to_vec())
     }
 }
 

@@ -40,7 +40,7 @@ pub(crate) fn parse(bytes: &[u8], path: Option<&Path>, textures: Textures) -> Re
     }
     let mut model = Model::default();
     let places = nodes::read(&scene, &mut model)?;
-    material::read_all(&scene, path, textures, &mut model)?;
+    material::read_all(&scene, path, textures, &budget, &mut model)?;
     mesh::read_all(&scene, &places, &budget, &mut model)?;
     if model.skins.is_empty() {
         model.skins.extend(nodes::bind_pose(&scene, &places)?);
