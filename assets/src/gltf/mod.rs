@@ -24,8 +24,9 @@ use std::path::Path;
 
 use crate::{Error, Model, Result, text};
 use accessor::Data;
-pub(crate) use container::{SideFiles, Unread};
-pub(crate) use texture::decode_image;
+pub(crate) use container::SideFiles;
+#[cfg(all(feature = "fbx", not(target_os = "android")))]
+pub(crate) use {container::Unread, texture::decode_image};
 
 /// Whether to spend time on textures.
 #[derive(Clone, Copy, PartialEq)]
