@@ -15,6 +15,8 @@ pub const MARK: Tag = *b"MARK";
 pub const EDIT: Tag = *b"EDIT";
 pub const DONE: Tag = *b"DONE";
 
+/// Room for thousands of cuts. Playing each takes far more memory than naming it.
+pub const MAX_EDIT_BYTES: usize = 1 << 18;
 /// Tag, length, the payload's checksum, and a checksum of those three.
 const PREFIX_BYTES: usize = 16;
 

@@ -13,8 +13,6 @@ use crate::{Error, Result, limits};
 const PREAMBLE_BYTES: usize = MAGIC.len() + 2;
 /// Warnings past this many are only counted.
 const MAX_WARNINGS: usize = 8;
-/// Room for thousands of cuts. Playing each takes far more memory than naming it.
-const MAX_EDIT_BYTES: usize = 1 << 18;
 
 /// Reads a `.take` file. Each warning names the file and says what was lost to damage.
 pub fn read(path: &Path) -> Result<(Take, Vec<String>)> {
@@ -104,7 +102,7 @@ impl Reader {
             chunk::ITEM => prop_chunks::decode_item(chunk.payload, &mut self.props),
             chunk::PROP => prop_chunks::decode_keys(chunk.payload, &mut self.props),
             chunk::MARK => marker(chunk.payload).map(|marker| self.markers.push(marker)),
-            chunk::EDIT if chunk.payload.len() > MAX_EDIT_BYTES => None,
+            chunk::EDIT if chunk.payload.len() > chunk::MAX_EDIT_BYTES => None,
             chunk::EDIT => serde_json::from_slice(chunk.payload).ok().map(|edit| self.edit = edit),
             chunk::DONE => Fields(chunk.payload).u32().map(|frames| self.close(frames as usize)),
             // A spare header, or something that a later Echoform added.

@@ -7,7 +7,7 @@ use super::frames::{Encoder, MAX_CHUNK_FRAMES};
 use super::header::Header;
 use super::{Edit, Frames, MAGIC, MAX_FRAMES, MAX_PROPS, PropLog, PropSample, Seen, Take, TakeFrame, VERSION};
 use super::{chunk, faces, prop_chunks};
-use crate::{Error, Face, Proportions, Result, write_atomically_with};
+use crate::{Error, Face, Proportions, Result, limits, write_atomically_with};
 
 /// The header is written again after this many chunks of frames, so that damage to one copy loses nothing.
 const CHUNKS_BETWEEN_HEADERS: usize = 60;
@@ -144,7 +144,9 @@ impl<W: Write> Writer<W> {
     pub fn finish(mut self, edit: &Edit) -> Result<W> {
         self.flush()?;
         if *edit != Edit::default() {
-            chunk::write(&mut self.out, chunk::EDIT, &serde_json::to_vec(edit).map_err(Error::new)?)?;
+            let json = serde_json::to_vec(edit).map_err(Error::new)?;
+            limits::at_most(json.len(), chunk::MAX_EDIT_BYTES, "bytes of edits")?;
+            chunk::write(&mut self.out, chunk::EDIT, &json)?;
         }
         chunk::write(&mut self.out, chunk::DONE, &(self.frames_written as u32).to_le_bytes())?;
         self.out.flush()?;

@@ -26,6 +26,13 @@ fn version_1_take() -> Take {
 }
 
 #[test]
+fn an_edit_that_could_not_be_read_back_is_not_written() {
+    let mut take = dance(0.1);
+    take.edit.ignored_contacts = vec![(Bone::LeftFoot, 0.5); 20_000];
+    assert!(encode(&take).unwrap_err().to_string().contains("bytes of edits"));
+}
+
+#[test]
 fn the_committed_version_1_file_opens() {
     let (take, warnings) = decode(include_bytes!("version-1.take")).unwrap();
     let expected = version_1_take();
