@@ -4,6 +4,7 @@ use glam::{Vec2, Vec3, Vec4};
 use serde_json::Value;
 
 use crate::limits;
+use crate::model::linear_from_srgb;
 
 pub fn items(array: &Value) -> impl Iterator<Item = &Value> {
     array.as_array().into_iter().flatten()
@@ -45,6 +46,5 @@ pub fn color(array: &Value) -> Option<Vec3> {
 
 /// VRM 0.x's colours are sRGB, and one that glows may pass white.
 pub fn unity_color(array: &Value) -> Option<Vec4> {
-    let linear = |value: f32| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) };
-    Some(vector(array)?.max(Vec3::ZERO).map(linear).extend(fraction(&array[3]).unwrap_or(1.0)))
+    Some(vector(array)?.max(Vec3::ZERO).map(linear_from_srgb).extend(fraction(&array[3]).unwrap_or(1.0)))
 }

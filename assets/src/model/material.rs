@@ -4,6 +4,11 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
+/// One channel of an sRGB colour as linear light.
+pub(crate) fn linear_from_srgb(value: f32) -> f32 {
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+}
+
 /// How a surface looks. Colours are linear.
 #[derive(Clone, Debug)]
 pub struct Material {

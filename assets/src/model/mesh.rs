@@ -77,7 +77,7 @@ pub struct Skin {
 
 impl MorphOffsets {
     /// Moves a primitive's vertices by `weight` times these offsets. `normals` may be empty, and lose their unit length.
-    pub fn add_to(&self, weight: f32, positions: &mut [Vec3], normals: &mut [Vec3]) {
+    pub(crate) fn add_to(&self, weight: f32, positions: &mut [Vec3], normals: &mut [Vec3]) {
         for (values, offsets) in [(positions, &self.positions), (normals, &self.normals)] {
             for (&vertex, &offset) in self.vertices.iter().zip(offsets).filter(|_| weight != 0.0) {
                 if let Some(value) = values.get_mut(vertex as usize) {

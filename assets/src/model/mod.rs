@@ -10,6 +10,7 @@ use glam::{Affine3A, Quat, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 pub use expression::{ColorBind, Expression, MaterialColor, MorphBind, Override, TextureBind};
+pub(crate) use material::linear_from_srgb;
 pub use material::{AlphaMode, Image, Material, OutlineWidth, SurfaceMap, SurfaceMaps, Toon, Wrap};
 pub use mesh::{Mesh, Morph, MorphOffsets, Primitive, Skin};
 pub use spring::{Collider, ColliderShape, Constraint, ConstraintKind, Spring, SpringJoint};

@@ -8,6 +8,7 @@ use glam::{Affine3A, Vec2, Vec3, Vec4};
 use super::material::{base_texture, picture_from_uv};
 use super::nodes::Places;
 use super::{Budget, matrix, number, place, vector};
+use crate::model::linear_from_srgb;
 use crate::{Error, Mesh, Model, Morph, MorphOffsets, Primitive, Result, Skin, limits};
 
 /// About what a triangle's corner takes while it is read.
@@ -146,8 +147,7 @@ fn read_part(
 
 /// Vertex colours are sRGB, and their alpha is as often a mask as it is opacity.
 fn linear_color(color: ufbx::Vec4) -> Vec4 {
-    let linear = |value: f32| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) };
-    Vec3::from([color.x, color.y, color.z].map(|value| linear(number(value).unwrap_or(1.0).clamp(0.0, 1.0))))
+    Vec3::from([color.x, color.y, color.z].map(|value| linear_from_srgb(number(value).unwrap_or(1.0).clamp(0.0, 1.0))))
         .extend(1.0)
 }
 
