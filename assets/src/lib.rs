@@ -6,7 +6,6 @@ mod atomic;
 mod body;
 mod bone;
 pub mod builtin;
-mod clip;
 pub mod effect;
 mod error;
 pub mod export;
@@ -26,15 +25,14 @@ pub mod text;
 pub use atomic::{create_exclusively, write_atomically, write_atomically_with};
 pub use body::{BodyPose, Joints, Proportions};
 pub use bone::{Bone, BoneMask, PerBone, Side};
-pub use clip::{Channel, Interpolation, Keys, MorphChannel, RawClip};
 pub use error::{Error, Result};
 pub use face::{Face, FaceShape, Preset};
 pub use humanoid::{parse_avatar, read_avatar};
 pub use model::{
-    AlphaMode, Collider, ColliderShape, ColorBind, Constraint, ConstraintKind, Expression, GazeMap, Image, Light,
-    LightKind, LookAt, Material, MaterialColor, Mesh, Model, Morph, MorphBind, MorphOffsets, Node, OutlineWidth,
-    Override, Primitive, SeenBy, Skin, Spring, SpringJoint, SurfaceMap, SurfaceMaps, TextureBind, Toon, Transform, Vrm,
-    Wrap,
+    AlphaMode, Channel, Collider, ColliderShape, ColorBind, Constraint, ConstraintKind, Expression, GazeMap, Image,
+    Interpolation, Keys, Light, LightKind, LookAt, Material, MaterialColor, Mesh, Model, Morph, MorphBind,
+    MorphChannel, MorphOffsets, Node, OutlineWidth, Override, Primitive, RawClip, SeenBy, Skin, Spring, SpringJoint,
+    SurfaceMap, SurfaceMaps, TextureBind, Toon, Transform, Vrm, Wrap,
 };
 pub use motion::*;
 pub use read::{parse_model, read_model};

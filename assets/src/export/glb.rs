@@ -3,17 +3,15 @@
 use std::io::Write;
 use std::path::Path;
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Vec3};
 use serde_json::json;
 
+use super::HALF_TURN;
 use super::animation::{Property, write_clip};
 use super::document::Document;
 use super::nodes::{self, Placed};
 use super::tracks::{Timing, Track};
 use crate::{Avatar, Error, Marker, Model, RawClip, Result, Rigid, Transform};
-
-/// Takes stage space to a file's.
-const HALF_TURN: Quat = Quat::from_xyzw(0.0, 1.0, 0.0, 0.0);
 
 /// The bytes of a `.glb` file with the avatar's meshes under their own node names, and `clip`, which animates
 /// those nodes. Its markers are in the animation's `extras`.

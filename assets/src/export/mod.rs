@@ -1,12 +1,13 @@
-//! Writes motion for other programs: BVH, VRMA and GLB.
+//! Writes motion for other programs: BVH, VRMA, GLB and FBX.
 //!
-//! All three are in metres (BVH optionally in centimetres) with +Y up, and face +Z at rest: stage space turned half
+//! All are in metres (FBX, and BVH if asked, in centimetres) with +Y up, and face +Z at rest: stage space turned half
 //! round the vertical, and not shifted. They write a take's frames as they are, so pass [`crate::Take::edited`].
 
 mod animation;
 mod bvh;
 mod document;
-pub(crate) mod euler;
+mod euler;
+mod fbx;
 mod glb;
 mod materials;
 mod meshes;
@@ -17,13 +18,16 @@ mod vrma;
 
 use glam::{Quat, Vec3};
 
-pub use crate::fbx::Fbx;
 pub use bvh::*;
+pub use fbx::Fbx;
 pub use glb::{Glb, Keyframe, glb, model};
 pub use reshape::reshaped;
 pub use vrma::{Vrma, vrma};
 
 use crate::{Error, Result, Take};
+
+/// Takes stage space to a file's.
+const HALF_TURN: Quat = Quat::from_xyzw(0.0, 1.0, 0.0, 0.0);
 
 /// Takes a point from stage space to a file's.
 fn turned_point(point: Vec3) -> Vec3 {

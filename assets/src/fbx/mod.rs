@@ -1,12 +1,10 @@
-//! Autodesk's FBX. Reading is done by ufbx, which is C and so is not in every build; writing is plain Rust.
+//! Reads Autodesk's FBX with ufbx, which is C and so is not in every build. `export` writes it in plain Rust.
 
 #[cfg(all(feature = "fbx", not(target_os = "android")))]
 mod read;
-mod write;
 
 #[cfg(all(feature = "fbx", not(target_os = "android")))]
 pub(crate) use read::parse;
-pub use write::Fbx;
 
 /// Whether `bytes` start as a binary or an ASCII FBX does.
 pub(crate) fn recognises(bytes: &[u8]) -> bool {

@@ -1,5 +1,6 @@
 //! A scene as glTF describes one, decoded and checked: every index is in range and every number is finite.
 
+mod clip;
 mod expression;
 mod material;
 mod mesh;
@@ -9,14 +10,13 @@ mod vrm;
 use glam::{Affine3A, Quat, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
+pub use clip::{Channel, Interpolation, Keys, Marker, MorphChannel, RawClip};
 pub use expression::{ColorBind, Expression, MaterialColor, MorphBind, Override, TextureBind};
 pub(crate) use material::linear_from_srgb;
 pub use material::{AlphaMode, Image, Material, OutlineWidth, SurfaceMap, SurfaceMaps, Toon, Wrap};
 pub use mesh::{Mesh, Morph, MorphOffsets, Primitive, Skin};
 pub use spring::{Collider, ColliderShape, Constraint, ConstraintKind, Spring, SpringJoint};
 pub use vrm::{GazeMap, LookAt, Vrm};
-
-use crate::RawClip;
 
 /// Nodes with their meshes, materials and clips. Avatars, levels and props are all models.
 #[derive(Clone, Debug, Default)]

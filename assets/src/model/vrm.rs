@@ -1,9 +1,8 @@
 //! The humanoid of a VRM or VRMA file.
 
-use glam::{EulerRot, Vec2, Vec3};
+use glam::Vec3;
 
-use super::Transform;
-use crate::{Face, PerBone};
+use crate::PerBone;
 
 /// What a VRM or VRMA file says about its humanoid.
 #[derive(Clone, Debug, Default)]
@@ -27,19 +26,6 @@ pub struct Vrm {
 }
 
 impl Vrm {
-    /// The face that a VRMA's nodes stand for, given each one's transform relative to its parent.
-    pub fn face(&self, locals: &[Transform]) -> Face {
-        let mut face = Face::default();
-        for (name, node) in &self.expression_nodes {
-            face.set_named(name, locals[*node].translation.x);
-        }
-        if let Some(node) = self.gaze_node {
-            let (yaw_rad, pitch_rad, _) = locals[node].rotation.to_euler(EulerRot::YXZ);
-            face.gaze_rad = Vec2::new(yaw_rad, pitch_rad);
-        }
-        face
-    }
-
     pub(super) fn node_indices_mut(&mut self) -> impl Iterator<Item = &mut usize> {
         let optional = self.bones.0.iter_mut().chain(&mut self.eyes).chain([&mut self.gaze_node]);
         optional.flatten().chain(self.expression_nodes.iter_mut().map(|(_, node)| node))

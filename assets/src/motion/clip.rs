@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use glam::{Affine3A, Quat};
+use glam::{Affine3A, EulerRot, Quat, Vec2};
 
 use super::calibrate;
 use super::follow::Follower;
@@ -10,7 +10,9 @@ use crate::humanoid::measure::transformed;
 use crate::humanoid::stance::Stance;
 use crate::humanoid::tree::Tree;
 use crate::take::FPS_RANGE;
-use crate::{Avatar, Bone, Channel, Error, Model, PerBone, RawClip, Result, Rigid, Take, Transform, limits, text};
+use crate::{
+    Avatar, Bone, Channel, Error, Face, Model, PerBone, RawClip, Result, Rigid, Take, Transform, Vrm, limits, text,
+};
 
 /// A clip longer than this must have about a key a second, or a few bytes could ask for hours of frames.
 const LONGEST_SPARSE_CLIP_S: f32 = 600.0;
@@ -84,6 +86,21 @@ impl Avatar {
             return Err(Error::new(format!("the animation {name:?} claims {duration_s} s with only {keys} keys")));
         }
         Ok(self.clip_as_take(clip, clip.frame_rate()))
+    }
+}
+
+impl Vrm {
+    /// The face that a VRMA's nodes stand for, given each one's transform relative to its parent.
+    pub(crate) fn face(&self, locals: &[Transform]) -> Face {
+        let mut face = Face::default();
+        for (name, node) in &self.expression_nodes {
+            face.set_named(name, locals[*node].translation.x);
+        }
+        if let Some(node) = self.gaze_node {
+            let (yaw_rad, pitch_rad, _) = locals[node].rotation.to_euler(EulerRot::YXZ);
+            face.gaze_rad = Vec2::new(yaw_rad, pitch_rad);
+        }
+        face
     }
 }
 

@@ -24,6 +24,7 @@ mod writer;
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::model::Marker;
 pub use edit::Edit;
 pub use find_loop::find_loop;
 pub use hits::{HitWindow, hit_windows};
@@ -92,24 +93,6 @@ pub struct Seen {
     pub pose: BodyPose,
     /// From 0 to 1: how far its upper body is a gesture, such as a throw, which is played even without that.
     pub gesture: f32,
-}
-
-/// A named instant of a take.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Marker {
-    /// From the start of the take.
-    pub time_s: f32,
-    /// One of the constants below, or any other text.
-    pub name: String,
-}
-
-impl Marker {
-    /// An attack starts to be readable.
-    pub const WIND_UP: &str = "wind_up";
-    /// An attack starts to do damage.
-    pub const HIT: &str = "hit";
-    /// An attack stops doing damage, or a thrown thing leaves the hand.
-    pub const RELEASE: &str = "release";
 }
 
 impl Take {

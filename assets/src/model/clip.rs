@@ -3,8 +3,9 @@
 use std::ops::{Add, Mul};
 
 use glam::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
 
-use crate::{Marker, Transform};
+use super::Transform;
 
 /// An animation of a model's nodes.
 #[derive(Clone, Debug, Default)]
@@ -47,6 +48,24 @@ pub struct MorphChannel {
     pub times_s: Vec<f32>,
     /// One row a time, or three as in [`Channel::keys`], each with a weight for every one of [`crate::Mesh::morphs`].
     pub weights: Vec<f32>,
+}
+
+/// A named instant of a clip or a take.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Marker {
+    /// From the start.
+    pub time_s: f32,
+    /// One of the constants below, or any other text.
+    pub name: String,
+}
+
+impl Marker {
+    /// An attack starts to be readable.
+    pub const WIND_UP: &str = "wind_up";
+    /// An attack starts to do damage.
+    pub const HIT: &str = "hit";
+    /// An attack stops doing damage, or a thrown thing leaves the hand.
+    pub const RELEASE: &str = "release";
 }
 
 /// A channel's values.

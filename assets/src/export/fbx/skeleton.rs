@@ -2,11 +2,10 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
+use crate::export::HALF_TURN;
 use crate::{Avatar, BodyPose, Bone, Proportions, Rigid, Transform};
 
 const CM_PER_M: f32 = 100.0;
-/// A body faces -Z, and a file +Z.
-const HALF_TURN: Quat = Quat::from_xyzw(0.0, 1.0, 0.0, 0.0);
 
 pub struct Skeleton {
     /// Parents first.

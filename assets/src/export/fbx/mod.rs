@@ -8,7 +8,7 @@ mod spool;
 use std::io::{BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use crate::export::Keyframe;
+use super::Keyframe;
 use crate::{Avatar, BodyPose, Error, Marker, Proportions, Result, Rigid, take};
 use skeleton::Skeleton;
 use spool::{Spool, Track};
