@@ -10,7 +10,7 @@
 #![allow(unsafe_code)]
 
 mod camera;
-mod census;
+mod canvas;
 mod compute;
 mod cull;
 mod daylight;
@@ -19,6 +19,7 @@ mod frame;
 mod gpu;
 mod level_lights;
 mod library;
+mod lighting;
 mod list;
 mod model;
 mod noise;
@@ -43,11 +44,9 @@ pub use ash;
 pub use camera::{Camera, Fov};
 pub use error::{Error, Result};
 pub use gpu::{Gpu, GpuOptions, RawHandles, ValidationLog, VulkanHooks};
-pub use list::{
-    Aura, Backdrop, Blow, Burst, DrawList, Emitters, Light, Look, Moment, Paint, Panel, Shapes, Sky, Source, Trails,
-    Ui, UiVertex,
-};
-pub use model::{GpuModel, Uploader};
+pub use lighting::{Backdrop, Light, Sky};
+pub use list::{Aura, Blow, Burst, DrawList, Emitters, Look, Moment, Panel, Shapes, Source, Trails, Ui, UiVertex};
+pub use model::{GpuModel, Paint, Uploader};
 pub use pipeline::Pipelines;
 pub use quality::{Economy, Preset, Quality, Stats};
 pub use renderer::Renderer;

@@ -8,17 +8,18 @@ use ash::vk;
 use echoform_assets::Wrap;
 use gpu_allocator::MemoryLocation;
 
-use crate::census::Census;
+use crate::gpu::census::Census;
 use crate::gpu::layouts::Layouts;
 use crate::gpu::memory::{self, Buffer};
 use crate::gpu::owned::Owned;
 use crate::gpu::upload::{self, Upload};
 use crate::gpu::{Gpu, lock};
-use crate::model::SURFACE_POINTS;
 use crate::{Result, noise, uniforms};
 
 /// How many avatars at a time can give off particles. They share one buffer, so that all particles are one draw.
 pub(crate) const SURFACE_SLOTS: u32 = 24;
+/// How many points each of those has on its surface.
+pub(crate) const SURFACE_POINTS: u32 = 16_384;
 
 /// Whether a texture is magnified without smoothing, and how it wraps.
 type Sampling = (bool, [Wrap; 2]);

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use ash::vk;
 
+use crate::canvas::Destination;
 use crate::frame::Frame;
 use crate::gpu::commands::Commands;
 use crate::gpu::lock;
@@ -12,7 +13,6 @@ use crate::gpu::upload::Upload;
 use crate::pipeline::Pass;
 use crate::plan::Plan;
 use crate::record::Recorder;
-use crate::renderer::Destination;
 use crate::sun_maps::SunMaps;
 use crate::ui::UiTextures;
 use crate::{DrawList, Economy, Quality, Result, Stats, Uploader};

@@ -5,14 +5,14 @@ use std::ops::Range;
 use ash::vk;
 use glam::{Vec2, Vec3, Vec4};
 
-use crate::census::Census;
+use crate::canvas::Destination;
 use crate::frame::{Frame, UiBuffers};
+use crate::gpu::census::Census;
 use crate::gpu::commands::{Commands, Use};
 use crate::gpu::memory::Buffer;
 use crate::pipeline::{INFLUENCE_BINDING, INSTANCE_BINDING, Pass};
 use crate::plan::{MeshDraw, Mirror, Plan};
 use crate::program::{Heavens, Program};
-use crate::renderer::Destination;
 use crate::sun_maps::{SunMap, SunMaps};
 use crate::ui::{UiTexture, UiTextures};
 use crate::uniforms::{self, EYES, MOVING_SHADOW_VIEW, REFLECTED_EYES, STILL_SHADOW_VIEW};

@@ -214,7 +214,7 @@ fn examine(instance: &ash::Instance, physical: vk::PhysicalDevice, windowed: boo
 }
 
 fn takes_census() -> bool {
-    std::env::var_os(crate::census::VARIABLE).is_some()
+    std::env::var_os(super::census::VARIABLE).is_some()
 }
 
 fn create_device(

@@ -1,5 +1,6 @@
 //! The Vulkan device, and owners that free what is made from it.
 
+pub(crate) mod census;
 pub(crate) mod commands;
 mod create;
 pub(crate) mod layouts;

@@ -2,22 +2,19 @@
 
 mod posing;
 mod shapes;
-mod sky;
 pub(crate) mod trails;
 pub(crate) mod ui;
 
 use echoform_assets::effect::{EffectId, Effects};
 use glam::{Affine3A, Vec3, Vec4};
 
-pub use posing::Paint;
 pub use shapes::Shapes;
-pub use sky::{Backdrop, Sky};
 pub use trails::{Emitters, Moment, Source, Trails};
 pub use ui::{Panel, Ui, UiVertex};
 
 use crate::cull::Sphere;
 use crate::uniforms::{Material, Rows};
-use crate::{Camera, GpuModel};
+use crate::{Backdrop, Camera, GpuModel, Light, Sky};
 use posing::{Morphing, Morphs};
 
 /// How one placing of a model looks. Colours are linear.
@@ -108,17 +105,6 @@ pub struct Blow {
 impl Blow {
     /// After this long, the body is whole again.
     pub const LASTS_S: f32 = 1.1;
-}
-
-/// A lamp that casts no shadow. The four that matter most to the viewer are used.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Light {
-    /// Where it is.
-    pub position: Vec3,
-    /// Linear, and about what falls on a surface 0.7 m away.
-    pub color: Vec3,
-    /// Beyond this it lights nothing.
-    pub reach_m: f32,
 }
 
 /// A placed model.

@@ -1,8 +1,7 @@
 //! What changes on a placed model besides its joints: its morph targets and its materials.
 
-use glam::{Affine2, Vec3, Vec4};
-
 use super::DrawList;
+use crate::Paint;
 use crate::model::morphs::{MAX_WEIGHT, NORMAL_STEPS};
 use crate::uniforms::MorphJob;
 
@@ -10,27 +9,6 @@ use crate::uniforms::MorphJob;
 const LEAST_WEIGHT: f32 = 1e-4;
 /// The least that Vulkan allows in one dimension of a dispatch.
 const MAX_JOBS: usize = 65_535;
-
-/// One material's colours for one frame, as an expression changes them. They are linear, and replace the material's own.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Paint {
-    /// With straight alpha.
-    pub base_color: Vec4,
-    /// Light given off.
-    pub emissive: Vec3,
-    /// MToon's shade colour.
-    pub shade: Vec3,
-    /// What multiplies MToon's matcap.
-    pub matcap: Vec3,
-    /// MToon's rim colour.
-    pub rim: Vec3,
-    /// MToon's outline colour.
-    pub outline: Vec3,
-    /// Moves the mesh's texture coordinates.
-    pub uv: Affine2,
-    #[doc(hidden)]
-    pub _more: (),
-}
 
 /// The active morph targets of a frame.
 pub(crate) struct Morphs {

@@ -5,7 +5,28 @@ use glam::{Affine2, Mat2, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::flags::Flags;
 use crate::program::Fill;
-use crate::{Paint, uniforms};
+use crate::uniforms;
+
+/// One material's colours for one frame, as an expression changes them. They are linear, and replace the material's own.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Paint {
+    /// With straight alpha.
+    pub base_color: Vec4,
+    /// Light given off.
+    pub emissive: Vec3,
+    /// MToon's shade colour.
+    pub shade: Vec3,
+    /// What multiplies MToon's matcap.
+    pub matcap: Vec3,
+    /// MToon's rim colour.
+    pub rim: Vec3,
+    /// MToon's outline colour.
+    pub outline: Vec3,
+    /// Moves the mesh's texture coordinates.
+    pub uv: Affine2,
+    #[doc(hidden)]
+    pub _more: (),
+}
 
 /// How many textures a draw has.
 pub(super) const TEXTURES: usize = 10;

@@ -20,8 +20,9 @@ use ash::vk;
 use echoform_assets::{Avatar, Model};
 use glam::{Affine3A, Vec3, Vec4};
 
+pub use materials::Paint;
 pub(crate) use materials::Style;
-pub(crate) use surface::{CARRIERS, SURFACE_POINTS};
+pub(crate) use surface::CARRIERS;
 
 use crate::cull::Sphere;
 use crate::gpu::layouts::{Binding, Sets};

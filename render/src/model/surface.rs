@@ -8,10 +8,9 @@ use glam::{Vec2, Vec3, Vec4};
 use super::BatchKind;
 use super::build::Built;
 use crate::cull::Sphere;
+use crate::library::SURFACE_POINTS;
 use crate::uniforms::{SurfacePoint, Vertex, fold_normal, unfold_normal};
 
-/// How many each avatar has.
-pub(crate) const SURFACE_POINTS: u32 = 16_384;
 /// How many of its joints a trail remembers. Points on the others ride on the nearest ancestor that is one.
 pub(crate) const CARRIERS: usize = 32;
 /// The points are chosen from this many, by how much of each shows from this many directions.

@@ -19,7 +19,7 @@ const LIMITS: [(&str, &str, u32); 5] =
 
 #[test]
 fn every_pipeline_is_valid_on_adreno_and_within_its_limit() {
-    let Some(census) = std::env::var_os(crate::census::VARIABLE) else { return run_again_on_adreno() };
+    let Some(census) = std::env::var_os(crate::gpu::census::VARIABLE) else { return run_again_on_adreno() };
     let gpu = Gpu::new(&GpuOptions { validation: true, ..GpuOptions::default() }).unwrap();
     assert!(gpu.supports_foveation(), "{gpu:?}");
     let mut renderer = Renderer::new(&gpu, Preset::Quest2).unwrap();
@@ -62,7 +62,7 @@ fn run_again_on_adreno() {
     let status = Command::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/with-adreno"))
         .arg(&program)
         .arg("every_pipeline_is_valid_on_adreno")
-        .env(crate::census::VARIABLE, scratch.path().join("census"))
+        .env(crate::gpu::census::VARIABLE, scratch.path().join("census"))
         .env("SHOW", std::env::join_paths([program.parent().unwrap(), scratch.path()]).unwrap())
         .status();
     match status.map(|status| status.code()) {

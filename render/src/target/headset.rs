@@ -2,10 +2,10 @@
 
 use ash::vk;
 
-use super::{Canvas, WindowTarget};
+use super::WindowTarget;
+use crate::canvas::{Canvas, Destination};
 use crate::gpu::commands::{Region, Use};
 use crate::gpu::memory::ImageShape;
-use crate::renderer::Destination;
 use crate::{DrawList, Error, Gpu, Renderer, Result, Stats};
 
 /// The images of an OpenXR swapchain.
@@ -43,7 +43,7 @@ impl HeadsetTarget {
             return Err(Error::Unsupported("foveation needs a GPU that supports it, and a map for each image".into()));
         }
         let shape = ImageShape { layers: 2, ..ImageShape::new(size, format, vk::ImageUsageFlags::COLOR_ATTACHMENT) };
-        let canvas = Canvas::new(renderer, shape, images, density_maps)?;
+        let canvas = renderer.canvas(shape, images, density_maps)?;
         Ok(HeadsetTarget { canvas, images: images.to_vec(), gpu: renderer.gpu().clone() })
     }
 }

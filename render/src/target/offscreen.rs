@@ -3,10 +3,9 @@
 use ash::vk;
 use gpu_allocator::MemoryLocation;
 
-use super::Canvas;
+use crate::canvas::{Canvas, Destination};
 use crate::gpu::commands::Use;
 use crate::gpu::memory::{Buffer, Image, ImageShape};
-use crate::renderer::Destination;
 use crate::{Backdrop, DrawList, Gpu, Renderer, Result, Stats};
 
 /// An image of one view or two, which needs no display.
@@ -34,7 +33,7 @@ impl OffscreenTarget {
         let image = Image::new(gpu, ImageShape { layers, ..ImageShape::new(size, vk::Format::R8G8B8A8_SRGB, usage) })?;
         let bytes = size[0] as usize * size[1] as usize * 4 * layers as usize;
         Ok(OffscreenTarget {
-            canvas: Canvas::new(renderer, image.shape, &[image.raw()], &[])?,
+            canvas: renderer.canvas(image.shape, &[image.raw()], &[])?,
             pixels: Buffer::new(gpu, bytes, vk::BufferUsageFlags::TRANSFER_DST, MemoryLocation::GpuToCpu)?,
             image,
             gpu: gpu.clone(),

@@ -6,12 +6,11 @@ use std::time::{Duration, Instant};
 use ash::{khr, vk};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
-use super::Canvas;
+use crate::canvas::{Canvas, Destination};
 use crate::frame::WindowSync;
 use crate::gpu::commands::Use;
 use crate::gpu::memory::ImageShape;
 use crate::gpu::owned::Owned;
-use crate::renderer::Destination;
 use crate::{DrawList, Error, Gpu, Renderer, Result, Stats};
 
 /// A hidden window may never free an image, and must not freeze the program.
@@ -267,8 +266,7 @@ impl WindowTarget {
             swapchain.rendered.push(self.gpu.create(&vk::SemaphoreCreateInfo::default())?);
         }
         if drawn {
-            swapchain.canvas =
-                Some(Canvas::new(renderer, ImageShape::new(size, format, usage), &swapchain.images, &[])?);
+            swapchain.canvas = Some(renderer.canvas(ImageShape::new(size, format, usage), &swapchain.images, &[])?);
         }
         self.stale = false;
         Ok(())

@@ -1,13 +1,17 @@
 //! Draws lists to targets, with two frames in flight.
 
+mod picture;
+
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use ash::vk;
 
-use crate::frame::{Frame, WindowSync};
+use crate::canvas::{Canvas, Destination};
+use crate::frame::Frame;
 use crate::gpu::commands::Commands;
 use crate::gpu::lock;
+use crate::gpu::memory::ImageShape;
 use crate::gpu::upload::STREAMED_BYTES;
 use crate::library::Library;
 use crate::painter::Painter;
@@ -15,31 +19,22 @@ use crate::pass::PassKind;
 use crate::pipeline::Passes;
 use crate::plan::Plan;
 use crate::sun_maps::SunMaps;
-use crate::target::{Canvas, Pictures};
 use crate::ui::UiTextures;
 use crate::{DrawList, Economy, Error, Gpu, GpuModel, Pipelines, Quality, Result, Stats, Uploader};
+use picture::Pictures;
 
 /// Draws a [`DrawList`] to a headset, a window or an image, all through the same code.
 ///
 /// After an error from drawing, drop it and its targets.
 pub struct Renderer {
-    pub(crate) painter: Painter,
-    pub(crate) passes: Passes,
+    painter: Painter,
+    passes: Passes,
     /// The first is the next to be recorded.
     frames: [Frame; 2],
     plan: Plan,
-    pub(crate) pictures: Option<Box<Pictures>>,
+    pictures: Option<Box<Pictures>>,
     economy: Economy,
     gpu_ms: Option<f32>,
-}
-
-/// Where a frame goes.
-pub(crate) struct Destination<'a> {
-    pub canvas: &'a Canvas,
-    pub image: usize,
-    pub window: Option<WindowSync>,
-    /// The top left part of the canvas that the picture fills.
-    pub size: [u32; 2],
 }
 
 impl Renderer {
@@ -141,11 +136,16 @@ impl Renderer {
         self.painter.ui_textures.free(id);
     }
 
+    /// As [`Canvas::new`], with this renderer's passes.
+    pub(crate) fn canvas(&self, shape: ImageShape, images: &[vk::Image], density_maps: &[vk::Image]) -> Result<Canvas> {
+        Canvas::new(self.gpu(), &self.passes, shape, images, density_maps)
+    }
+
     fn owns(&self, model: &GpuModel) -> bool {
         Arc::ptr_eq(&model.0.uploader.0, &self.painter.uploader.0)
     }
 
-    pub(crate) fn check_owns(&self, list: &DrawList, target: &Gpu) -> Result<()> {
+    fn check_owns(&self, list: &DrawList, target: &Gpu) -> Result<()> {
         if !target.is(self.gpu()) || !list.models().all(|model| self.owns(model)) {
             return Err(Error::Unsupported("a model or a target was made for another renderer".into()));
         }

@@ -7,10 +7,10 @@ use std::sync::Mutex;
 
 use ash::{khr, vk};
 
-use crate::gpu::commands::Commands;
-use crate::gpu::lock;
-use crate::gpu::owned::Owned;
-use crate::{Error, Gpu, Result};
+use super::commands::Commands;
+use super::owned::Owned;
+use super::{Gpu, lock};
+use crate::{Error, Result};
 
 pub(crate) const VARIABLE: &str = "ECHOFORM_CENSUS";
 /// A query in a multiview pass takes a slot for each view.

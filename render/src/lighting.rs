@@ -17,6 +17,17 @@ pub enum Backdrop {
     Transparent,
 }
 
+/// A lamp that casts no shadow. The four that matter most to the viewer are used.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Light {
+    /// Where it is.
+    pub position: Vec3,
+    /// Linear, and about what falls on a surface 0.7 m away.
+    pub color: Vec3,
+    /// Beyond this it lights nothing.
+    pub reach_m: f32,
+}
+
 /// The sky, from which the sun, the ambient light, reflections and fog all take their colours. They are linear.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

@@ -2,16 +2,15 @@
 
 use ash::vk;
 
-use super::Canvas;
+use crate::canvas::{Canvas, Destination};
 use crate::frame::Frame;
 use crate::gpu::commands::Use;
 use crate::gpu::memory::{Image, ImageShape};
 use crate::plan::Plan;
-use crate::renderer::Destination;
 use crate::{DrawList, Renderer, Result};
 
 /// What pictures are drawn with. It is apart from the main view's frames, so that neither waits for the other.
-pub(crate) struct Pictures {
+pub(super) struct Pictures {
     frame: Frame,
     plan: Plan,
     /// One for each of the latest sizes, the newest last.
@@ -43,7 +42,7 @@ impl Renderer {
         if canvases.iter().all(|(canvas, _)| canvas.size != size) {
             let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC;
             let image = Image::new(self.gpu(), ImageShape::new(size, vk::Format::R8G8B8A8_SRGB, usage))?;
-            canvases.push((Canvas::new(self, image.shape, &[image.raw()], &[])?, image));
+            canvases.push((self.canvas(image.shape, &[image.raw()], &[])?, image));
             canvases.drain(..canvases.len().saturating_sub(KEPT_SIZES));
         }
         let Some((canvas, image)) = canvases.iter().find(|(canvas, _)| canvas.size == size) else { return Ok(()) };
