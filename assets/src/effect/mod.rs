@@ -297,6 +297,7 @@ mod tests {
         let effects = Effects::read(&path).unwrap();
         let layers = |name| effects.layers(effects.find(name).unwrap());
         assert_eq!(layers("dust")[0].burst, 7);
-        assert!(layers("shed").is_empty() && !layers("sparks").is_empty());
+        assert!(layers("shed").is_empty());
+        assert!(!layers("sparks").is_empty());
     }
 }

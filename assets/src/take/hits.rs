@@ -147,7 +147,8 @@ mod tests {
         let windows = jab().hit_windows();
         let [window] = windows[..] else { panic!("{windows:?}") };
         assert_eq!(window.side, Side::Right);
-        assert!((0.98..1.08).contains(&window.start_s) && (1.15..1.26).contains(&window.end_s), "{window:?}");
+        assert!((0.98..1.08).contains(&window.start_s), "{window:?}");
+        assert!((1.15..1.26).contains(&window.end_s), "{window:?}");
     }
 
     #[test]

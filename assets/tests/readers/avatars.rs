@@ -137,7 +137,8 @@ fn avatars_from_half_a_metre_to_three_stand_on_the_floor_at_their_own_size() {
                 .y
         });
         let (low, high) = heights.fold((f32::MAX, f32::MIN), |(low, high), y| (low.min(y), high.max(y)));
-        assert!(low.abs() < 0.001 && (high - height_m).abs() < 0.002, "{height_m} m tall spans {low} to {high}");
+        assert!(low.abs() < 0.001, "{height_m} m tall spans {low} to {high}");
+        assert!((high - height_m).abs() < 0.002, "{height_m} m tall spans {low} to {high}");
         let eyes = avatar.rig.proportions.eyes_from_head_m / scale;
         assert!(eyes.distance(Proportions::default().eyes_from_head_m) < 0.01, "the eyes are at {eyes}");
     }

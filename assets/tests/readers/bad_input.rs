@@ -103,7 +103,8 @@ fn a_normal_or_a_rotation_whose_square_all_but_underflows_still_comes_out_of_uni
     glb.primitive()["attributes"]["NORMAL"] = glb.floats("VEC3", &[5e-23; 9]).into();
     glb.json["nodes"][0]["rotation"] = json!([5e-23, 0, 0, 5e-23]);
     let model = parse_model(&glb.bytes()).unwrap();
-    assert!(model.meshes[0].primitives[0].normals[0].is_normalized() && model.nodes[0].local.rotation.is_normalized());
+    assert!(model.meshes[0].primitives[0].normals[0].is_normalized());
+    assert!(model.nodes[0].local.rotation.is_normalized());
 }
 
 /// Found by fuzzing.
@@ -196,9 +197,8 @@ fn random_damage_gives_a_sound_take_or_a_message() {
         for mut file in [bvh.clone(), vrma.clone()] {
             damage.iter().for_each(|(at, byte)| *at.get_mut(&mut file) = *byte);
             for frame in parse_motion(&file, None).map(|take| take.frames).unwrap_or_default() {
-                prop_assert!(
-                    frame.pose.hips_m.is_finite() && frame.pose.local.0.iter().all(|turn| turn.is_normalized())
-                );
+                prop_assert!(frame.pose.hips_m.is_finite());
+                prop_assert!(frame.pose.local.0.iter().all(|turn| turn.is_normalized()));
             }
         }
         Ok(())
@@ -211,7 +211,9 @@ fn a_message_is_short_and_cannot_command_a_terminal() {
     let mut glb = Glb::triangle();
     glb.json["extensionsRequired"] = json!([format!("\u{1b}[2J{}", "x".repeat(100_000))]);
     let message = parse_model(&glb.bytes()).unwrap_err().to_string();
-    assert!(message.len() < 3000 && message.contains("\\u{1b}[2J") && !message.contains('\u{1b}'));
+    assert!(message.len() < 3000);
+    assert!(message.contains("\\u{1b}[2J"));
+    assert!(!message.contains('\u{1b}'));
 }
 
 #[test]

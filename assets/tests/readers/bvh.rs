@@ -113,8 +113,9 @@ impl Dialect {
             for bone in Bone::ALL {
                 let off = degrees_between(read[bone].rotation, meant[bone].rotation);
                 let off_m = read[bone].position.distance(meant[bone].position);
+                assert!(off < degrees, "{what}: frame {index}: {bone:?} is {off} degrees and {off_m} m off");
                 assert!(
-                    off < degrees && off_m < 0.01 + 0.005 * degrees,
+                    off_m < 0.01 + 0.005 * degrees,
                     "{what}: frame {index}: {bone:?} is {off} degrees and {off_m} m off"
                 );
             }

@@ -20,7 +20,8 @@ fn every_model_is_read_or_refused_with_its_cause() {
     for path in [files_in(&data.join("avatars")), files_in(&data.join("levels"))].concat() {
         let name = path.to_string_lossy();
         let model = read_model(&path).unwrap();
-        assert!(model.triangle_count() > 0 && model.warnings.is_empty(), "{name}");
+        assert!(model.triangle_count() > 0, "{name}");
+        assert!(model.warnings.is_empty(), "{name}");
         let avatar = Avatar::from_model_at(&path, model);
         if ["features", "levels", "fox"].iter().any(|part| name.contains(part)) && !name.contains("RiggedFigure") {
             assert_refused(avatar, &["not a humanoid", "leftLowerLeg"]);

@@ -16,7 +16,10 @@ const TRACKS: usize = BODY_TRACKS + 160;
 const HEADER_ROWS: usize = TRACKS * 2;
 const BODY_ROWS: usize = CARRIERS * 3;
 pub(crate) const SLOT_ROWS: usize = HEADER_ROWS + BODY_TRACKS * BODY_ROWS;
-const _: () = assert!(TRACKS == 184 && CARRIERS == 32 && SLOT_ROWS == 2672 && SLOTS == u128::BITS as usize);
+const _: () = assert!(TRACKS == 184);
+const _: () = assert!(CARRIERS == 32);
+const _: () = assert!(SLOT_ROWS == 2672);
+const _: () = assert!(SLOTS == u128::BITS as usize);
 
 /// A moment that [`Trails::update`] needs described.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -248,7 +251,8 @@ mod tests {
             Some(trails.span(BODY_TRACKS, track)?.0.into_inner())
         };
         let (youngest_s, oldest_s) = span_at(2.0).unwrap();
-        assert!((youngest_s - 0.5).abs() < 1e-4 && (oldest_s - 1.0).abs() < 1e-4);
+        assert!((youngest_s - 0.5).abs() < 1e-4);
+        assert!((oldest_s - 1.0).abs() < 1e-4);
         assert_eq!(span_at(4.0), None);
     }
 }

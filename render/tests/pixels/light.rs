@@ -17,7 +17,8 @@ fn the_sky_is_brightest_at_the_sun_and_blue_overhead() {
     let picture = shoot(&list);
     let (low, high) = (picture.at(sun.with_y(0.01)), picture.at(sun.with_y(2.2)));
     assert!(picture.at(sun).iter().all(|&value| value > 220), "{:?}", picture.at(sun));
-    assert!(low[0] > low[2] + 60 && high[2] > high[0] + 20, "{low:?} and {high:?}");
+    assert!(low[0] > low[2] + 60, "{low:?} and {high:?}");
+    assert!(high[2] > high[0] + 20, "{low:?} and {high:?}");
 }
 
 #[test]
@@ -38,7 +39,9 @@ fn scenery_and_things_that_move_both_cast_shadows() {
     assert!(second.stats.draws < first.stats.draws, "the scenery's shadows are drawn once");
     for picture in [&first, &second] {
         let [still, open, moving] = [-1.0, 0.0, 1.0].map(|x| picture.at(vec3(x, 0.0, -0.5))[0]);
-        assert!(still < 10 && moving < 10 && (170..185).contains(&open), "{still}, {open}, {moving}");
+        assert!(still < 10, "{still}, {open}, {moving}");
+        assert!(moving < 10, "{still}, {open}, {moving}");
+        assert!((170..185).contains(&open), "{still}, {open}, {moving}");
     }
 }
 
@@ -48,7 +51,9 @@ fn a_lamp_lights_only_what_is_within_its_reach() {
     list.add(&prop(&square(4.0, Material::default())), Affine3A::IDENTITY, Look::default());
     list.lights.push(Light { position: vec3(-1.0, 0.0, 0.4), color: Vec3::Y * 0.35, reach_m: 1.5 });
     let picture = shoot(&list);
-    assert!(picture.at(Vec3::NEG_X)[1] > 150 && picture.at(Vec3::NEG_X)[0] == 0 && picture.at(Vec3::X) == [0; 3]);
+    assert!(picture.at(Vec3::NEG_X)[1] > 150);
+    assert_eq!(picture.at(Vec3::NEG_X)[0], 0);
+    assert_eq!(picture.at(Vec3::X), [0; 3]);
 }
 
 #[test]
@@ -70,13 +75,13 @@ fn a_mirror_shows_what_is_before_it_and_hides_what_is_behind() {
     );
     let picture = shoot(&list);
     let [red, green, _] = picture.at(vec3(1.0, 0.5, -3.0));
-    assert!(picture.stats.mirror && red > 175 && green == 0, "the reflection is {red}, {green}");
+    assert!(picture.stats.mirror, "the reflection is {red}, {green}");
+    assert!(red > 175, "the reflection is {red}, {green}");
+    assert_eq!(green, 0, "the reflection is {red}, {green}");
     assert_eq!(picture.at(vec3(-3.6, 0.0, -3.0))[0], 0, "a reflection shows outside the mirror");
     assert_eq!(picture.at(vec3(0.3, -0.6, 0.0)), [0; 3], "what is behind the mirror shows");
-    assert!(
-        is_near(picture.at(vec3(-0.3, -0.3, 0.5)), [0, 0, 188])
-            && is_near(picture.at(vec3(1.5, -0.6, 0.0)), [0, 188, 0])
-    );
+    assert!(is_near(picture.at(vec3(-0.3, -0.3, 0.5)), [0, 0, 188]));
+    assert!(is_near(picture.at(vec3(1.5, -0.6, 0.0)), [0, 188, 0]));
 }
 
 #[test]

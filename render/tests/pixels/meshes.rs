@@ -50,7 +50,8 @@ fn skinning_moves_each_vertex_by_its_weights() {
     };
     // The top edge goes half of 2 m, so the middle goes 0.5 m, which is 16 pixels.
     let moved = middle_with(Vec3::X * 2.0) - middle_with(Vec3::ZERO);
-    assert!((moved.x - 16.0).abs() < 0.3 && moved.y.abs() < 0.3, "{moved}");
+    assert!((moved.x - 16.0).abs() < 0.3, "{moved}");
+    assert!(moved.y.abs() < 0.3, "{moved}");
 }
 
 #[test]
@@ -84,7 +85,8 @@ fn an_animated_node_of_a_level_follows_its_pose_and_a_hidden_one_is_not_drawn() 
     let mut list = dark_list();
     list.add_posed(&level(&model), Affine3A::IDENTITY, |_| Affine3A::from_translation(Vec3::Y), Look::default());
     let picture = shoot(&list);
-    assert!(is_near(picture.at(Vec3::Y), [188; 3]) && picture.at(Vec3::ZERO) == BLACK);
+    assert!(is_near(picture.at(Vec3::Y), [188; 3]));
+    assert_eq!(picture.at(Vec3::ZERO), BLACK);
 }
 
 #[test]
@@ -128,7 +130,9 @@ fn looks_tint_fade_and_dissolve() {
     assert!((share(Look { tint: Vec4::new(0.5, 1.0, 1.0, 1.0), ..Look::default() }) - 0.5).abs() < 0.04);
     assert!((share(Look { tint: Vec4::new(1.0, 1.0, 1.0, 0.25), ..Look::default() }) - 0.25).abs() < 0.04);
     let dissolved = [0.25, 0.5, 0.75, 1.0].map(|dissolve| share(Look { dissolve, ..Look::default() }));
-    assert!(dissolved[0] > 0.8 && dissolved.is_sorted_by(|a, b| a > b) && dissolved[3] == 0.0, "{dissolved:?}");
+    assert!(dissolved[0] > 0.8, "{dissolved:?}");
+    assert!(dissolved.is_sorted_by(|a, b| a > b), "{dissolved:?}");
+    assert_eq!(dissolved[3], 0.0, "{dissolved:?}");
 }
 
 #[test]
@@ -165,8 +169,9 @@ fn a_large_texture_arrives_whole_in_bands_over_several_frames() {
     list.add(&model, Affine3A::IDENTITY, Look::default());
     let picture = shoot(&list);
     let [top, bottom] = [0.8, -0.8].map(|y| picture.at(Vec3::Y * y));
-    assert!(
-        frames >= 4 && top[0] > 200 && top[2] < 60 && bottom[2] > 200 && bottom[0] < 60,
-        "{frames} {top:?} {bottom:?}"
-    );
+    assert!(frames >= 4, "{frames} {top:?} {bottom:?}");
+    assert!(top[0] > 200, "{frames} {top:?} {bottom:?}");
+    assert!(top[2] < 60, "{frames} {top:?} {bottom:?}");
+    assert!(bottom[2] > 200, "{frames} {top:?} {bottom:?}");
+    assert!(bottom[0] < 60, "{frames} {top:?} {bottom:?}");
 }

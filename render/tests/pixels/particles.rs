@@ -70,7 +70,8 @@ fn an_aura_covers_the_skin_where_it_is_now() {
         Look { solid: false, aura, ..Look::default() },
     );
     let picture = shoot(&list);
-    assert!(picture.at(vec3(0.8, 0.3, 0.0))[0] > 200 && picture.at(vec3(0.0, -0.5, 0.0)) == [0; 3]);
+    assert!(picture.at(vec3(0.8, 0.3, 0.0))[0] > 200);
+    assert_eq!(picture.at(vec3(0.0, -0.5, 0.0)), [0; 3]);
     assert!((picture.light(0, 0).1.x - (64.0 + 0.8 * 32.0)).abs() < 1.0);
 }
 
@@ -112,7 +113,9 @@ fn the_same_time_gives_the_same_picture_after_going_on_and_back() {
         shoot(&list).image.rgba
     };
     let [first, later, much_later, again] = [7.01, 7.5, 16.0, 7.01].map(&mut picture_at);
-    assert!(first != later && later != much_later && first == again);
+    assert!(first != later);
+    assert!(later != much_later);
+    assert!(first == again);
 }
 
 #[test]

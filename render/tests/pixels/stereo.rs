@@ -34,7 +34,8 @@ fn the_eyes_differ_by_the_parallax_of_each_distance() {
         let shift = picture.light(0, channel).1 - picture.light(1, channel).1;
         // At 90 degrees, the focal length is half the picture's width.
         let expected = 0.064 * (SIDE as f32 / 2.0) / distance_m;
-        assert!((shift.x - expected).abs() < 0.25 && shift.y.abs() < 0.05, "{shift} at {distance_m} m, not {expected}");
+        assert!((shift.x - expected).abs() < 0.25, "{shift} at {distance_m} m, not {expected}");
+        assert!(shift.y.abs() < 0.05, "{shift} at {distance_m} m, not {expected}");
     }
 }
 
@@ -69,7 +70,8 @@ fn each_eye_of_a_whole_scene_is_what_it_would_see_alone() {
     let eyes = Camera::looking_at(vec3(0.0, 1.6, -4.0), vec3(0.0, 1.3, -8.0), Fov::symmetric(1.5, 1.0)).stereo(0.3);
     list.set_stereo(eyes);
     let both = shoot_stereo(&list);
-    assert!(both.stats.mirror && both.stats.particles > 0);
+    assert!(both.stats.mirror);
+    assert!(both.stats.particles > 0);
     for (view, eye) in (0..).zip(eyes) {
         list.set_camera(eye);
         let alone = shoot(&list);
@@ -79,6 +81,7 @@ fn each_eye_of_a_whole_scene_is_what_it_would_see_alone() {
             };
             (0..SIDE * SIDE).map(|index| (index % SIDE, index / SIDE)).filter(differs).count()
         };
-        assert!(differing(view) < 80 && differing(1 - view) > 500, "{} and {}", differing(view), differing(1 - view));
+        assert!(differing(view) < 80, "{} and {}", differing(view), differing(1 - view));
+        assert!(differing(1 - view) > 500, "{} and {}", differing(view), differing(1 - view));
     }
 }

@@ -29,7 +29,8 @@ fn an_overlay_keeps_its_srgb_colours_and_its_clip() {
     let mut list = dark_list();
     fill(&mut list.overlay, 1);
     let picture = shoot(&list);
-    assert!(is_near(picture.pixel(20, 20), [128; 3]) && is_near(picture.pixel(100, 20), [200, 0, 0]));
+    assert!(is_near(picture.pixel(20, 20), [128; 3]));
+    assert!(is_near(picture.pixel(100, 20), [200, 0, 0]));
     assert_eq!(picture.pixel(20, 110), [0; 3]);
     renderer().free_ui_texture(1);
     assert_eq!(shoot(&list).pixel(20, 20), [0; 3]);
@@ -43,9 +44,8 @@ fn a_panel_hangs_where_it_is_put_the_right_way_round() {
     (list.panel.world_from_panel, list.panel.size_m) =
         (Rigid::new(vec3(0.5, 0.0, 0.0), Quat::IDENTITY), Vec2::splat(2.0));
     let picture = shoot(&list);
-    assert!(
-        is_near(picture.at(vec3(0.0, 0.7, 0.0)), [128; 3]) && is_near(picture.at(vec3(1.0, 0.7, 0.0)), [200, 0, 0])
-    );
+    assert!(is_near(picture.at(vec3(0.0, 0.7, 0.0)), [128; 3]));
+    assert!(is_near(picture.at(vec3(1.0, 0.7, 0.0)), [200, 0, 0]));
     assert_eq!([picture.at(vec3(0.0, -0.8, 0.0)), picture.at(vec3(-0.8, 0.7, 0.0))], [[0; 3]; 2]);
 }
 

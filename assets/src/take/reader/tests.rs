@@ -146,7 +146,8 @@ fn a_full_disk_is_an_error_and_what_fitted_opens() {
     let mut writer = Writer::new(&mut disk[..], take.fps, &take.proportions).unwrap();
     assert!(take.frames.iter().any(|frame| writer.push(frame).is_err()));
     let (saved, _) = decode(&disk).unwrap();
-    assert!(saved.frames.len() >= 60 && worst_error_m(&saved.frames, &take.frames[..saved.frames.len()]) < 0.001);
+    assert!(saved.frames.len() >= 60);
+    assert!(worst_error_m(&saved.frames, &take.frames[..saved.frames.len()]) < 0.001);
 }
 
 /// An axe that is thrown, breaks, and comes again; and a crate that is knocked along.

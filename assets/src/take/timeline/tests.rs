@@ -42,7 +42,8 @@ fn a_cut_takes_out_its_range_and_leaves_no_jump() {
     assert_eq!((result.duration_s(), marker_times_ms(&result)), (1.5, vec![100, 1400]));
     assert!(result.frames[150].pose.local[Bone::Head].angle_between(source.frames[210].pose.local[Bone::Head]) < 1e-3);
     let spliced = [&source.frames[..120], &source.frames[180..]].concat();
-    assert!(worst_jerk_m(&spliced) > 0.4 && worst_jerk_m(&result.frames) < 0.03, "{}", worst_jerk_m(&result.frames));
+    assert!(worst_jerk_m(&spliced) > 0.4, "{}", worst_jerk_m(&spliced));
+    assert!(worst_jerk_m(&result.frames) < 0.03, "{}", worst_jerk_m(&result.frames));
 }
 
 #[test]
@@ -101,7 +102,8 @@ fn any_frame_rate_keeps_the_duration_and_both_ends() {
     let take = dance(2.025);
     for fps in [7.0, 24.0, 29.97, 90.0, 240.0] {
         let result = Timeline::new(&take).bake(fps);
-        assert!(result.fps == fps && (result.duration_s() - 2.025).abs() <= 0.5 / fps);
+        assert_eq!(result.fps, fps);
+        assert!((result.duration_s() - 2.025).abs() <= 0.5 / fps);
         assert!(distance_m(&result.frames.last().unwrap().pose, &take.frames[243].pose) < 1e-5);
     }
 }
@@ -212,7 +214,8 @@ proptest! {
         let (end_s, loop_blend_s) = (Some(end_s), Some(blend_s));
         take.edit = Edit { start_s, end_s, cuts: vec![a..b, c..d], loop_blend_s, mirror, speed: 8.0 * speed, in_place, root_motion, ..Edit::default() };
         let result = take.edited();
-        prop_assert!(!result.frames.is_empty() && result.duration_s() <= 3.01);
+        prop_assert!(!result.frames.is_empty());
+        prop_assert!(result.duration_s() <= 3.01);
         prop_assert!(result.frames.iter().all(|frame| frame.pose.joints(&result.proportions).0.iter().all(|joint| joint.is_finite())));
     }
 }
