@@ -30,6 +30,8 @@ pub const AVATAR_NODES: usize = 16_384;
 pub const TRIANGLES: usize = 20_000_000;
 /// The triangles of an avatar.
 pub const AVATAR_TRIANGLES: usize = 3_000_000;
+/// The vertices that morph targets move, counting each target, and a shared mesh each time.
+pub(crate) const MORPHED_VERTICES: usize = 50_000_000;
 /// A model's vertices, indices and animation keys once decoded, in bytes.
 pub const DECODED_BYTES: usize = 1 << 30;
 /// The width or height of a texture.

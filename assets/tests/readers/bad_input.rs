@@ -46,6 +46,17 @@ fn a_fault_is_reported_with_its_place() {
 }
 
 #[test]
+fn a_shared_meshs_morph_targets_count_at_each_node() {
+    let mut glb = Glb::triangle();
+    let (lift, indices) = (glb.floats("VEC3", &[1.0; 9]), glb.accessor("SCALAR", 5121, 3000, &[0, 1, 2].repeat(1000)));
+    let targets = vec![json!({"POSITION": lift}); 20];
+    *glb.primitive() = json!({"attributes": {"POSITION": lift}, "indices": indices, "targets": targets});
+    assert!(parse_model(&glb.bytes()).is_ok());
+    glb.json["nodes"] = vec![json!({"mesh": 0}); 1000].into();
+    assert_refused(parse_model(&glb.bytes()), &["morph targets", "limit"]);
+}
+
+#[test]
 fn nothing_is_allocated_on_a_headers_word() {
     let huge = json!({"type": "VEC3", "componentType": 5126, "count": 50_000_000});
     assert_change_refused(|json| json["accessors"][0] = huge, &["accessors[0]", "limit"]);
