@@ -24,13 +24,13 @@ pub fn write(document: &mut Document, model: &Model) -> Result<Vec<usize>> {
         }
     }
     let texture = |image: Option<usize>| image.and_then(|image| textures[image].clone());
-    let mut maps = HashMap::new();
+    let (mut maps, mut decoded_pixels) = (HashMap::new(), 0);
     let used = model.materials.iter().flat_map(|it| [&it.maps.metallic_roughness, &it.maps.normal, &it.maps.occlusion]);
     for map in used.flatten() {
         if let Entry::Vacant(unwritten) = maps.entry((Arc::as_ptr(&map.file), map.wrap)) {
             unwritten.insert(match map.file.starts_with(b"RIFF") {
                 // WebP needs an extension that many importers lack.
-                true => write_texture(document, &map.decode(&mut 0)?)?,
+                true => write_texture(document, &map.decode(&mut decoded_pixels)?)?,
                 false => write_file(document, &map.file, &Image { wrap: map.wrap, ..Image::default() }),
             });
         }
