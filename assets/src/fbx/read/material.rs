@@ -4,20 +4,34 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
+use glam::{Affine3A, Quat, Vec3, Vec4};
 use image::ImageFormat;
 
-use super::place;
+use super::{Budget, matrix, number, place, vector};
 use crate::gltf::{SideFiles, Textures, Unread, decode_image};
 use crate::{AlphaMode, Error, Image, Material, Model, Result, SurfaceMap, Wrap};
 
 /// Puts the materials in `model`, in the file's order.
-pub fn read_all(scene: &ufbx::Scene, path: Option<&Path>, textures: Textures, model: &mut Model) -> Result<()> {
+pub fn read_all(
+    scene: &ufbx::Scene,
+    path: Option<&Path>,
+    textures: Textures,
+    budget: &Budget,
+    model: &mut Model,
+) -> Result<()> {
     let stem = path.and_then(Path::file_stem).unwrap_or_default().to_string_lossy();
     let folders = [String::new(), format!("{stem}.fbm/"), "textures/".into()];
     let (files, is_wanted) = (SideFiles::beside(path), textures == Textures::Decode);
-    let mut images =
-        Images { model, files, folders, is_wanted, places: HashMap::new(), kept_files: HashMap::new(), pixels: 0 };
+    let mut images = Images {
+        model,
+        budget,
+        files,
+        folders,
+        is_wanted,
+        places: HashMap::new(),
+        kept_files: HashMap::new(),
+        pixels: 0,
+    };
     let materials = scene
         .materials
         .iter()
@@ -30,9 +44,25 @@ pub fn base_texture(material: &ufbx::Material) -> Option<&ufbx::Texture> {
     file_of(&material.pbr.base_color)
 }
 
-/// The first picture behind a map, which may be layered or go through a shader.
+/// Where on a texture a mesh's coordinates land.
+pub fn picture_from_uv(texture: &ufbx::Texture, exporter: ufbx::Exporter) -> Result<Affine3A> {
+    if exporter != ufbx::Exporter::BlenderBinary {
+        // Maya and 3ds Max write how often it repeats, which ufbx's names take for its size.
+        return matrix(&texture.texture_to_uv);
+    }
+    // Blender does write its size, and its turn backward and in radians.
+    let size = vector(texture.uv_transform.scale)?;
+    let turn_rad = ufbx::find_prop(&texture.element.props, "Rotation").map_or(0.0, |prop| prop.value_vec4.z);
+    Ok(Affine3A::from_scale_rotation_translation(
+        size.map(|side| if side == 0.0 { 1.0 } else { side.recip() }),
+        Quat::from_rotation_z(-number(turn_rad)?),
+        vector(texture.uv_transform.translation)?,
+    ))
+}
+
+/// The first picture behind a map that is switched on, which may be layered or go through a shader.
 fn file_of(map: &ufbx::MaterialMap) -> Option<&ufbx::Texture> {
-    map.texture.as_ref()?.file_textures.first().map(|texture| &**texture)
+    map.texture.as_ref().filter(|_| map.texture_enabled)?.file_textures.first().map(|texture| &**texture)
 }
 
 fn value(map: &ufbx::MaterialMap) -> Option<Vec3> {
@@ -53,7 +83,7 @@ fn read(source: &ufbx::Material, images: &mut Images) -> Result<Material> {
     let opacity = opacity(source);
     let is_cut_out = [&pbr.opacity, &source.fbx.transparency_color, &source.fbx.transparency_factor]
         .into_iter()
-        .any(|map| map.texture.is_some());
+        .any(|map| map.texture.is_some() && map.texture_enabled);
     let mut material = Material {
         name: source.element.name.to_string(),
         base_color: color(&pbr.base_color, base_color_image, Vec3::ONE).extend(opacity).min(Vec4::ONE),
@@ -90,6 +120,7 @@ fn wrap(texture: &ufbx::Texture) -> [Wrap; 2] {
 /// The images decoded so far.
 struct Images<'a> {
     model: &'a mut Model,
+    budget: &'a Budget,
     files: SideFiles,
     /// Where, beside the model, a texture may be.
     folders: [String; 3],
@@ -141,12 +172,19 @@ impl Images<'_> {
     /// An FBX names its textures by their paths on its author's computer, of which only the end can be of use.
     fn bytes(&self, texture: &ufbx::Texture) -> Result<Vec<u8>> {
         if !texture.content.is_empty() {
+            self.budget.spend(texture.content.len(), 1)?;
             return Ok(texture.content.to_vec());
         }
         let near = self.folders.iter().map(|folder| format!("{folder}{}", file_name(texture)));
         let mut paths = std::iter::once(texture.relative_filename.to_string()).chain(near);
+        let read_before = self.files.bytes_read();
         let file = paths.find_map(|path| self.files.read(&path.replace('%', "%25")).ok());
-        file.map(|file| file.to_vec()).ok_or_else(|| Error::new("it is not in the model's folder; copy it there"))
+        let file = file.ok_or_else(|| Error::new("it is not in the model's folder; copy it there"))?;
+        // Any number of paths may end in one file's name, and each gets a copy.
+        if self.files.bytes_read() == read_before {
+            self.budget.spend(file.len(), 1)?;
+        }
+        Ok(file.to_vec())
     }
 }
 

@@ -5,9 +5,10 @@ use std::collections::hash_map::Entry;
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
-use super::material::base_texture;
+use super::material::{base_texture, picture_from_uv};
 use super::nodes::Places;
 use super::{Budget, matrix, number, place, vector};
+use crate::model::linear_from_srgb;
 use crate::{Error, Mesh, Model, Morph, MorphOffsets, Primitive, Result, Skin, limits};
 
 /// About what a triangle's corner takes while it is read.
@@ -25,8 +26,10 @@ pub fn read_all(scene: &ufbx::Scene, places: &Places, budget: &Budget, model: &m
     }
     for node in &scene.nodes {
         let (Some(source), Some(index)) = (node.mesh.as_deref(), places.of(node)) else { continue };
-        hidden += usize::from(!node.visible && !is_coarse[index]);
-        if !node.visible || is_coarse[index] || source.num_triangles == 0 {
+        // ufbx moves a shared mesh that has a pivot onto a node of its own making, which is never hidden.
+        let is_visible = node.parent.as_deref().filter(|_| node.is_geometry_transform_helper).unwrap_or(node).visible;
+        hidden += usize::from(!is_visible && !is_coarse[index]);
+        if !is_visible || is_coarse[index] || source.num_triangles == 0 {
             continue;
         }
         triangles += source.num_triangles;
@@ -36,7 +39,7 @@ pub fn read_all(scene: &ufbx::Scene, places: &Places, budget: &Budget, model: &m
         (model.nodes[index].mesh, model.nodes[index].skin) = match known.entry((source.element.typed_id, materials)) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(unknown) => {
-                let read = read(node, source, places, budget);
+                let read = read(node, source, scene.metadata.exporter, places, budget);
                 let (mesh, skin) = read.map_err(|error| error.at(place("mesh", &node.element)))?;
                 let indices = (Some(model.meshes.len()), skin.as_ref().map(|_| model.skins.len()));
                 model.meshes.push(mesh);
@@ -54,7 +57,13 @@ pub fn channels(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::BlendChannel> 
     mesh.blend_deformers.iter().flat_map(|deformer| &deformer.channels)
 }
 
-fn read(node: &ufbx::Node, source: &ufbx::Mesh, places: &Places, budget: &Budget) -> Result<(Mesh, Option<Skin>)> {
+fn read(
+    node: &ufbx::Node,
+    source: &ufbx::Mesh,
+    exporter: ufbx::Exporter,
+    places: &Places,
+    budget: &Budget,
+) -> Result<(Mesh, Option<Skin>)> {
     budget.spend(3 * source.num_triangles + source.num_vertices, CORNER_BYTES)?;
     let mut mesh = Mesh { name: node.element.name.to_string(), ..Mesh::default() };
     // Where each of the file's vertices went: a primitive, and a vertex of it.
@@ -64,7 +73,7 @@ fn read(node: &ufbx::Node, source: &ufbx::Mesh, places: &Places, budget: &Budget
     let mut has_loose_vertex = false;
     for part in source.material_parts.iter().filter(|part| part.num_triangles > 0) {
         let material = node.materials.get(part.index as usize).map(|material| &**material);
-        let (mut primitive, origins) = read_part(source, part, material)?;
+        let (mut primitive, origins) = read_part(source, part, material, exporter)?;
         for (vertex, &origin) in origins.iter().enumerate() {
             copies[origin].push((mesh.primitives.len(), vertex as u32));
             if let Some(deformer) = deformer {
@@ -97,11 +106,12 @@ fn read_part(
     source: &ufbx::Mesh,
     part: &ufbx::MeshPart,
     material: Option<&ufbx::Material>,
+    exporter: ufbx::Exporter,
 ) -> Result<(Primitive, Vec<usize>)> {
     let texture = material.and_then(base_texture);
     let named_uvs = texture.and_then(|texture| source.uv_sets.iter().find(|set| *set.name == *texture.uv_set));
     let uvs = Some(named_uvs.map_or(&source.vertex_uv, |set| &set.vertex_uv)).filter(|uvs| uvs.exists);
-    let uv_transform = texture.map_or(Ok(Affine3A::IDENTITY), |texture| matrix(&texture.texture_to_uv))?;
+    let uv_transform = texture.map_or(Ok(Affine3A::IDENTITY), |texture| picture_from_uv(texture, exporter))?;
     // Beside a texture, vertex colours are usually masks for a game's own shader.
     let colors = Some(&source.vertex_color).filter(|colors| colors.exists && texture.is_none());
 
@@ -137,8 +147,7 @@ fn read_part(
 
 /// Vertex colours are sRGB, and their alpha is as often a mask as it is opacity.
 fn linear_color(color: ufbx::Vec4) -> Vec4 {
-    let linear = |value: f32| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) };
-    Vec3::from([color.x, color.y, color.z].map(|value| linear(number(value).unwrap_or(1.0).clamp(0.0, 1.0))))
+    Vec3::from([color.x, color.y, color.z].map(|value| linear_from_srgb(number(value).unwrap_or(1.0).clamp(0.0, 1.0))))
         .extend(1.0)
 }
 
@@ -173,11 +182,14 @@ fn add_morph(
 ) -> Result<()> {
     budget.spend(mesh.primitives.len(), size_of::<MorphOffsets>())?;
     let mut moves = vec![Vec::new(); mesh.primitives.len()];
-    if let Some(shape) = &channel.target_shape {
+    if let Some(last) = channel.keyframes.last() {
+        // A shape is whole at a weight of its own, and Blender may weigh each of its vertices too.
+        let (shape, whole_at) = (&last.shape, if last.target_weight > 0.01 { last.target_weight } else { 1.0 });
         budget.spend(shape.offset_vertices.len(), 1)?;
         for (at, (&origin, &offset)) in shape.offset_vertices.iter().zip(&shape.position_offsets).enumerate() {
-            let normal = shape.normal_offsets.get(at).map_or(Ok(Vec3::ZERO), |&normal| vector(normal))?;
-            let offset = vector(offset)?;
+            let share = number(shape.offset_weights.get(at).copied().unwrap_or(1.0) / whole_at)?.clamp(-100.0, 100.0);
+            let normal = shape.normal_offsets.get(at).map_or(Ok(Vec3::ZERO), |&normal| vector(normal))? * share;
+            let offset = vector(offset)? * share;
             for &(primitive, vertex) in copies.get(origin as usize).into_iter().flatten() {
                 if offset != Vec3::ZERO {
                     budget.spend(1, 28)?;

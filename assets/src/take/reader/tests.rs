@@ -26,6 +26,13 @@ fn version_1_take() -> Take {
 }
 
 #[test]
+fn an_edit_that_could_not_be_read_back_is_not_written() {
+    let mut take = dance(0.1);
+    take.edit.ignored_contacts = vec![(Bone::LeftFoot, 0.5); 20_000];
+    assert!(encode(&take).unwrap_err().to_string().contains("bytes of edits"));
+}
+
+#[test]
 fn the_committed_version_1_file_opens() {
     let (take, warnings) = decode(include_bytes!("version-1.take")).unwrap();
     let expected = version_1_take();
@@ -139,7 +146,8 @@ fn a_full_disk_is_an_error_and_what_fitted_opens() {
     let mut writer = Writer::new(&mut disk[..], take.fps, &take.proportions).unwrap();
     assert!(take.frames.iter().any(|frame| writer.push(frame).is_err()));
     let (saved, _) = decode(&disk).unwrap();
-    assert!(saved.frames.len() >= 60 && worst_error_m(&saved.frames, &take.frames[..saved.frames.len()]) < 0.001);
+    assert!(saved.frames.len() >= 60);
+    assert!(worst_error_m(&saved.frames, &take.frames[..saved.frames.len()]) < 0.001);
 }
 
 /// An axe that is thrown, breaks, and comes again; and a crate that is knocked along.
