@@ -117,10 +117,8 @@ impl Entities {
     pub fn retain<T: Component>(&mut self, mut keep: impl FnMut(Id, &mut T) -> bool) {
         let mut listed = std::mem::take(&mut self.listed);
         list_in_order::<T>(&self.world, &mut listed);
-        if !listed.is_empty() {
-            let mut view = self.world.view_mut::<&mut T>();
-            listed.retain(|&(id, entity)| view.get_mut(entity).is_some_and(|component| !keep(id, component)));
-        }
+        // A `hecs::View` would allocate each time that it is made.
+        listed.retain(|&(id, entity)| self.world.query_one_mut::<&mut T>(entity).is_ok_and(|it| !keep(id, it)));
         listed.iter().for_each(|&(id, _)| _ = self.despawn(id));
         self.listed = listed;
     }
