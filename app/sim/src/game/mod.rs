@@ -285,6 +285,7 @@ impl Game {
         let input = Input { tracking, controls: &self.controls, past };
         self.live.step(&input, &self.world, &mut self.animator, &self.routines);
         self.extend_step();
+        self.live.physics.lose_despawned(&mut self.live.entities, &self.world.level);
         self.history.push(&mut self.live);
         self.shown_tick = self.live.tick;
         if self.routines.len() > routine_count {

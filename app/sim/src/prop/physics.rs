@@ -70,9 +70,6 @@ impl Physics {
         if level.props().is_empty() {
             return;
         }
-        if entities.count::<Prop>() != self.count {
-            self.lose_despawned(entities, level);
-        }
         self.waking.clear();
         entities
             .query_mut::<&Prop>()
@@ -94,8 +91,11 @@ impl Physics {
         self.place(entities.query_mut::<&Prop>().into_iter(), level);
     }
 
-    /// Wakes what a despawned prop may have held up.
-    fn lose_despawned(&mut self, entities: &mut Entities, level: &Level) {
+    /// Wakes what a despawned prop may have held up. This comes before the state is packed, which has no trace of it.
+    pub fn lose_despawned(&mut self, entities: &mut Entities, level: &Level) {
+        if level.props().is_empty() || entities.count::<Prop>() == self.count {
+            return;
+        }
         for (index, gone) in self.loose.passing(|_, _| true) {
             if self.prop(entities, index).is_none() {
                 for (near, _) in self.loose.near(gone.bounds.loosened(WAKING_GAP_M)) {

@@ -3,7 +3,7 @@ use glam::vec2;
 
 use super::*;
 use crate::level::testing::block;
-use crate::{AxeMotion, Cast, Level, Prop, Save};
+use crate::{AxeMotion, Cast, Extensions, Level, Prop, Save};
 
 /// A box of a size and a mass, whose node is at its centre.
 pub fn with_box(scene: Scene, centre_m: [f32; 3], size_m: [f32; 3], mass_kg: f32) -> Scene {
@@ -81,6 +81,20 @@ fn a_toppled_tower_rewinds_into_place_stands_and_falls_the_same_way_again() {
     assert!(centre_m(&game, 4).distance(vec3(0.0, 2.25, -3.0)) < 0.01);
     rewind(&mut game);
     assert_eq!(topple(&mut game), fallen);
+}
+
+#[test]
+fn a_tower_drops_after_a_load_from_the_tick_that_its_foot_was_despawned() {
+    let extensions = Extensions::default().system(|play| {
+        if play.tick() == 120 {
+            play.entities.retain(|_, prop: &mut Prop| prop.index() != 0);
+        }
+    });
+    let mut game = Game::extended(world_in(tower()), extensions).unwrap();
+    stand(&mut game, 1.0);
+    game.load(game.save(Cast::default()), game.world().clone()).unwrap();
+    stand(&mut game, 1.0);
+    assert!(centre_m(&game, 0).y < 0.3, "{}", centre_m(&game, 0));
 }
 
 #[test]
