@@ -29,7 +29,7 @@ impl Solver {
     pub fn new(level: &Level) -> Solver {
         let mut world = PhysicsWorld { gravity: Vec3::NEG_Y * GRAVITY_MPS2, ..PhysicsWorld::default() };
         world.integration_parameters.dt = STEP_S;
-        // The default lets a crate sink 5 mm, which shows in a tower.
+        // How far short of a surface the sweep of a fast prop stops. Resting contacts have no such slack.
         world.integration_parameters.normalized_allowed_linear_error = 0.001;
         if let Some(mesh) = &*level.platform(0).mesh {
             world.insert_collider(ColliderBuilder::new(mesh.clone()).friction(1.0), None);
@@ -74,6 +74,8 @@ impl Solver {
             None => SPIN_DAMPING_PER_S,
         };
         let body = RigidBodyBuilder::dynamic().pose(pose(prop.world_from_prop)).angular_damping(damping_per_s);
+        // Without this a fast prop is swept against the static level only, and passes through a door or a lift.
+        let body = body.ccd_enabled(true);
         // A prop's own figures hold against the level, which has none.
         let collider = (ColliderBuilder::new(source.shape.clone()).mass(source.mass_kg))
             .friction(source.friction)

@@ -144,6 +144,18 @@ fn a_prop_that_leaves_the_level_comes_back() {
 }
 
 #[test]
+fn a_fast_prop_does_not_pass_through_a_moving_door() {
+    let door = open_floor().with(block([3.0, 1.0, -5.25], [1.0, 1.0, 0.005])).gliding(Vec3::X * 0.01);
+    let mut game = game_in(with_box(door, [3.0, 1.0, -2.0], [0.1; 3], 1.0));
+    game.live.entities.retain(|_, prop: &mut Prop| {
+        prop.launch(Vec3::NEG_Z * 60.0, Vec3::ZERO);
+        true
+    });
+    stand(&mut game, 0.5);
+    assert!(centre_m(&game, 0).z > -5.25, "{}", centre_m(&game, 0));
+}
+
+#[test]
 fn a_punch_knocks_a_box_off_a_shelf_and_is_felt() {
     let mut game = unarmed(shelf());
     perform(&mut game, 1.0, |_| reaching(0.1));
