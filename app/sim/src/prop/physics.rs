@@ -115,6 +115,10 @@ impl Physics {
             let Some(prop) = self.prop(entities, index).filter(|_| next <= already_awake || !solver.has(index)) else {
                 continue;
             };
+            // parry panics on a box that is not a number.
+            if !prop.is_valid() {
+                prop.send_home(level);
+            }
             solver.write(prop, source);
             let bounds = source.bounds_at(prop.world_from_prop);
             let fastest_mps =

@@ -45,6 +45,8 @@ impl Solver {
     pub fn write(&mut self, prop: &Prop, source: &LevelProp) {
         let handle = self.bodies[prop.index()].unwrap_or_else(|| self.add(prop, source));
         let body = &mut self.world.bodies[handle];
+        // rapier disables a body whose step was not finite, which would then neither fall nor sleep.
+        body.set_enabled(true);
         let is_moved = rigid(body.position()) != prop.world_from_prop;
         if is_moved {
             body.set_position(pose(prop.world_from_prop), false);
