@@ -20,6 +20,8 @@ const WAKING_MPS: f32 = 0.02;
 /// A hand feels a touch from the first speed, and in full at the second.
 const FELT_MPS: [f32; 2] = [0.3, 4.0];
 const TOUCH_QUIET_TICKS: u8 = 10;
+/// A narrower gap gives no trustworthy normal.
+const LEAST_GAP_M: f32 = 0.001;
 
 pub(crate) fn take_pushes(entities: &mut Entities, physics: &Physics, step: &mut Step) {
     let sources = step.world.level.props();
@@ -43,13 +45,20 @@ pub(crate) fn take_pushes(entities: &mut Entities, physics: &Physics, step: &mut
     step.pushes.0.clear();
 }
 
-/// Where a capsule is within `reach_m` of a prop. The first point and normal are the capsule's.
+/// Where a segment is within `reach_m` of a prop, with `dist` from that reach. The first normal is the segment's.
 pub(super) fn touch(prop: &Prop, source: &LevelProp, ends_m: [Vec3; 2], reach_m: f32) -> Option<Contact> {
     // About the prop's centre, where single precision is finest.
     let centre_m = prop.world_from_prop.position;
-    let capsule = Capsule::new(ends_m[0] - centre_m, ends_m[1] - centre_m, reach_m);
     let turned = Pose::from_rotation(prop.world_from_prop.rotation);
-    contact(&Pose::IDENTITY, &capsule, &turned, &**source.shape, 0.0).ok().flatten()
+    let with_radius = |radius_m: f32| {
+        let capsule = Capsule::new(ends_m[0] - centre_m, ends_m[1] - centre_m, radius_m);
+        let gap_m = reach_m - radius_m;
+        let found = contact(&Pose::IDENTITY, &capsule, &turned, &**source.shape, gap_m).ok().flatten();
+        found.map(|found| Contact { dist: found.dist - gap_m, ..found })
+    };
+    // parry allocates for shapes that overlap, which the bare segment seldom does.
+    let bare = with_radius(0.0).filter(|bare| bare.dist <= 0.0)?;
+    if bare.dist + reach_m > LEAST_GAP_M { Some(bare) } else { with_radius(reach_m) }
 }
 
 /// A collision with no bounce between the prop and the limb's share of the body.
