@@ -131,7 +131,7 @@ impl Event {
     }
 
     pub(crate) fn is_valid(&self) -> bool {
-        self.position_m.is_finite() && (0.0..=1.0).contains(&self.strength)
+        self.position_m.is_finite() && self.direction.is_finite() && (0.0..=1.0).contains(&self.strength)
     }
 
     pub(crate) fn felt_in(&mut self, hand: Side) {

@@ -7,6 +7,7 @@ use crate::STEP_S;
 use crate::entity::{Component, Entities};
 use crate::event::EventKind;
 use crate::level::Layer;
+use crate::plausible;
 use crate::player::{Met, Player, Presence};
 use crate::step::Step;
 
@@ -33,7 +34,7 @@ impl Component for Fireball {
     const CAPACITY: usize = 8;
 
     fn is_valid(&self) -> bool {
-        (self.position_m + self.velocity_mps).is_finite()
+        plausible::vector(self.position_m) && plausible::vector(self.velocity_mps)
     }
 }
 

@@ -34,6 +34,7 @@ mod game;
 mod level;
 mod movement;
 mod nav;
+mod plausible;
 mod player;
 mod prop;
 mod push;

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::entity::{Component, Entities, Id};
 use crate::level::{PlatformId, SpotKind, markers};
+use crate::plausible;
 use crate::weapon::Weapon;
 use crate::world::World;
 
@@ -73,14 +74,14 @@ impl Component for Axe {
     const CAPACITY: usize = MAX_AXES;
 
     fn is_valid(&self) -> bool {
-        self.world_from_axe.is_finite()
+        plausible::rigid(self.world_from_axe)
             && match self.motion {
                 AxeMotion::Held(_) => true,
                 AxeMotion::Flying { velocity_mps, spin_rad_per_s } => {
                     velocity_mps.length() < 1e6 && spin_rad_per_s.length() < 1e4
                 }
-                AxeMotion::Lodged { platform_from_axe, .. } => platform_from_axe.is_finite(),
-                AxeMotion::Returning { speed_mps, .. } => speed_mps.is_finite(),
+                AxeMotion::Lodged { platform_from_axe, .. } => plausible::rigid(platform_from_axe),
+                AxeMotion::Returning { speed_mps, .. } => speed_mps.abs() < 1e12,
             }
     }
 }

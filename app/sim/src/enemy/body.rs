@@ -77,6 +77,7 @@ impl Body {
     pub fn is_valid(&self) -> bool {
         (0.0..=1.0).contains(&self.solidity)
             && self.health.is_finite()
+            && (0.0..=FLINCH_S).contains(&self.flinch_s)
             && (1.0..1e9).contains(&self.full_health)
             && self.fall.is_none_or(|fall| fall.at_m.is_finite() && fall.blow_mps.length() < 100.0)
     }

@@ -9,7 +9,7 @@ use crate::cues::Cue;
 use crate::figure::fist_m;
 use crate::player::Presence;
 use crate::step::Step;
-use crate::{Collision, EventKind, Layer, PlatformId, STEP_S, Spot};
+use crate::{Collision, EventKind, Layer, PlatformId, STEP_S, Spot, plausible};
 
 const BEAT_RADIUS_M: f32 = 1.5;
 const BEAT_RAD_PER_S: f32 = 0.7;
@@ -36,6 +36,13 @@ impl Dummy {
     pub fn new(spot: &Spot) -> Dummy {
         let (platform, platform_from_home) = (spot.platform, spot.platform_from_spot);
         Dummy { platform, platform_from_home, beat_rad: 0.0, wait_s: RELOAD_S, gaze: Vec3::NEG_Z }
+    }
+
+    pub fn is_valid(&self) -> bool {
+        plausible::rigid(self.platform_from_home)
+            && plausible::vector(self.gaze)
+            && self.beat_rad.is_finite()
+            && self.wait_s.is_finite()
     }
 
     pub fn world_from_home(&self, collision: &Collision) -> Rigid {

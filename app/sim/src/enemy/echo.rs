@@ -89,7 +89,8 @@ impl Echo {
     pub fn is_valid(&self) -> bool {
         let weights = [self.weight, self.shuffle_weight, self.wind_up];
         let times_s = [self.time_s, self.rest_s, self.waited_s, self.haste, self.linked_from.map_or(0.0, |it| it.1)];
-        weights.iter().all(|it| (0.0..=1.0).contains(it)) && times_s.iter().all(|it| it.abs() < 1e9)
+        weights.iter().all(|it| (0.0..=1.0).contains(it))
+            && times_s.iter().chain(&[self.turn_s, self.stuck_s]).all(|it| it.abs() < 1e9)
     }
 
     fn pace(&self, routine: &Routine) -> f32 {

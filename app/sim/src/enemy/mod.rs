@@ -47,7 +47,11 @@ impl Component for Enemy {
     const CAPACITY: usize = MAX_ENEMIES;
 
     fn is_valid(&self) -> bool {
-        self.body.is_valid() && self.echo().is_none_or(Echo::is_valid)
+        self.body.is_valid()
+            && match &self.role {
+                Role::Echo(echo) => echo.is_valid(),
+                Role::Dummy(dummy) => dummy.is_valid(),
+            }
     }
 
     fn routines(&self, visit: &mut dyn FnMut(RoutineId)) {

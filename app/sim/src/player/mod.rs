@@ -17,7 +17,7 @@ use swing::Swing;
 use crate::cues::Cue;
 use crate::figure::eased;
 use crate::step::Step;
-use crate::{Collision, EventKind, FULL_HEALTH, Flight, Level, STEP_S, Walker, World};
+use crate::{Collision, EventKind, FULL_HEALTH, Flight, Level, STEP_S, Walker, World, plausible};
 
 const HEALING_DELAY_S: f32 = 4.0;
 const HEALING_PER_S: f32 = 15.0;
@@ -190,11 +190,17 @@ impl Player {
     }
 
     pub(crate) fn is_valid(&self, level: &Level) -> bool {
+        let Weights { legs, upper_body, flight, throw } = self.weights;
         self.walker.is_valid(level)
             && self.body.is_valid()
-            && self.travel.is_finite()
+            && plausible::rigid(self.travel)
+            && plausible::pose(&self.animation)
+            && plausible::rotation(self.world_from_flyer)
+            && self.flight.is_none_or(|flight| plausible::rotation(flight.world_from_body()))
+            && [legs, upper_body, flight, throw].iter().all(|weight| (0.0..=1.0).contains(weight))
+            && self.swings.iter().all(Swing::is_valid)
             && self.recentred_m.length() < 1e12
             && self.health.is_finite()
-            && self.grasps.iter().flatten().all(|grasp| grasp.grip_from_prop.is_finite())
+            && self.grasps.iter().flatten().all(|grasp| plausible::rigid(grasp.grip_from_prop))
     }
 }

@@ -4,7 +4,7 @@ use echoform_assets::Rigid;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::{STEP_HZ, STEP_S};
+use crate::{STEP_HZ, STEP_S, plausible};
 
 /// A release looks back 67 ms: people let go after the fastest part of a throw.
 const REMEMBERED_STEPS: usize = 8;
@@ -39,6 +39,11 @@ impl Swing {
         self.levers_m.rotate_right(1);
         self.recent[0] = if jumped { Motion::default() } else { Motion { velocity_mps, spin_rad_per_s } };
         self.levers_m[0] = last.lerp(stage_from_grip, 0.5).rotation * centre_m;
+    }
+
+    pub fn is_valid(&self) -> bool {
+        let motions = self.recent.iter().flat_map(|motion| [motion.velocity_mps, motion.spin_rad_per_s]);
+        self.stage_from_grip.is_none_or(plausible::rigid) && motions.chain(self.levers_m).all(plausible::vector)
     }
 
     /// The motion of the weapon's centre of mass now.

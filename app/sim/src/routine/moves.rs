@@ -8,11 +8,14 @@ use serde::{Deserialize, Serialize};
 use super::LONGEST_ROUTINE_S;
 use super::strikes::{self, Blow, Hold, Strike};
 use crate::figure::yaw_rad;
+use crate::plausible;
 
 const FPS: f64 = 60.0;
 /// Ten blows a second, each with its wind-up and release.
 const MAX_MARKERS: usize = 1800;
 const MAX_HOLDS: usize = 256;
+/// Far enough beyond this, parry's test of a limb against a prop overflows and panics.
+const LONGEST_BONE_M: f32 = 1e4;
 /// A weapon that leaves the hand slower than this was dropped.
 const THROWN_MPS: f32 = 2.5;
 /// The distances at which a throw is worth making.
@@ -101,14 +104,13 @@ impl Move {
     pub(super) fn restore(stored: StoredMove) -> Option<Move> {
         let StoredMove { fps, proportions, frames, markers, faces, holds, range_m } = stored;
         let take = Take { fps, proportions, frames, markers, faces, ..Take::default() };
-        let is_finite =
-            |frame: &TakeFrame| frame.pose.joints(&take.proportions).0.iter().all(|joint| joint.is_finite());
         let is_sound = take.fps == FPS
             && !take.frames.is_empty()
             && take.duration_s() <= LONGEST_ROUTINE_S
             && take.markers.iter().all(|marker| marker.time_s.is_finite())
             && take.markers.is_sorted_by_key(|marker| marker.time_s)
-            && take.frames.iter().all(is_finite)
+            && take.proportions.offsets_m.0.iter().all(|offset_m| offset_m.length() < LONGEST_BONE_M)
+            && take.frames.iter().all(|frame| plausible::pose(&frame.pose))
             && take.faces.iter().all(|face| face.gaze_rad.is_finite())
             && holds.iter().flat_map(|hold| hold.end_s).chain(range_m.into_iter().flatten()).all(f32::is_finite);
         is_sound.then(|| Move { strikes: strikes::find(&take, &holds), take, holds, given_range_m: range_m })

@@ -7,6 +7,7 @@ use crate::axe::Axe;
 use crate::enemy::Enemy;
 use crate::entity::Id;
 use crate::level::{Level, PlatformId};
+use crate::plausible;
 use crate::prop::Prop;
 use crate::state::State;
 use crate::world::World;
@@ -38,6 +39,7 @@ impl Save {
         let fits = has_routines
             && state.tick < MAX_TICK
             && state.player.is_valid(level)
+            && self.performed_before.iter().all(|(body, _)| plausible::pose(&body.pose))
             && state.all::<Axe>().all(|(id, axe)| Id(axe.id) == id)
             && state.all::<Enemy>().all(|(id, enemy)| Id(enemy.id()) == id && enemy.walker().is_valid(level))
             && state.recent_events().iter().all(|event| event.tick <= state.tick && event.is_valid());

@@ -1,7 +1,8 @@
 use glam::vec2;
 
 use super::*;
-use crate::{AvatarId, AxeMotion, Cast, Save};
+use crate::player::Grasp;
+use crate::{AvatarId, Axe, AxeMotion, Cast, Save};
 
 fn arena() -> World {
     world_in(open_floor().marker("dummy", vec3(3.0, 0.0, -4.0)))
@@ -36,6 +37,23 @@ fn a_damaged_or_newer_save_is_refused() {
     assert_eq!(refusal(&changed(8)), "the save has version 3, and this Echoform reads up to 2");
     assert!(refusal(&bytes[..bytes.len() - 1]).contains("cut short"));
     assert!((12..bytes.len()).step_by(97).all(|at| refusal(&changed(at)).starts_with("the save is damaged")));
+}
+
+#[test]
+fn a_save_with_a_rotation_of_no_length_is_refused() {
+    const COLLAPSED: Rigid = Rigid::new(Vec3::ZERO, Quat::from_xyzw(0.0, 0.0, 0.0, 0.0));
+    let damages: [fn(&mut Game); 2] = [
+        |game| game.live.player.grasps[0] = Some(Grasp { prop: 0, grip_from_prop: COLLAPSED }),
+        |game| game.live.entities.query_mut::<&mut Axe>().into_iter().for_each(|axe| axe.world_from_axe = COLLAPSED),
+    ];
+    for damage in damages {
+        let mut game = game_in(props::shelf());
+        damage(&mut game);
+        game.clear_history();
+        let bytes = game.save(Cast::default()).encode().unwrap();
+        let refusal = Save::decode(&bytes).and_then(|mut save| save.fit(game.world())).unwrap_err().to_string();
+        assert!(refusal.contains("values that no game reaches"), "{refusal}");
+    }
 }
 
 #[test]
