@@ -140,8 +140,21 @@ impl Event {
 }
 
 /// The latest events, oldest first. They are part of the state so that their particles rewind.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct EventLog(ArrayVec<Event, { EventLog::CAPACITY }>);
+
+impl Clone for EventLog {
+    fn clone(&self) -> EventLog {
+        EventLog(self.0.clone())
+    }
+
+    /// As one block, since every step does it.
+    fn clone_from(&mut self, source: &EventLog) {
+        self.0.clear();
+        // The two have the same capacity.
+        let _ = self.0.try_extend_from_slice(&source.0);
+    }
+}
 
 impl EventLog {
     pub const CAPACITY: usize = 48;

@@ -10,7 +10,7 @@ use crate::collision::{Collision, Hit, Shape};
 use crate::enemy::{self, Enemy};
 use crate::entity::{Entities, Id};
 use crate::event::EventKind;
-use crate::level::Layer;
+use crate::level::{Layer, PlatformId};
 use crate::player::{Met, Player, Presence};
 use crate::step::Step;
 use crate::weapon::Weapon;
@@ -35,6 +35,9 @@ pub(crate) fn fly(entities: &mut Entities, player: &mut Player, presence: &Prese
     for axe in entities.query_mut::<&mut Axe>() {
         match axe.motion {
             AxeMotion::Held(_) => {}
+            AxeMotion::Lodged { platform: PlatformId::GROUND, platform_from_axe } => {
+                axe.world_from_axe = platform_from_axe;
+            }
             AxeMotion::Lodged { platform, platform_from_axe } if step.collision.has(platform) => {
                 axe.world_from_axe = step.collision.world_from_platform(platform) * platform_from_axe;
             }

@@ -139,17 +139,18 @@ impl<T: Component> Column for Rows<T> {
     fn pack(&mut self, world: &hecs::World, listed: &mut Vec<(Id, Entity)>) -> bool {
         self.ids.clear();
         self.values.clear();
-        let mut is_in_order = true;
+        let (mut is_in_order, mut follows_on) = (true, true);
         for archetype in world.archetypes().filter(|archetype| !archetype.is_empty()) {
             if let Some(values) = archetype.get::<&T>()
                 && let Some(ids) = archetype.get::<&Id>()
             {
                 is_in_order &= ids.is_sorted();
+                follows_on &= self.ids.last() < ids.first();
                 self.ids.extend_from_slice(&ids);
                 self.values.extend_from_slice(&values);
             }
         }
-        if !self.ids.is_sorted() {
+        if !(is_in_order && follows_on) {
             list_in_order::<T>(world, listed);
             for (row, &(id, entity)) in listed.iter().enumerate() {
                 self.ids[row] = id;

@@ -71,10 +71,7 @@ impl Physics {
             return;
         }
         self.waking.clear();
-        entities
-            .query_mut::<&Prop>()
-            .into_iter()
-            .for_each(|prop| self.waking.extend((!prop.asleep).then(|| prop.index())));
+        self.waking.extend(entities.query_mut::<&Prop>().into_iter().filter(|prop| !prop.asleep).map(Prop::index));
         let is_moved =
             |&&(index, platform): &&(usize, PlatformId)| is_reached(&self.loose, index, platform, level, tick);
         self.waking.extend(self.exposed.iter().filter(is_moved).map(|&(index, _)| index));
