@@ -57,3 +57,8 @@ pub(crate) fn ramp(weight: &mut f32, on: bool, duration_s: f32) {
 pub(crate) fn eased(weight: f32) -> f32 {
     weight * weight * (3.0 - 2.0 * weight)
 }
+
+/// A rotation's axis times its angle, the shorter way round.
+pub(crate) fn shortest_turn_rad(turn: Quat) -> Vec3 {
+    (if turn.w < 0.0 { -turn } else { turn }).to_scaled_axis()
+}

@@ -98,6 +98,11 @@ impl Axe {
         self.owned
     }
 
+    /// Whether it is neither in a hand nor on its way to one.
+    fn is_loose(&self) -> bool {
+        matches!(self.motion, AxeMotion::Lodged { .. } | AxeMotion::Flying { .. })
+    }
+
     pub(crate) fn platform_mut(&mut self) -> Option<&mut PlatformId> {
         if let AxeMotion::Lodged { platform, .. } = &mut self.motion { Some(platform) } else { None }
     }
@@ -121,8 +126,7 @@ pub(crate) fn populate(entities: &mut Entities, world: &World) {
 
 pub(crate) fn add(entities: &mut Entities, axe: Axe) {
     if entities.count::<Axe>() == MAX_AXES {
-        let is_spare =
-            |axe: &Axe| axe.owned && matches!(axe.motion, AxeMotion::Lodged { .. } | AxeMotion::Flying { .. });
+        let is_spare = |axe: &Axe| axe.owned && axe.is_loose();
         let first_to_go = entities.query_mut::<&Axe>().into_iter().map(|axe| (!is_spare(axe), axe.id)).min();
         first_to_go.into_iter().for_each(|(_, id)| _ = entities.despawn(Id(id)));
     }
@@ -143,7 +147,6 @@ pub(crate) fn held(entities: &mut Entities) -> [Option<u8>; 2] {
 /// Empties the hands of a player who enters the studio, and clears a world that has no weapons of them all.
 pub(crate) fn put_away(entities: &mut Entities, enters_studio: bool, world: &World) {
     if enters_studio || world.weapons.is_empty() {
-        let is_loose = |axe: &Axe| matches!(axe.motion, AxeMotion::Lodged { .. } | AxeMotion::Flying { .. });
-        entities.retain(|_, axe: &mut Axe| !world.weapons.is_empty() && is_loose(axe));
+        entities.retain(|_, axe: &mut Axe| !world.weapons.is_empty() && axe.is_loose());
     }
 }

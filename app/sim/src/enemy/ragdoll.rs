@@ -13,7 +13,7 @@ use rapier3d::prelude::{
 
 use super::body::Fall;
 use crate::collision::Collision;
-use crate::figure::Figure;
+use crate::figure::{Figure, shortest_turn_rad};
 use crate::level::{Layer, mesh};
 use crate::{GRAVITY_MPS2, STEP_S};
 
@@ -135,8 +135,7 @@ fn hinge(bone: Bone, local: Quat) -> Option<(JointAxis, [f32; 2])> {
         Bone::RightLowerArm => (JointAxis::AngY, Vec3::Y, 1.0),
         _ => return None,
     };
-    let bent_rad =
-        (sign * (if local.w < 0.0 { -local } else { local }).to_scaled_axis().dot(about)).clamp(0.0, FOLDED_RAD);
+    let bent_rad = (sign * shortest_turn_rad(local).dot(about)).clamp(0.0, FOLDED_RAD);
     let [straight, folded] = [-bent_rad, FOLDED_RAD - bent_rad].map(|turn_rad| turn_rad * sign);
     Some((axis, [straight.min(folded), straight.max(folded)]))
 }

@@ -4,6 +4,7 @@ use echoform_assets::Rigid;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use crate::figure::shortest_turn_rad;
 use crate::{STEP_HZ, STEP_S, plausible};
 
 /// A release looks back 67 ms: people let go after the fastest part of a throw.
@@ -33,7 +34,7 @@ impl Swing {
         let last = self.stage_from_grip.replace(stage_from_grip).unwrap_or(stage_from_grip);
         let velocity_mps = (stage_from_grip.position - last.position) * STEP_HZ as f32;
         let turn = stage_from_grip.rotation * last.rotation.conjugate();
-        let spin_rad_per_s = (if turn.w < 0.0 { -turn } else { turn }).to_scaled_axis() / STEP_S;
+        let spin_rad_per_s = shortest_turn_rad(turn) / STEP_S;
         let jumped = velocity_mps.length() > FASTEST_HAND_MPS;
         self.recent.rotate_right(1);
         self.levers_m.rotate_right(1);

@@ -9,6 +9,7 @@ use super::{Physics, Prop};
 use crate::command::{Action, Controls};
 use crate::entity::Entities;
 use crate::event::EventKind;
+use crate::figure::shortest_turn_rad;
 use crate::level::Layer;
 use crate::player::{Grasp, Player, Presence};
 use crate::step::Step;
@@ -97,8 +98,7 @@ fn steer(prop: &mut Prop, wanted: Rigid, carried_mps: Vec3, head_m: Vec3, step: 
         // After a teleport or a snap turn.
         prop.world_from_prop = Rigid::new(wanted.position, wanted.rotation.normalize());
     }
-    let turn = wanted.rotation * prop.world_from_prop.rotation.conjugate();
-    let turn_rad = (if turn.w < 0.0 { -turn } else { turn }).to_scaled_axis();
+    let turn_rad = shortest_turn_rad(wanted.rotation * prop.world_from_prop.rotation.conjugate());
     let closing_mps = (wanted.position - prop.world_from_prop.position) * (STIFFNESS / STEP_S);
     prop.launch(
         closing_mps.clamp_length_max(20.0) + carried_mps,

@@ -148,11 +148,6 @@ impl Save {
         Ok(Save { cast, state, routines, performed_before, platform_names, prop_names, graph_fingerprint, rewound })
     }
 
-    /// The names of the components that its entities have.
-    pub fn component_names(&self) -> impl Iterator<Item = &str> {
-        self.state.entities.names()
-    }
-
     /// The state, for a preview.
     pub fn state(&self) -> &State {
         &self.state
@@ -200,7 +195,7 @@ impl Game {
     /// As [`Save::fit`], or if the save has a component that this game lacks or cannot read, which it names.
     pub fn fit(&self, save: &mut Save, world: &World) -> Result<()> {
         let is_known = |name: &&str| self.live.entities.kinds().iter().any(|kind| kind.name == *name);
-        if let Some(name) = save.component_names().find(|name| !is_known(name)) {
+        if let Some(name) = save.state.entities.names().find(|name| !is_known(name)) {
             return Err(Error::new(format!("the save has a component {name:?} that this game lacks")));
         }
         let read = save.state.entities.read(&self.extensions.kinds);
