@@ -19,6 +19,7 @@
 //! # Ok::<(), echoform_assets::Error>(())
 //! ```
 
+mod animator;
 mod axe;
 mod capsule;
 mod collision;

@@ -2,6 +2,7 @@
 
 use echoform_assets::Side;
 
+use crate::animator::Animator;
 use crate::command::{Action, Controls};
 use crate::entity::{Entities, Kind, Snapshot};
 use crate::event::{EventKind, EventLog};
@@ -13,7 +14,7 @@ use crate::routine::Routines;
 use crate::state::{State, built_in_kinds};
 use crate::step::{Input, Step};
 use crate::terms::Terms;
-use crate::world::{Animator, World};
+use crate::world::World;
 use crate::{axe, enemy, fireball};
 
 /// What the systems work on. A [`State`] is packed from it after each step.

@@ -4,12 +4,13 @@ use echoform_assets::Face;
 use echoform_body::{Solved, Tracking};
 use glam::Vec3;
 
+use crate::animator::Animator;
 use crate::collision::Collision;
 use crate::command::Controls;
 use crate::event::{Event, EventKind, EventLog};
 use crate::push::Pushes;
 use crate::routine::Routines;
-use crate::world::{Animator, World};
+use crate::world::World;
 
 /// What every part of a step can read, and where it reports what happened.
 pub(crate) struct Step<'a> {

@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use echoform_anim::{Graph, GraphState, Scratch};
-use echoform_assets::{BodyPose, Error, Result};
+use echoform_anim::Graph;
+use echoform_assets::{Error, Result};
 use echoform_body::Pipeline;
-use glam::Vec3;
 
-use crate::cues::{Cue, Cues, Fired};
 use crate::level::{SpotKind, markers};
 use crate::routine::EnemyKind;
-use crate::{Level, STEP_S, Tuning, Weapon};
+use crate::{Level, Tuning, Weapon};
 
 /// The level and the rules. It is cheap to clone.
 ///
@@ -97,40 +95,5 @@ impl World {
     /// An index past the end, as in a save made with other weapons, is the first. With none there are no axes to ask.
     pub(crate) fn weapon(&self, index: u8) -> &Weapon {
         self.weapons.get(usize::from(index)).unwrap_or(&self.weapons[0])
-    }
-}
-
-/// A world's graph with the room to run it, which all characters share.
-pub(crate) struct Animator {
-    pub graph: Arc<Graph>,
-    pub cues: Cues,
-    scratch: Scratch,
-}
-
-impl Animator {
-    pub fn new(graph: &Arc<Graph>) -> Animator {
-        Animator { graph: graph.clone(), cues: Cues::new(graph), scratch: graph.scratch() }
-    }
-
-    /// Tells whether the graph has such a transition and took it.
-    pub fn trigger<const ROOM: usize>(&self, state: &mut GraphState<ROOM>, cue: Cue) -> bool {
-        self.cues.key(cue).is_some_and(|key| self.graph.trigger(state, key))
-    }
-
-    /// `velocity_mps` and `look`, a direction, are in the character's frame.
-    pub fn advance<const ROOM: usize>(
-        &mut self,
-        state: &mut GraphState<ROOM>,
-        velocity_mps: Vec3,
-        look: Vec3,
-    ) -> Fired {
-        let mut fired = Fired::default();
-        self.cues.set_parameters(state, velocity_mps, look);
-        self.graph.advance(state, STEP_S, None, &mut self.scratch, |event| self.cues.note(event, &mut fired));
-        fired
-    }
-
-    pub fn pose<const ROOM: usize>(&mut self, state: &GraphState<ROOM>) -> BodyPose {
-        self.graph.evaluate(state, None, &mut self.scratch).to_body()
     }
 }

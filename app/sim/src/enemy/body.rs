@@ -7,13 +7,14 @@ use echoform_assets::{Proportions, Rigid};
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
+use crate::animator::Animator;
 use crate::collision::Collision;
 use crate::cues::{Cue, Fired};
 use crate::event::EventKind;
 use crate::figure::{Figure, yaw_rad};
 use crate::step::Step;
 use crate::walker::{WalkInput, Walker};
-use crate::world::{Animator, World};
+use crate::world::World;
 use crate::{FULL_HEALTH, STEP_S};
 
 /// How long forming and dissolving take.

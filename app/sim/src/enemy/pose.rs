@@ -12,11 +12,12 @@ use super::echo::Echo;
 use super::ragdoll::Ragdoll;
 use super::{Enemy, MAX_ENEMIES, Role};
 use crate::STEP_S;
+use crate::animator::Animator;
 use crate::collision::Collision;
 use crate::figure::{Figure, blend, eased};
 use crate::nav::{Guide, NavMesh};
 use crate::routine::{Blow, CHAIN_BLEND_S, Routine, RoutineId, Routines};
-use crate::world::{Animator, World};
+use crate::world::World;
 
 /// What one of [`Game::enemy_lines`](crate::Game::enemy_lines) shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,6 +7,7 @@ use echoform_assets::{Rigid, Take};
 use glam::Vec3;
 
 use crate::STEP_HZ;
+use crate::animator::Animator;
 use crate::collision::Collision;
 use crate::cues::Cues;
 use crate::enemy::{self, Enemy};
@@ -18,7 +19,7 @@ use crate::push::Pushes;
 use crate::routine::{AvatarId, Routine, RoutineId, Routines};
 use crate::step::Step;
 use crate::terms::{Ration, Terms};
-use crate::world::{Animator, World};
+use crate::world::World;
 
 /// One step of the game, as a system that was added with [`Extensions::system`](crate::Extensions::system) has it.
 pub struct Play<'a> {

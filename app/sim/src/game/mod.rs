@@ -24,6 +24,7 @@ use transport::Shuttle;
 pub use transport::{Playback, Recording};
 use view::Viewer;
 
+use crate::animator::Animator;
 use crate::command::{Action, Command, Controls};
 use crate::enemy::{Enemy, MAX_ENEMIES};
 use crate::event::{Event, EventKind, EventLog};
@@ -34,7 +35,7 @@ use crate::schedule::Live;
 use crate::state::State;
 use crate::step::{Input, Past};
 use crate::terms::Ration;
-use crate::world::{Animator, World};
+use crate::world::World;
 
 /// How much of the past [`Action::Echo`] turns into an enemy.
 const ECHO_S: f32 = 3.0;
