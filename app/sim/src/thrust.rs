@@ -278,6 +278,7 @@ mod tests {
             assert!(flight.world_from_body().angle_between(last).to_degrees() < 6.0);
             last = flight.world_from_body();
         }
-        assert!(velocity_mps.z > 8.0 && (last * Vec3::Y).y > 0.99);
+        assert!(velocity_mps.z > 8.0);
+        assert!((last * Vec3::Y).y > 0.99);
     }
 }

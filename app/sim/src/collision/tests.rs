@@ -29,7 +29,8 @@ fn sweeps_stop_at_the_first_touch_on_triangles_of_any_size() {
             hits += 1;
             assert!(gap(free) < 1.2e-4, "round {round} stops {} short", gap(free));
             assert!(distance(hit.point.as_dvec3(), hit.point.as_dvec3(), &triangle) < 2.0e-4);
-            assert!(hit.normal.is_normalized() && hit.normal.dot(motion) < 0.0);
+            assert!(hit.normal.is_normalized());
+            assert!(hit.normal.dot(motion) < 0.0);
         }
     }
     assert!(hits > 1000, "{hits}");
@@ -62,7 +63,8 @@ fn a_hit_names_its_platform_and_that_has_a_velocity() {
     let level = Scene::new(floor()).with(block(Vec3::ZERO, Vec3::ONE)).gliding(Vec3::Y * 2.0).level();
     let collision = level.at(120);
     let hit = collision.sweep(Shape::sphere(Vec3::Y * 9.0, 1.0), Vec3::NEG_Y * 10.0, Layer::Projectiles).unwrap();
-    assert!(hit.point.abs_diff_eq(Vec3::Y * 3.0, 1.0e-5) && hit.platform != PlatformId::GROUND);
+    assert!(hit.point.abs_diff_eq(Vec3::Y * 3.0, 1.0e-5));
+    assert_ne!(hit.platform, PlatformId::GROUND);
     assert!(collision.platform_velocity(hit.platform, hit.point).abs_diff_eq(Vec3::Y * 2.0, 1.0e-3));
 }
 

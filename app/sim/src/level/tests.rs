@@ -25,7 +25,8 @@ fn without_a_spawn_node_the_start_is_open_floor_near_the_middle() {
     let tiles: Vec<_> = (-10..=10).map(|ahead| (ahead as f32, 0.0)).collect();
     let hall = Scene::new(strip(&tiles, 10.0)).with(block([0.0, 5.0, 0.0], [2.0, 5.0, 2.0]));
     let feet = hall.with(block([0.0, 10.2, 0.0], [10.0, 0.2, 10.0])).level().spawn().position;
-    assert!(feet.y == 0.0 && (2.5..6.0).contains(&feet.length()), "{feet}");
+    assert_eq!(feet.y, 0.0, "{feet}");
+    assert!((2.5..6.0).contains(&feet.length()), "{feet}");
 
     let upside_down = Scene::new(strip(&[(5.0, 2.0), (-5.0, 2.0)], 5.0));
     assert!(upside_down.level().spawn().position.abs_diff_eq(Vec3::Y * 2.0, 1.0e-5));
@@ -87,7 +88,8 @@ fn platforms_loop_and_constant_keys_make_none() {
     let there_and_back = Keys::Translation(vec![Vec3::ZERO, Vec3::X * 4.0, Vec3::ZERO]);
     let scene = Scene::new(floor()).keyed(vec![0.0, 1.0], Keys::Translation(vec![Vec3::Y; 2]));
     let level = scene.with(block(Vec3::ZERO, Vec3::ONE)).keyed(vec![0.0, 1.0, 2.0], there_and_back).level();
-    assert!(!level.has_platform(PlatformId(2)) && level.spawn().position.y == 1.0);
+    assert!(!level.has_platform(PlatformId(2)));
+    assert_eq!(level.spawn().position.y, 1.0);
     let a_year = 120 * 3600 * 24 * 365;
     for tick in [60, 180, 300, a_year + 60] {
         assert!(level.world_from_platform(PlatformId(1), tick).position.abs_diff_eq(Vec3::X * 2.0, 1.0e-5));
@@ -111,7 +113,8 @@ fn nested_scaled_and_mirrored_platforms_collide_where_they_are_drawn() {
             level.pose_nodes(tick as f64, &mut world_from_nodes);
             let [centre, top] = [0.0, 1.0].map(|y| world_from_nodes[2].transform_point3(Vec3::new(3.0, y, 0.0)));
             let hit = level.at(tick).ray(centre, (top - centre) * 2.0, Layer::Characters).unwrap();
-            assert!(hit.point.distance(top) < 1.0e-3 && !hit.front, "round {round}, tick {tick}");
+            assert!(hit.point.distance(top) < 1.0e-3, "round {round}, tick {tick}");
+            assert!(!hit.front, "round {round}, tick {tick}");
         }
     }
 }

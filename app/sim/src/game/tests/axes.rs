@@ -84,7 +84,8 @@ fn the_animated_throw_sticks_under_the_crosshair_and_comes_back() {
         let impact = events.iter().find(|event| event.kind == EventKind::Impact).expect("an impact");
         assert!(impact.position_m.distance(vec3(0.0, 1.65, -ahead_m)) < 0.3, "{ahead_m}: {}", impact.position_m);
         let axe = game.state().axes()[0];
-        assert!(matches!(axe.motion, AxeMotion::Lodged { .. }) && axe.world_from_axe.position.y > 1.0, "{axe:?}");
+        assert!(matches!(axe.motion, AxeMotion::Lodged { .. }), "{axe:?}");
+        assert!(axe.world_from_axe.position.y > 1.0, "{axe:?}");
 
         tap(&mut game, Action::Recall);
         assert_eq!(count(&stand(&mut game, 1.5), EventKind::Catch), 1);
@@ -117,7 +118,8 @@ fn no_speed_or_spin_takes_any_part_of_an_axe_through_a_thin_wall() {
             }
         }
     }
-    assert!(count(&events, EventKind::Impact) > 200 && count(&events, EventKind::Shatter) > 20);
+    assert!(count(&events, EventKind::Impact) > 200);
+    assert!(count(&events, EventKind::Shatter) > 20);
 }
 
 #[test]
@@ -126,7 +128,8 @@ fn an_axe_let_go_beyond_a_wall_stays_this_side_of_it() {
     throw(&mut game, 0.09, 0.0);
     stand(&mut game, 3.0);
     let axe = game.state().axes()[0];
-    assert!(matches!(axe.motion, AxeMotion::Lodged { .. }) && axe.world_from_axe.position.z > -0.35, "{axe:?}");
+    assert!(matches!(axe.motion, AxeMotion::Lodged { .. }), "{axe:?}");
+    assert!(axe.world_from_axe.position.z > -0.35, "{axe:?}");
 }
 
 #[test]

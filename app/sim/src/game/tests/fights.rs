@@ -43,7 +43,8 @@ fn each_punch_lands_once_and_enough_of_them_end_the_fight() {
     let events = stand(&mut game, 40.0);
     let hits: Vec<u64> =
         events.iter().filter(|event| event.kind == EventKind::PlayerHit).map(|event| event.tick).collect();
-    assert!(hits.len() == 9 && hits.windows(2).all(|pair| pair[1] - pair[0] > 2 * u64::from(STEP_HZ)), "{hits:?}");
+    assert_eq!(hits.len(), 9, "{hits:?}");
+    assert!(hits.windows(2).all(|pair| pair[1] - pair[0] > 2 * u64::from(STEP_HZ)), "{hits:?}");
     assert_eq!((count(&events, EventKind::Defeat), game.state().enemies().len()), (1, 0));
 }
 
@@ -102,8 +103,10 @@ fn an_echo_of_the_animated_throw_strikes() {
 fn a_dummy_walks_its_beat_and_punches_fireballs_only_at_a_player_in_range() {
     let visit = |distance_m: f32| stand(&mut game_in(open_floor().marker("dummy", Vec3::NEG_Z * distance_m)), 8.0);
     let (near, far) = (visit(4.5), visit(12.0));
-    assert!(count(&near, EventKind::Fireball) >= 2 && count(&near, EventKind::PlayerHit) >= 2, "{near:?}");
-    assert!(count(&far, EventKind::Fireball) == 0 && count(&far, EventKind::EnemyFootstep) > 8);
+    assert!(count(&near, EventKind::Fireball) >= 2, "{near:?}");
+    assert!(count(&near, EventKind::PlayerHit) >= 2, "{near:?}");
+    assert_eq!(count(&far, EventKind::Fireball), 0);
+    assert!(count(&far, EventKind::EnemyFootstep) > 8);
 }
 
 #[test]

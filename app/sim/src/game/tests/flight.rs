@@ -23,7 +23,8 @@ fn a_thrust_winds_up_burns_glides_and_lands() {
     phases.dedup();
     let sequence = [FlightPhase::WindUp, FlightPhase::Burn, FlightPhase::CoolDown, FlightPhase::Level].map(Some);
     assert_eq!(phases, [&sequence[..], &[None]].concat());
-    assert!(game.state().player().walker().is_grounded() && feet_m(&game).z < -25.0, "{}", feet_m(&game));
+    assert!(game.state().player().walker().is_grounded(), "{}", feet_m(&game));
+    assert!(feet_m(&game).z < -25.0, "{}", feet_m(&game));
     assert_eq!(game.world().graph.current_state(game.state().player().graph(), "base"), Some("move"));
 }
 
@@ -53,5 +54,6 @@ fn flight_is_stopped_by_a_thin_wall() {
     stand(&mut game, 0.5);
     thrust(&mut game, Vec3::NEG_Z);
     stand(&mut game, 5.0);
-    assert!((-5.76..-5.7).contains(&feet_m(&game).z) && game.state().player().flight().is_none(), "{}", feet_m(&game));
+    assert!((-5.76..-5.7).contains(&feet_m(&game).z), "{}", feet_m(&game));
+    assert!(game.state().player().flight().is_none(), "{}", feet_m(&game));
 }

@@ -96,10 +96,12 @@ fn a_crowded_version_1_save_still_opens_whole() {
     game.load(Save::decode(include_bytes!("version-1.save")).unwrap(), arena()).unwrap();
     let state = game.state();
     let has_axe = |moves: fn(AxeMotion) -> bool| state.axes().iter().any(|axe| moves(axe.motion));
-    assert!(has_axe(|it| it == AxeMotion::Held(Side::Right)) && has_axe(|it| matches!(it, AxeMotion::Lodged { .. })));
+    assert!(has_axe(|it| it == AxeMotion::Held(Side::Right)));
+    assert!(has_axe(|it| matches!(it, AxeMotion::Lodged { .. })));
     assert!(has_axe(|it| matches!(it, AxeMotion::Returning { to: Side::Left, .. })));
     assert_eq!((state.tick(), state.fireballs().len(), state.enemies()[1].avatar()), (349, 1, AvatarId(7)));
-    assert!(state.player().raw().fingers[0].is_some() && state.player().flight().is_some());
+    assert!(state.player().raw().fingers[0].is_some());
+    assert!(state.player().flight().is_some());
     let events = stand(&mut game, 1.0);
     assert_eq!([EventKind::Thrust, EventKind::Throw].map(|kind| count(&events, kind)), [1, 1]);
 }

@@ -131,13 +131,15 @@ fn the_wearer_stays_put_during_a_rewind_and_returns_through_a_fade_to_where_the_
     // Meanwhile the wearer takes a step across the room.
     let aside = Tracking::standing(0.0).transformed(Rigid::new(Vec3::X, Quat::IDENTITY));
     perform(&mut game, 1.0, |_| aside);
-    assert!(game.is_out_of_body() && game.world_from_viewer(1.0).position.distance(left_at.position) < 1e-5);
+    assert!(game.is_out_of_body());
+    assert!(game.world_from_viewer(1.0).position.distance(left_at.position) < 1e-5);
     let double_m = feet_m(&game);
     assert!(double_m.z > left_at.position.z + 2.0);
 
     game.command(Command::Release(Action::Rewind));
     assert_eq!(count(&perform(&mut game, STEP_S, |_| aside), EventKind::Return), 1);
-    assert!(game.fade() == 1.0 && feet_m(&game).distance(double_m) < 0.1);
+    assert_eq!(game.fade(), 1.0);
+    assert!(feet_m(&game).distance(double_m) < 0.1);
     perform(&mut game, 0.5, |_| aside);
     assert_eq!(game.fade(), 0.0);
 }
@@ -159,7 +161,8 @@ fn a_take_made_on_a_lift_is_the_one_made_on_the_ground_and_only_the_stick_moves_
         assert!(joints[0].0.iter().zip(joints[1].0).all(|(a, b)| a.position.distance(b.position) < 1e-3));
         assert!(on_ground.root.position.distance(on_lift.root.position) < 2e-3);
     }
-    assert!(ground.frames[240].root.position.z < -2.0 && ground.frames[240].pose.hips_m.z.abs() < 0.3);
+    assert!(ground.frames[240].root.position.z < -2.0);
+    assert!(ground.frames[240].pose.hips_m.z.abs() < 0.3);
 }
 
 #[test]
@@ -183,6 +186,7 @@ fn a_take_that_is_kept_across_a_rewind_has_no_jump_where_the_player_walked_off_m
     game.command(Command::Release(Action::Rewind));
     perform(&mut game, 0.5, elsewhere);
     let take = game.keep(1.0);
-    assert!(take.frames.len() > 100 && (take.frames[0].pose.hips_m.x - 1.0).abs() < 0.05);
+    assert!(take.frames.len() > 100);
+    assert!((take.frames[0].pose.hips_m.x - 1.0).abs() < 0.05);
     assert!(take.frames.windows(2).all(|pair| pair[0].pose.hips_m.distance(pair[1].pose.hips_m) < 0.01));
 }

@@ -50,7 +50,8 @@ fn jump_height_and_time() {
         let flight_s = (8.0 * tuning.jump_height_m / tuning.gravity_mps2).sqrt();
         assert_near(path.iter().filter(|sample| !sample.grounded).count() as f32, flight_s * HZ, 1.0);
         let landings: Vec<f32> = path.iter().filter_map(|sample| sample.events.landed_mps).collect();
-        assert!(path[0].events.jumped && landings.len() == 1);
+        assert!(path[0].events.jumped);
+        assert_eq!(landings.len(), 1);
         assert_near(landings[0], tuning.gravity_mps2 * flight_s / 2.0, tuning.gravity_mps2 / HZ);
     }
 }
@@ -109,5 +110,6 @@ fn flight_keeps_the_callers_velocity_and_reports_the_ground() {
     assert!(run.forward(1.0, 0.9).iter().all(|sample| !sample.events.touched_ground));
     assert!(run.feet().abs_diff_eq(Vec3::new(9.0, 0.1, 0.0), 1.0e-4));
     assert!(run.play(0.2).iter().any(|sample| sample.events.touched_ground));
-    assert!(run.walker.velocity().abs_diff_eq(Vec3::X * 10.0, 1.0e-5) && !run.walker.is_grounded());
+    assert!(run.walker.velocity().abs_diff_eq(Vec3::X * 10.0, 1.0e-5));
+    assert!(!run.walker.is_grounded());
 }

@@ -23,7 +23,8 @@ fn seams_cause_no_bounce_and_no_ripple() {
     for mut run in Run::anywhere(strip(&tiles, 1.0)) {
         run.forward(1.0, 1.0);
         let path = run.play(4.0);
-        assert!(always_grounded(&path) && spread(&path).y < 2.0e-5, "{}", spread(&path));
+        assert!(always_grounded(&path), "{}", spread(&path));
+        assert!(spread(&path).y < 2.0e-5, "{}", spread(&path));
         path.windows(2).for_each(|pair| assert_near((pair[0].feet.z - pair[1].feet.z) * HZ, 4.5, 0.003));
     }
 }
@@ -36,8 +37,10 @@ fn gentle_slopes_are_stood_on_without_creep_even_after_a_jump() {
             let before = run.play(3.0);
             run.input.jump = true;
             run.play(1.5);
-            assert!(always_grounded(&before) && spread(&before) == Vec3::ZERO, "{degrees}");
-            assert!(run.feet().distance(before[0].feet) < 2.0e-4 && run.walker.is_grounded(), "{degrees}");
+            assert!(always_grounded(&before), "{degrees}");
+            assert_eq!(spread(&before), Vec3::ZERO, "{degrees}");
+            assert!(run.feet().distance(before[0].feet) < 2.0e-4, "{degrees}");
+            assert!(run.walker.is_grounded(), "{degrees}");
         }
     }
 }
@@ -47,7 +50,8 @@ fn gentle_slopes_are_walked_up_and_down_without_leaving_them() {
     for degrees in [44.0, 45.0, -40.0, -45.0] {
         for mut run in Run::anywhere(ramp(degrees)) {
             let path = run.forward(1.0, 4.0);
-            assert!(always_grounded(&path) && run.feet().y.abs() > 12.0, "{degrees}: {}", run.feet());
+            assert!(always_grounded(&path), "{degrees}: {}", run.feet());
+            assert!(run.feet().y.abs() > 12.0, "{degrees}: {}", run.feet());
             assert_near(run.eyes().y - run.feet().y, 1.645, 0.001);
         }
     }
@@ -106,7 +110,8 @@ fn sloping_risers_and_thin_rails_are_steps_too() {
         for stick in [0.1, 1.0] {
             for mut run in Run::anywhere(ground.clone()).take(4) {
                 let path = run.forward(stick, 1.0 / stick);
-                assert!(run.feet().z < -4.0 && always_grounded(&path), "{stick}: {}", run.feet());
+                assert!(run.feet().z < -4.0, "{stick}: {}", run.feet());
+                assert!(always_grounded(&path), "{stick}: {}", run.feet());
             }
         }
     }
@@ -120,7 +125,8 @@ fn the_view_is_eased_over_a_step() {
         let fastest =
             |y: fn(&Sample) -> f32| path.windows(2).map(|pair| (y(&pair[1]) - y(&pair[0])).abs()).fold(0.0, f32::max);
         let (feet, eyes) = (fastest(|sample| sample.feet.y), fastest(|sample| sample.eyes.y));
-        assert!(feet > 0.08 && eyes < 0.03, "{height}: {feet} {eyes}");
+        assert!(feet > 0.08, "{height}: {feet} {eyes}");
+        assert!(eyes < 0.03, "{height}: {feet} {eyes}");
         assert_near(run.eyes().y, 1.65 + height, 0.001);
     }
 }
@@ -129,7 +135,8 @@ fn the_view_is_eased_over_a_step() {
 fn a_tall_ledge_is_a_wall_until_it_is_jumped() {
     for height in [0.32, 0.4, 0.9] {
         for mut run in Run::anywhere(ledge(height, 0.0)) {
-            assert!(top(&run.forward(1.0, 2.0)) < 0.01 && run.feet().z < -1.74);
+            assert!(top(&run.forward(1.0, 2.0)) < 0.01);
+            assert!(run.feet().z < -1.74);
             run.input.jump = true;
             run.play(2.0);
             assert_near(run.feet().y, height + 0.005, 0.001);
@@ -143,7 +150,8 @@ fn a_cliff_is_fallen_off_with_a_moment_left_to_jump() {
         let mut run = Run::new(Scene::new(ledge(-5.0, 0.0)));
         run.input.wish = Vec3::NEG_Z * stick;
         while run.step().grounded {}
-        assert!(run.feet().y > -0.08 && run.walker.velocity().y == 0.0);
+        assert!(run.feet().y > -0.08);
+        assert_eq!(run.walker.velocity().y, 0.0);
         assert!(run.play(wait_s).iter().all(|sample| !sample.grounded));
         run.input.jump = true;
         assert_eq!(run.step().events.jumped, jumps);
@@ -230,9 +238,11 @@ fn corners_do_not_shake_and_can_be_left() {
 fn a_crevice_is_ground_to_walk_along_and_jump_out_of() {
     for mut run in Run::anywhere(strip(&[(-2.0, 3.0), (0.0, -1.0), (2.0, 3.0)], 20.0)) {
         run.play(1.0);
-        assert!(spread(&run.play(1.0)) == Vec3::ZERO && run.walker.is_grounded());
+        assert_eq!(spread(&run.play(1.0)), Vec3::ZERO);
+        assert!(run.walker.is_grounded());
         run.input.wish = Vec3::X;
-        assert!(always_grounded(&run.play(1.0)) && run.feet().x > 3.0, "{}", run.feet());
+        assert!(always_grounded(&run.play(1.0)), "{}", run.feet());
+        assert!(run.feet().x > 3.0, "{}", run.feet());
         let start = run.feet().y;
         run.input.jump = true;
         assert_near(top(&run.play(1.0)) - start, 1.0, 0.01);
@@ -248,7 +258,8 @@ fn a_leaning_wall_beside_a_slope_is_slid_along() {
         for mut run in Run::anywhere([strip(&[(-40.0, -rise), (40.0, rise)], 9.0), quad(side.map(Vec3::from))].concat())
         {
             run.input.wish = Vec3::new(1.0, 0.0, -1.0);
-            assert!(always_grounded(&run.play(3.0)) && run.feet().z < -7.0, "{lean} {degrees}: {}", run.feet());
+            assert!(always_grounded(&run.play(3.0)), "{lean} {degrees}: {}", run.feet());
+            assert!(run.feet().z < -7.0, "{lean} {degrees}: {}", run.feet());
         }
     }
 }
@@ -263,7 +274,8 @@ fn a_walker_placed_inside_things_gets_out() {
         run.place(feet);
         assert!(penetration(run.step().feet, run.walker.height_m(), 0.25, &all) <= 0.0, "{feet:?}");
         run.play(1.0);
-        assert!(run.walker.is_grounded() && run.feet().distance(feet.into()) < 1.2, "{feet:?}: {}", run.feet());
+        assert!(run.walker.is_grounded(), "{feet:?}: {}", run.feet());
+        assert!(run.feet().distance(feet.into()) < 1.2, "{feet:?}: {}", run.feet());
     }
 }
 
@@ -292,7 +304,9 @@ fn input_that_is_not_numbers_is_ignored() {
     run.launch(Vec3::NAN);
     run.place(Vec3::INFINITY);
     run.step();
-    assert!(run.walker.base == before.base && run.walker.anchor == before.anchor && run.walker.is_grounded());
+    assert_eq!(run.walker.base, before.base);
+    assert_eq!(run.walker.anchor, before.anchor);
+    assert!(run.walker.is_grounded());
     assert!(!Walker { velocity: glam::DVec3::NAN, ..before }.is_valid(&run.level));
 }
 
@@ -301,7 +315,8 @@ fn the_capsule_alone_gives_its_place_its_walls_and_its_ground() {
     let level = Scene::new(ledge(0.2, 0.0)).with(block([0.0, 2.0, -5.0], [9.0, 2.0, 1.0])).level();
     let go = |feet, by| move_capsule(feet, 1.8, by, &Tuning::default(), &level.at(0));
     let landed = go(Vec3::Y * 3.0, Vec3::NEG_Y * 9.0);
-    assert!(landed.feet.abs_diff_eq(Vec3::Y * 0.005, 1.0e-5) && landed.normals.is_empty());
+    assert!(landed.feet.abs_diff_eq(Vec3::Y * 0.005, 1.0e-5));
+    assert!(landed.normals.is_empty());
     let walked = go(landed.feet + Vec3::NEG_Z * 1.5, Vec3::new(1.0, 0.0, -2.8));
     assert!(walked.feet.abs_diff_eq(Vec3::new(1.0, 0.205, -3.745), 1.0e-4), "{walked:?}");
     assert_eq!((walked.normals.as_slice(), walked.ground.unwrap().0), (&[Vec3::Z][..], Vec3::Y));

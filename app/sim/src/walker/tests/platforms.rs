@@ -21,7 +21,8 @@ fn drift(run: &mut Run, seconds: f32) -> f32 {
     };
     let start = on_platform(run);
     let distances = (0..(seconds * HZ) as u32).map(|_| {
-        assert!(run.step().grounded && run.walker.platform() != PlatformId::GROUND, "at tick {}", run.tick);
+        assert!(run.step().grounded, "at tick {}", run.tick);
+        assert_ne!(run.walker.platform(), PlatformId::GROUND, "at tick {}", run.tick);
         on_platform(run).distance(start)
     });
     distances.fold(0.0, f32::max)
@@ -51,7 +52,8 @@ fn a_turntable_turns_its_rider_and_a_seesaw_does_not_tip_one() {
     let mut run = Run::new(deck().spinning(Vec3::new(0.1, 0.0, 0.1)));
     run.place([2.0, 0.0, 2.0]);
     run.play(0.5);
-    assert!(drift(&mut run, 4.0) < 1.0e-4 && run.faces(Quat::IDENTITY));
+    assert!(drift(&mut run, 4.0) < 1.0e-4);
+    assert!(run.faces(Quat::IDENTITY));
     assert!((run.scene_from_stage().rotation * Vec3::Y).abs_diff_eq(Vec3::Y, 1.0e-5));
     assert!(run.play(2.0).iter().any(|sample| !sample.grounded), "it has tipped past 45 degrees");
 }
@@ -62,7 +64,8 @@ fn a_jump_inherits_the_platforms_velocity_and_comes_down_on_the_same_spot() {
         let mut run = Run::new(deck().gliding(velocity));
         run.place(velocity * run.tick as f32 / HZ + Vec3::Y * 0.05);
         run.play(0.5);
-        assert!(run.walker.velocity().abs_diff_eq(velocity, 1.0e-3) && run.walker.ground_velocity() == Vec3::ZERO);
+        assert!(run.walker.velocity().abs_diff_eq(velocity, 1.0e-3));
+        assert_eq!(run.walker.ground_velocity(), Vec3::ZERO);
         run.input.jump = true;
         let (start, path) = (run.feet(), run.play(1.5));
         let relative: Vec<Vec3> =
@@ -82,12 +85,12 @@ fn changing_platform_never_moves_the_body_in_the_world() {
     let mut changes = 0;
     for _ in 0..1200 {
         let (eyes, facing, platform) = (run.eyes(), run.scene_from_stage().forward(), run.walker.platform());
-        assert!(
-            run.step().eyes.distance(eyes) < 2.5 / HZ && run.scene_from_stage().forward().distance(facing) < 0.31 / HZ
-        );
+        assert!(run.step().eyes.distance(eyes) < 2.5 / HZ);
+        assert!(run.scene_from_stage().forward().distance(facing) < 0.31 / HZ);
         changes += u32::from(run.walker.platform() != platform);
     }
-    assert!(changes >= 2 && run.walker.platform() == PlatformId::GROUND);
+    assert!(changes >= 2);
+    assert_eq!(run.walker.platform(), PlatformId::GROUND);
 }
 
 #[test]
@@ -98,7 +101,9 @@ fn a_moving_wall_pushes_and_at_last_crushes_but_never_through_a_wall() {
         let mut run = Run::new(scene.with(block(ahead, [1.0, 1.0, 3.0])).gliding(Vec3::X * speed));
         loop {
             let (sample, face) = (run.step(), ahead.x + 1.0 + speed * run.tick as f32 / HZ);
-            assert!(sample.feet.x < 4.75 && sample.feet.y > 0.0 && face < 5.0);
+            assert!(sample.feet.x < 4.75);
+            assert!(sample.feet.y > 0.0);
+            assert!(face < 5.0);
             if sample.events.crushed {
                 assert!(face > 4.5);
                 break;
@@ -112,10 +117,12 @@ fn a_moving_wall_pushes_and_at_last_crushes_but_never_through_a_wall() {
 fn a_lift_picks_up_who_stands_over_it_and_a_ceiling_ducks_them_before_it_crushes() {
     let scene = Scene::new(floor()).with(block([0.0, 5.1, 0.0], [9.0, 0.1, 9.0]));
     let mut run = Run::new(scene.with(block([0.0, -2.0, 0.0], [2.0, 1.0, 2.0])).gliding(Vec3::Y));
-    assert!(always_grounded(&run.play(2.5)) && run.walker.platform() != PlatformId::GROUND);
+    assert!(always_grounded(&run.play(2.5)));
+    assert_ne!(run.walker.platform(), PlatformId::GROUND);
     assert!(run.feet().abs_diff_eq(Vec3::Y * 2.005, 1.0e-3));
     assert!(run.play(2.0).iter().all(|sample| !sample.events.crushed));
-    assert!(run.walker.height_m() < 1.0 && run.walker.head_fade() == 1.0);
+    assert!(run.walker.height_m() < 1.0);
+    assert_eq!(run.walker.head_fade(), 1.0);
     assert!(run.play(0.7).iter().any(|sample| sample.events.crushed));
 }
 
@@ -132,6 +139,7 @@ fn a_platform_that_cuts_back_to_its_start_flings_nobody() {
     let mut run = Run::new(deck().keyed(vec![0.0, 1.0], one_way));
     for _ in 0..200 {
         let before = run.feet();
-        assert!(run.step().feet.distance(before) < 2.1 / HZ && run.walker.velocity().length() < 2.1);
+        assert!(run.step().feet.distance(before) < 2.1 / HZ);
+        assert!(run.walker.velocity().length() < 2.1);
     }
 }

@@ -121,7 +121,8 @@ fn play_room(seed: u64) -> f64 {
         let at = format_args!("seed {seed}, tick {}, {:?}", run.tick, run.walker);
         let depth = penetration(feet, height_m, 0.25, &clutter.fixed);
         deepest = deepest.max(depth);
-        assert!(sample.eyes.is_finite() && run.walker.velocity().is_finite(), "not a number: {at}");
+        assert!(sample.eyes.is_finite(), "not a number: {at}");
+        assert!(run.walker.velocity().is_finite(), "not a number: {at}");
         assert!(depth <= 0.005, "{depth} m inside: {at}");
         assert!(!clutter.is_sealed_off(feet), "tunnelled: {at}");
 

@@ -22,11 +22,8 @@ fn wander(model: &Model, seconds: u32) {
     let mut random = Random(4);
     for (name, start) in starts {
         (run.walker, run.input, run.tick) = (Walker::new(start, &tuning), WalkInput::default(), 0);
-        assert!(
-            run.play(0.25).last().unwrap().grounded && run.feet().distance(start.position) < 0.3,
-            "{name}: {}",
-            run.feet()
-        );
+        assert!(run.play(0.25).last().unwrap().grounded, "{name}: {}", run.feet());
+        assert!(run.feet().distance(start.position) < 0.3, "{name}: {}", run.feet());
         let mut walked_m = 0.0;
         for second in 0..seconds {
             (run.input.turn_rad, run.input.jump) = (random.range(-1.6, 1.6), second % 3 == 2);

@@ -22,7 +22,8 @@ fn stage_is_unmoved(run: &Run) -> bool {
 fn the_capsule_follows_the_head_and_the_stage_stays() {
     for mut run in Run::anywhere(floor()) {
         move_head(&mut run, [1.0, 1.2, -2.0]);
-        assert!(run.feet().abs_diff_eq(Vec3::new(1.0, 0.005, -2.0), 1.0e-4) && stage_is_unmoved(&run));
+        assert!(run.feet().abs_diff_eq(Vec3::new(1.0, 0.005, -2.0), 1.0e-4));
+        assert!(stage_is_unmoved(&run));
         assert_near(run.walker.height_m(), 1.32, 1.0e-5);
         assert_eq!(run.walker.velocity(), Vec3::ZERO);
     }
@@ -40,10 +41,12 @@ fn walking_in_the_room_climbs_a_step() {
 fn leaning_over_a_table_pushes_nobody_back() {
     let mut run = Run::new(Scene::new(floor()).with(block([0.0, 0.78, -1.5], [1.0, 0.02, 0.5])));
     move_head(&mut run, [0.0, 1.3, -1.6]);
-    assert!(stage_is_unmoved(&run) && run.walker.head_fade() == 0.0);
+    assert!(stage_is_unmoved(&run));
+    assert_eq!(run.walker.head_fade(), 0.0);
     assert_near(run.feet().z, -0.745, 0.001);
     move_head(&mut run, [0.0, 1.65, 0.0]);
-    assert!(stage_is_unmoved(&run) && run.feet().length() < 0.006);
+    assert!(stage_is_unmoved(&run));
+    assert!(run.feet().length() < 0.006);
 }
 
 #[test]
@@ -67,10 +70,13 @@ fn a_low_ceiling_takes_a_crouch_and_keeps_it() {
     run.input.head.y = 1.0;
     run.play(0.5);
     run.input.head.y = 1.65;
-    assert!(always_grounded(&run.forward(0.0, 0.5)) && run.feet().z < -3.0 && run.walker.head_fade() == 1.0);
+    assert!(always_grounded(&run.forward(0.0, 0.5)));
+    assert!(run.feet().z < -3.0);
+    assert_eq!(run.walker.head_fade(), 1.0);
     assert_near(run.walker.height_m(), 1.24, 0.001);
     run.forward(1.0, 1.5);
-    assert!(run.feet().z < -7.0 && run.walker.head_fade() == 0.0);
+    assert!(run.feet().z < -7.0);
+    assert_eq!(run.walker.head_fade(), 0.0);
     assert_near(run.walker.height_m(), 1.77, 1.0e-5);
 }
 
@@ -81,7 +87,8 @@ fn turning_pivots_on_the_head_even_while_leaning() {
     let (eyes, feet) = (run.eyes(), run.feet());
     run.input.turn_rad = 1.0;
     run.step();
-    assert!(run.eyes().abs_diff_eq(eyes, 1.0e-4) && run.feet().abs_diff_eq(feet, 1.0e-4));
+    assert!(run.eyes().abs_diff_eq(eyes, 1.0e-4));
+    assert!(run.feet().abs_diff_eq(feet, 1.0e-4));
     assert!(run.faces(Quat::from_rotation_y(-1.0)));
 }
 
@@ -92,7 +99,8 @@ fn a_recentre_moves_nobody() {
     let (eyes, new_from_old) = (run.eyes(), Rigid::new(Vec3::new(3.0, 0.0, -1.0), Quat::from_rotation_y(2.0)));
     run.walker.recentre(new_from_old);
     run.input.head = new_from_old.transform_point(run.input.head);
-    assert!(run.step().eyes.abs_diff_eq(eyes, 1.0e-4) && run.faces(Quat::from_rotation_y(-2.0)));
+    assert!(run.step().eyes.abs_diff_eq(eyes, 1.0e-4));
+    assert!(run.faces(Quat::from_rotation_y(-2.0)));
 }
 
 #[test]
@@ -104,7 +112,8 @@ fn teleports_land_only_where_the_capsule_fits() {
     let range = 11.0 * (2.0f32 / 9.81).sqrt();
     let open = aim(Scene::new(floor()));
     assert!(open.landing.unwrap().abs_diff_eq(Vec3::new(0.0, 0.005, -range), 0.01));
-    assert!(open.points.len() > 8 && open.points.last().unwrap().y.abs() < 1.0e-5);
+    assert!(open.points.len() > 8);
+    assert!(open.points.last().unwrap().y.abs() < 1.0e-5);
 
     let beside =
         |centre: [f32; 3], half: [f32; 3]| Scene::new(floor()).with(block(Vec3::from(centre) - Vec3::Z * range, half));
