@@ -19,6 +19,7 @@
 //! # Ok::<(), echoform_assets::Error>(())
 //! ```
 
+mod animator;
 mod axe;
 mod capsule;
 mod collision;
@@ -34,6 +35,7 @@ mod game;
 mod level;
 mod movement;
 mod nav;
+mod plausible;
 mod player;
 mod prop;
 mod push;

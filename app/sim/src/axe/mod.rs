@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::entity::{Component, Entities, Id};
 use crate::level::{PlatformId, SpotKind, markers};
+use crate::plausible;
 use crate::weapon::Weapon;
 use crate::world::World;
 
@@ -73,14 +74,14 @@ impl Component for Axe {
     const CAPACITY: usize = MAX_AXES;
 
     fn is_valid(&self) -> bool {
-        self.world_from_axe.is_finite()
+        plausible::rigid(self.world_from_axe)
             && match self.motion {
                 AxeMotion::Held(_) => true,
                 AxeMotion::Flying { velocity_mps, spin_rad_per_s } => {
                     velocity_mps.length() < 1e6 && spin_rad_per_s.length() < 1e4
                 }
-                AxeMotion::Lodged { platform_from_axe, .. } => platform_from_axe.is_finite(),
-                AxeMotion::Returning { speed_mps, .. } => speed_mps.is_finite(),
+                AxeMotion::Lodged { platform_from_axe, .. } => plausible::rigid(platform_from_axe),
+                AxeMotion::Returning { speed_mps, .. } => speed_mps.abs() < 1e12,
             }
     }
 }
@@ -95,6 +96,11 @@ impl Axe {
     /// Whether the player has had it.
     pub(crate) fn is_owned(&self) -> bool {
         self.owned
+    }
+
+    /// Whether it is neither in a hand nor on its way to one.
+    fn is_loose(&self) -> bool {
+        matches!(self.motion, AxeMotion::Lodged { .. } | AxeMotion::Flying { .. })
     }
 
     pub(crate) fn platform_mut(&mut self) -> Option<&mut PlatformId> {
@@ -120,8 +126,7 @@ pub(crate) fn populate(entities: &mut Entities, world: &World) {
 
 pub(crate) fn add(entities: &mut Entities, axe: Axe) {
     if entities.count::<Axe>() == MAX_AXES {
-        let is_spare =
-            |axe: &Axe| axe.owned && matches!(axe.motion, AxeMotion::Lodged { .. } | AxeMotion::Flying { .. });
+        let is_spare = |axe: &Axe| axe.owned && axe.is_loose();
         let first_to_go = entities.query_mut::<&Axe>().into_iter().map(|axe| (!is_spare(axe), axe.id)).min();
         first_to_go.into_iter().for_each(|(_, id)| _ = entities.despawn(Id(id)));
     }
@@ -142,7 +147,6 @@ pub(crate) fn held(entities: &mut Entities) -> [Option<u8>; 2] {
 /// Empties the hands of a player who enters the studio, and clears a world that has no weapons of them all.
 pub(crate) fn put_away(entities: &mut Entities, enters_studio: bool, world: &World) {
     if enters_studio || world.weapons.is_empty() {
-        let is_loose = |axe: &Axe| matches!(axe.motion, AxeMotion::Lodged { .. } | AxeMotion::Flying { .. });
-        entities.retain(|_, axe: &mut Axe| !world.weapons.is_empty() && is_loose(axe));
+        entities.retain(|_, axe: &mut Axe| !world.weapons.is_empty() && axe.is_loose());
     }
 }

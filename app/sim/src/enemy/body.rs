@@ -7,13 +7,14 @@ use echoform_assets::{Proportions, Rigid};
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
+use crate::animator::Animator;
 use crate::collision::Collision;
 use crate::cues::{Cue, Fired};
 use crate::event::EventKind;
 use crate::figure::{Figure, yaw_rad};
 use crate::step::Step;
 use crate::walker::{WalkInput, Walker};
-use crate::world::{Animator, World};
+use crate::world::World;
 use crate::{FULL_HEALTH, STEP_S};
 
 /// How long forming and dissolving take.
@@ -77,6 +78,7 @@ impl Body {
     pub fn is_valid(&self) -> bool {
         (0.0..=1.0).contains(&self.solidity)
             && self.health.is_finite()
+            && (0.0..=FLINCH_S).contains(&self.flinch_s)
             && (1.0..1e9).contains(&self.full_health)
             && self.fall.is_none_or(|fall| fall.at_m.is_finite() && fall.blow_mps.length() < 100.0)
     }

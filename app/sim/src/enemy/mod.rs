@@ -4,6 +4,7 @@ mod attack;
 mod body;
 mod dummy;
 mod echo;
+mod forming;
 mod pose;
 mod ragdoll;
 mod roster;
@@ -12,9 +13,10 @@ pub(crate) use attack::Hurl;
 use body::{Body, FLINCH_S};
 use dummy::Dummy;
 use echo::Echo;
+pub(crate) use forming::{populate, summon};
 use glam::Vec3;
 pub use pose::{EnemyLine, Poser};
-pub(crate) use roster::{act, dismiss_echoes, first_passed, populate, summon, take_blows};
+pub(crate) use roster::{act, dismiss_echoes, first_passed, take_blows};
 use serde::{Deserialize, Serialize};
 
 use crate::entity::Component;
@@ -47,7 +49,11 @@ impl Component for Enemy {
     const CAPACITY: usize = MAX_ENEMIES;
 
     fn is_valid(&self) -> bool {
-        self.body.is_valid() && self.echo().is_none_or(Echo::is_valid)
+        self.body.is_valid()
+            && match &self.role {
+                Role::Echo(echo) => echo.is_valid(),
+                Role::Dummy(dummy) => dummy.is_valid(),
+            }
     }
 
     fn routines(&self, visit: &mut dyn FnMut(RoutineId)) {

@@ -4,7 +4,8 @@ use echoform_assets::Rigid;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::{STEP_HZ, STEP_S};
+use crate::figure::shortest_turn_rad;
+use crate::{STEP_HZ, STEP_S, plausible};
 
 /// A release looks back 67 ms: people let go after the fastest part of a throw.
 const REMEMBERED_STEPS: usize = 8;
@@ -33,12 +34,17 @@ impl Swing {
         let last = self.stage_from_grip.replace(stage_from_grip).unwrap_or(stage_from_grip);
         let velocity_mps = (stage_from_grip.position - last.position) * STEP_HZ as f32;
         let turn = stage_from_grip.rotation * last.rotation.conjugate();
-        let spin_rad_per_s = (if turn.w < 0.0 { -turn } else { turn }).to_scaled_axis() / STEP_S;
+        let spin_rad_per_s = shortest_turn_rad(turn) / STEP_S;
         let jumped = velocity_mps.length() > FASTEST_HAND_MPS;
         self.recent.rotate_right(1);
         self.levers_m.rotate_right(1);
         self.recent[0] = if jumped { Motion::default() } else { Motion { velocity_mps, spin_rad_per_s } };
         self.levers_m[0] = last.lerp(stage_from_grip, 0.5).rotation * centre_m;
+    }
+
+    pub fn is_valid(&self) -> bool {
+        let motions = self.recent.iter().flat_map(|motion| [motion.velocity_mps, motion.spin_rad_per_s]);
+        self.stage_from_grip.is_none_or(plausible::rigid) && motions.chain(self.levers_m).all(plausible::vector)
     }
 
     /// The motion of the weapon's centre of mass now.

@@ -70,14 +70,8 @@ impl Physics {
         if level.props().is_empty() {
             return;
         }
-        if entities.count::<Prop>() != self.count {
-            self.lose_despawned(entities, level);
-        }
         self.waking.clear();
-        entities
-            .query_mut::<&Prop>()
-            .into_iter()
-            .for_each(|prop| self.waking.extend((!prop.asleep).then(|| prop.index())));
+        self.waking.extend(entities.query_mut::<&Prop>().into_iter().filter(|prop| !prop.asleep).map(Prop::index));
         let is_moved =
             |&&(index, platform): &&(usize, PlatformId)| is_reached(&self.loose, index, platform, level, tick);
         self.waking.extend(self.exposed.iter().filter(is_moved).map(|&(index, _)| index));
@@ -94,8 +88,11 @@ impl Physics {
         self.place(entities.query_mut::<&Prop>().into_iter(), level);
     }
 
-    /// Wakes what a despawned prop may have held up.
-    fn lose_despawned(&mut self, entities: &mut Entities, level: &Level) {
+    /// Wakes what a despawned prop may have held up. This comes before the state is packed, which has no trace of it.
+    pub fn lose_despawned(&mut self, entities: &mut Entities, level: &Level) {
+        if level.props().is_empty() || entities.count::<Prop>() == self.count {
+            return;
+        }
         for (index, gone) in self.loose.passing(|_, _| true) {
             if self.prop(entities, index).is_none() {
                 for (near, _) in self.loose.near(gone.bounds.loosened(WAKING_GAP_M)) {
@@ -115,6 +112,10 @@ impl Physics {
             let Some(prop) = self.prop(entities, index).filter(|_| next <= already_awake || !solver.has(index)) else {
                 continue;
             };
+            // parry panics on a box that is not a number.
+            if !prop.is_valid() {
+                prop.send_home(level);
+            }
             solver.write(prop, source);
             let bounds = source.bounds_at(prop.world_from_prop);
             let fastest_mps =

@@ -3,7 +3,7 @@ use glam::vec2;
 
 use super::*;
 use crate::level::testing::block;
-use crate::{AxeMotion, Cast, Level, Prop, Save};
+use crate::{AxeMotion, Cast, Extensions, Level, Prop, Save};
 
 /// A box of a size and a mass, whose node is at its centre.
 pub fn with_box(scene: Scene, centre_m: [f32; 3], size_m: [f32; 3], mass_kg: f32) -> Scene {
@@ -84,6 +84,20 @@ fn a_toppled_tower_rewinds_into_place_stands_and_falls_the_same_way_again() {
 }
 
 #[test]
+fn a_tower_drops_after_a_load_from_the_tick_that_its_foot_was_despawned() {
+    let extensions = Extensions::default().system(|play| {
+        if play.tick() == 120 {
+            play.entities.retain(|_, prop: &mut Prop| prop.index() != 0);
+        }
+    });
+    let mut game = Game::extended(world_in(tower()), extensions).unwrap();
+    stand(&mut game, 1.0);
+    game.load(game.save(Cast::default()), game.world().clone()).unwrap();
+    stand(&mut game, 1.0);
+    assert!(centre_m(&game, 0).y < 0.3, "{}", centre_m(&game, 0));
+}
+
+#[test]
 fn the_capsule_pushes_a_crate_along_but_not_a_boulder_nor_through_a_wall() {
     let pushed_m = |scene: Scene, mass_kg| {
         let mut game = game_in(with_box(scene, [0.0, 0.4, -1.5], [0.8; 3], mass_kg));
@@ -127,6 +141,18 @@ fn a_prop_that_leaves_the_level_comes_back() {
     assert!(centre_m(&game, 0).x > 500.0);
     stand(&mut game, 3.0);
     assert!(centre_m(&game, 0).distance(vec3(3.0, 0.25, 0.0)) < 0.01);
+}
+
+#[test]
+fn a_fast_prop_does_not_pass_through_a_moving_door() {
+    let door = open_floor().with(block([3.0, 1.0, -5.25], [1.0, 1.0, 0.005])).gliding(Vec3::X * 0.01);
+    let mut game = game_in(with_box(door, [3.0, 1.0, -2.0], [0.1; 3], 1.0));
+    game.live.entities.retain(|_, prop: &mut Prop| {
+        prop.launch(Vec3::NEG_Z * 60.0, Vec3::ZERO);
+        true
+    });
+    stand(&mut game, 0.5);
+    assert!(centre_m(&game, 0).z > -5.25, "{}", centre_m(&game, 0));
 }
 
 #[test]
