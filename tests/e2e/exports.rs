@@ -118,7 +118,8 @@ fn khronos_s_validator_finds_nothing_wrong_with_the_glb_or_the_vrma() {
         product.run(&["convert", "dance.take", file, "--to", if file.starts_with("still") { "0" } else { "2" }]);
     }
     let found = validate(&product, &files);
-    assert!(found["errors"].is_empty() && found["warnings"].is_empty(), "{found:#?}");
+    assert!(found["errors"].is_empty(), "{found:#?}");
+    assert!(found["warnings"].is_empty(), "{found:#?}");
 
     // It does find something when there is something to find.
     let mut broken = std::fs::read(product.path("dance.vrma")).unwrap();

@@ -19,7 +19,9 @@ fn a_take_and_its_exports_are_described() {
     product.run(&["convert", "still.take", "still.glb"]);
 
     let text = product.run(&["inspect", "still.take"]);
-    assert!(text.contains("0.5 s") && text.contains("1.65 m") && !text.contains('\u{1b}'), "{text}");
+    assert!(text.contains("0.5 s"), "{text}");
+    assert!(text.contains("1.65 m"), "{text}");
+    assert!(!text.contains('\u{1b}'), "{text}");
     let bvh = report(&product, "still.bvh");
     assert_eq!([&bvh["unit_m"], &bvh["up_axis"], &bvh["frames"]], [&json!(0.01), &json!("+Y"), &json!(31)]);
     let glb = report(&product, "still.glb");

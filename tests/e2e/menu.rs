@@ -166,7 +166,8 @@ fn record_trim_spawn_be_hit_rewind_save_and_export() {
         let path = file("home/exports").join(name);
         wait_until(name, || path.is_file());
         let exported = read_motion(&path, None).unwrap();
-        assert!((exported.duration_s() - trimmed_s).abs() < 0.01 && !exported.hit_windows().is_empty(), "{name}");
+        assert!((exported.duration_s() - trimmed_s).abs() < 0.01, "{name}");
+        assert!(!exported.hit_windows().is_empty(), "{name}");
     }
 }
 

@@ -46,10 +46,8 @@ fn a_save_whose_avatar_has_gone_is_refused_by_name() {
     product.run(&["--headless", "--seconds", "0.1", "--avatar", "doll.glb", "--save", "a.save"]);
     std::fs::rename(product.path("doll.glb"), product.path("moved.glb")).unwrap();
     let message = product.refusal(&["--headless", "--load", "a.save"]);
-    assert!(
-        message.contains("a.save: the save's avatar cannot be opened") && message.contains("doll.glb"),
-        "{message}"
-    );
+    assert!(message.contains("a.save: the save's avatar cannot be opened"), "{message}");
+    assert!(message.contains("doll.glb"), "{message}");
     product.run(&["--headless", "--seconds", "0.1", "--load", "a.save", "--avatar", "moved.glb"]);
 }
 
@@ -79,7 +77,9 @@ fn frames_are_twenty_a_second_from_where_they_are_asked_for() {
     let script = json!([{"at": 0, "move": [0, 1]}]);
     product.play(0.5, &script, &["--frames", "film", "--frames-from", "0.35", "--size", "64x36"]);
     let pictures = [0, 1, 2, 3].map(|number| std::fs::read(product.path(&format!("film/{number:05}.png"))).ok());
-    assert!(pictures[2].is_some() && pictures[3].is_none() && pictures[0] != pictures[2]);
+    assert!(pictures[2].is_some());
+    assert!(pictures[3].is_none());
+    assert!(pictures[0] != pictures[2]);
 }
 
 #[test]
@@ -98,7 +98,8 @@ fn usage_errors_exit_with_2_and_failures_with_1() {
 fn a_full_disk_is_reported_and_the_other_files_are_still_written() {
     let product = Product::default();
     let message = product.refusal(&["--headless", "--seconds", "2", "--trace", "/dev/full", "--record", "a.take"]);
-    assert!(message.contains("/dev/full") && message.contains("No space"), "{message}");
+    assert!(message.contains("/dev/full"), "{message}");
+    assert!(message.contains("No space"), "{message}");
     assert_eq!(take::read(&product.path("a.take")).unwrap().1, Vec::<String>::new());
 }
 
@@ -110,7 +111,8 @@ fn ctrl_c_closes_the_recording_and_the_save_first() {
     wait_until("it is recording", || take::read(&product.path("a.take")).is_ok());
     assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", run.0.id())]).status().unwrap().success());
     let message = std::io::read_to_string(run.0.stderr.take().unwrap()).unwrap();
-    assert!(run.0.wait().unwrap().code() == Some(1) && message.contains("interrupted"), "{message}");
+    assert!(run.0.wait().unwrap().code() == Some(1), "{message}");
+    assert!(message.contains("interrupted"), "{message}");
     let (take, warnings) = take::read(&product.path("a.take")).unwrap();
     let saved_tick = product.play(0.1, &json!([]), &["--load", "a.save"])[0].tick - 1;
     assert_eq!((take.frames.len() as u64, warnings.len()), (saved_tick, 0));

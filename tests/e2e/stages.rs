@@ -48,26 +48,30 @@ fn validate_bridge_and_smooth_hold_a_hand_steady() {
     ];
     for (stage, motion, disturbance_m) in cases {
         let [off_m, on_m] = standing(stage, motion).map(|rows| hand_range_m(&rows));
-        assert!(off_m > disturbance_m && on_m < 0.001, "{stage}: {off_m} m when off, {on_m} m when on");
+        assert!(off_m > disturbance_m, "{stage}: {off_m} m when off, {on_m} m when on");
+        assert!(on_m < 0.001, "{stage}: {off_m} m when off, {on_m} m when on");
     }
 }
 
 #[test]
 fn calibrate_keeps_a_tall_players_feet_on_the_floor() {
     let [off, on] = off_and_on("calibrate", 1.95, &json!([]), |_| None).map(|rows| height_m(&rows[239], "leftToes"));
-    assert!(off > 0.15 && on < 0.05, "{off} and {on}");
+    assert!(off > 0.15, "{off} and {on}");
+    assert!(on < 0.05, "{off} and {on}");
 }
 
 #[test]
 fn seated_stands_the_avatar_up() {
     let [off, on] = off_and_on("seated", 1.2, &json!([]), |_| None).map(|rows| height_m(&rows[239], "hips"));
-    assert!(off < 0.7 && on > 0.9, "{off} and {on}");
+    assert!(off < 0.7, "{off} and {on}");
+    assert!(on > 0.9, "{off} and {on}");
 }
 
 #[test]
 fn mirror_raises_the_other_hand() {
     let [off, on] = standing("mirror", |_| Some(HAND_M));
-    assert!(height_m(&off[239], "leftHand") < 1.0 && height_m(&on[239], "rightHand") < 1.0);
+    assert!(height_m(&off[239], "leftHand") < 1.0);
+    assert!(height_m(&on[239], "rightHand") < 1.0);
     assert!((height_m(&on[239], "leftHand") - HAND_M.y).abs() < 0.01);
 }
 
@@ -75,7 +79,8 @@ fn mirror_raises_the_other_hand() {
 fn delay_shows_half_a_second_ago() {
     let [off, on] = standing("delay", |step| Some(HAND_M + Vec3::Y * 0.0015 * step as f32));
     let late_m = height_m(&on[230], "rightHand") - height_m(&off[170], "rightHand");
-    assert!(late_m.abs() < 0.002 && hand_range_m(&off) > 0.2, "{late_m}");
+    assert!(late_m.abs() < 0.002, "{late_m}");
+    assert!(hand_range_m(&off) > 0.2, "{late_m}");
 }
 
 #[test]
@@ -85,7 +90,8 @@ fn blend_gives_the_masked_arm_to_the_animation() {
     product
         .write("stages.json", r#"{"stages": [{"stage": "estimate"}, {"stage": "blend", "bones": ["rightShoulder"]}]}"#);
     let rows = product.play(1.0, &json!([]), &["--motion", "motion.jsonl", "--stages", "stages.json"]);
-    assert!(height_m(&rows[119], "rightHand") < 1.1 && (height_m(&rows[119], "leftHand") - 1.4).abs() < 0.01);
+    assert!(height_m(&rows[119], "rightHand") < 1.1);
+    assert!((height_m(&rows[119], "leftHand") - 1.4).abs() < 0.01);
 }
 
 #[test]
@@ -94,5 +100,6 @@ fn give_way_walks_the_legs_under_stick_movement() {
         rows.iter().map(|row| row.bones["leftFoot"].distance(row.bones["rightFoot"])).fold(0.0, f32::max)
     };
     let [off, on] = off_and_on("give_way", 1.65, &json!([{"at": 0, "move": [0, 0.5]}]), |_| None).map(stride_m);
-    assert!(off < 0.3 && on > 0.5, "{off} and {on}");
+    assert!(off < 0.3, "{off} and {on}");
+    assert!(on > 0.5, "{off} and {on}");
 }

@@ -55,7 +55,8 @@ fn a_dance_with_fingers_at_120_hz_fits_20_kb_a_second_within_a_millimetre() {
     let bytes_per_s = product.path("dance.take").metadata().unwrap().len() as f64 / recorded.duration_s();
     let error_m = worst_error_m(&recorded, &take::read(&product.path("dance.take")).unwrap().0);
     println!("{:.1} kB/s, within {:.2} mm", bytes_per_s / 1000.0, error_m * 1000.0);
-    assert!(bytes_per_s <= 20_000.0 && error_m < 0.001);
+    assert!(bytes_per_s <= 20_000.0);
+    assert!(error_m < 0.001);
 }
 
 #[test]
@@ -79,7 +80,8 @@ fn a_kill_while_recording_loses_at_most_the_last_second() {
     assert!(take.frames.len() + 120 >= steps, "{} frames of {steps}", take.frames.len());
     assert!(warnings[0].contains("killed.take: the take was cut short"), "{warnings:?}");
     let output = product.attempt(&["convert", "killed.take", "rescued.bvh"]);
-    assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("cut short"));
+    assert!(output.status.success());
+    assert!(String::from_utf8_lossy(&output.stderr).contains("cut short"));
 }
 
 #[test]
@@ -89,7 +91,8 @@ fn a_full_disk_ends_a_recording_with_a_message_and_what_fitted_opens() {
     let args = ["--headless", "--seconds", "30", "--motion", "dance.take", "--record", "full.take"];
     let output = with_a_small_disk(&product, &args);
     let message = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() == Some(1) && message.contains("full.take: File too large"), "{message}");
+    assert!(output.status.code() == Some(1), "{message}");
+    assert!(message.contains("full.take: File too large"), "{message}");
     assert!(take::read(&product.path("full.take")).unwrap().0.duration_s() > 0.9);
 }
 
@@ -100,7 +103,8 @@ fn a_full_disk_leaves_the_old_export_and_no_half_file() {
     for file in ["old.bvh", "old.glb", "old.vrma"] {
         product.write(file, "the last export");
         let output = with_a_small_disk(&product, &["convert", "dance.take", file]);
-        assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains(file));
+        assert!(output.status.code() == Some(1));
+        assert!(String::from_utf8_lossy(&output.stderr).contains(file));
         assert_eq!(std::fs::read(product.path(file)).unwrap(), b"the last export");
     }
     assert_eq!(files_in(&product), ["dance.take", "old.bvh", "old.glb", "old.vrma"]);

@@ -53,7 +53,9 @@ fn keys_and_the_mouse_drive_the_simulator_through_a_resize_and_a_minimise() {
     std::process::Command::new("sh").args(["-c", &format!("kill {}", run.0.id())]).status().unwrap();
     let log = std::io::read_to_string(run.0.stderr.take().unwrap()).unwrap();
     assert_eq!(log.lines().filter(|line| line.contains("simulator")).count(), 1, "{log}");
-    assert!(!log.contains("Validation") && !log.contains("VUID") && !log.contains("panicked"), "{log}");
+    assert!(!log.contains("Validation"), "{log}");
+    assert!(!log.contains("VUID"), "{log}");
+    assert!(!log.contains("panicked"), "{log}");
 }
 
 #[test]
@@ -72,7 +74,8 @@ fn a_steady_frame_allocates_nothing_with_the_keys_the_recording_timer_or_the_rew
         play(240);
         let before = product.allocations();
         play(240);
-        assert!(before > 0 && product.allocations() == before, "{} while {what}", product.allocations() - before);
+        assert!(before > 0, "{} while {what}", product.allocations() - before);
+        assert!(product.allocations() == before, "{} while {what}", product.allocations() - before);
     };
     assert_steady("recording");
     display.xdotool(&["search", "--name", "Echoform", "windowfocus", "--sync", "key", "p"]);
@@ -102,7 +105,8 @@ fn losing_the_display_closes_the_recording() {
     let mut run = start_recording(&product, &display);
     drop(display);
     let log = std::io::read_to_string(run.0.stderr.take().unwrap()).unwrap();
-    assert!(run.0.wait().unwrap().code() == Some(1) && log.contains("recording was closed first"), "{log}");
+    assert!(run.0.wait().unwrap().code() == Some(1), "{log}");
+    assert!(log.contains("recording was closed first"), "{log}");
     assert_take_is_whole(&product);
 }
 
@@ -113,7 +117,8 @@ fn losing_the_window_closes_the_recording() {
     // This destroys the window and its surface outright, where a user's close button would only ask.
     display.xdotool(&["search", "--name", "Echoform", "windowclose"]);
     let log = std::io::read_to_string(run.0.stderr.take().unwrap()).unwrap();
-    assert!(matches!(run.0.wait().unwrap().code(), Some(0 | 1)) && !log.contains("panicked"), "{log}");
+    assert!(matches!(run.0.wait().unwrap().code(), Some(0 | 1)), "{log}");
+    assert!(!log.contains("panicked"), "{log}");
     assert_take_is_whole(&product);
 }
 
@@ -122,8 +127,10 @@ fn with_no_display_it_plays_the_tour_and_says_where_the_picture_is() {
     let product = Product::default();
     let output = product.attempt(&["--size", "320x180"]);
     let log = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success() && log.contains("echoform-tour.png"), "{log}");
+    assert!(output.status.success(), "{log}");
+    assert!(log.contains("echoform-tour.png"), "{log}");
     let picture = image::open(product.path("echoform-tour.png")).unwrap().into_rgb8();
     let colours: std::collections::HashSet<_> = picture.pixels().collect();
-    assert!(picture.dimensions() == (320, 180) && colours.len() > 1000);
+    assert!(picture.dimensions() == (320, 180));
+    assert!(colours.len() > 1000);
 }

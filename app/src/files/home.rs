@@ -177,6 +177,7 @@ mod tests {
         assert_eq!(names, ["take-001", "take-003"]);
         let long = "x".repeat(80);
         let paths = [(); 2].map(|()| home.numbered_path_for(Shelf::Takes, &long, "take").unwrap());
-        assert!(paths[0] != paths[1] && is_numbered_after(&paths[1], &long));
+        assert!(paths[0] != paths[1]);
+        assert!(is_numbered_after(&paths[1], &long));
     }
 }

@@ -144,7 +144,10 @@ fn every_edit_reaches_the_file_and_undo_restores_it_to_the_byte() {
     let Take { edit, markers, .. } = player.take();
     let times_s = [edit.start_s, edit.cuts[0].start, edit.cuts[0].end, markers[0].time_s.into(), edit.end_s.unwrap()];
     assert_eq!(times_s.map(|time_s| (time_s * 100.0).round()), [25.0, 50.0, 75.0, 125.0, 175.0]);
-    assert!(edit.loop_blend_s.is_some() && edit.mirror && edit.in_place && edit.root_motion);
+    assert!(edit.loop_blend_s.is_some());
+    assert!(edit.mirror);
+    assert!(edit.in_place);
+    assert!(edit.root_motion);
     assert_eq!((edit.speed, &*markers[0].name), (1.1, Marker::HIT));
 
     player.click(&["Undo"; 10]);
@@ -183,7 +186,9 @@ fn a_damaged_take_is_edited_as_one_copy_and_left_as_it_is() {
     std::fs::write(&path, damaged).unwrap();
     player.click(&["Takes", "File: cut", "Dismiss", "Mirror", "Back", "File: cut", "Dismiss", "Loop"]);
     let edit = take::read(&player.path("takes/cut-001.take")).unwrap().0.edit;
-    assert!(edit.mirror && edit.loop_blend_s.is_some() && std::fs::read(path).unwrap() == damaged);
+    assert!(edit.mirror);
+    assert!(edit.loop_blend_s.is_some());
+    assert!(std::fs::read(path).unwrap() == damaged);
 }
 
 #[test]
@@ -241,7 +246,8 @@ fn a_slot_names_itself_and_loads() {
     let saved_by = player.session.game.state().tick();
     player.play(120);
     player.click(&["Load"]);
-    assert!(!player.menu.is_open() && player.session.game.state().tick() <= saved_by);
+    assert!(!player.menu.is_open());
+    assert!(player.session.game.state().tick() <= saved_by);
 }
 
 #[test]
@@ -251,10 +257,8 @@ fn go_to_puts_the_player_on_a_place_and_facing_its_way() {
     let arena = level.spots().iter().find(|spot| spot.name == "arena").unwrap().platform_from_spot;
     player.click(&["Go to: Arena"]);
     let eyes = player.session.game.world_from_stage(1.0) * player.session.game.live_body().eyes();
-    assert!(
-        !player.menu.is_open() && eyes.position.with_y(arena.position.y).distance(arena.position) < 0.1,
-        "{eyes:?}"
-    );
+    assert!(!player.menu.is_open(), "{eyes:?}");
+    assert!(eyes.position.with_y(arena.position.y).distance(arena.position) < 0.1, "{eyes:?}");
     assert!(eyes.forward().dot(arena.forward()) > 0.99, "{eyes:?}");
 }
 
@@ -275,13 +279,15 @@ fn switches_reach_the_game_and_a_bad_file_is_a_notice() {
     player.click(&["Stages", "Mirror", "Comfort", "Quake", "Seated"]);
     let on: Vec<_> =
         player.session.game.world().pipeline.switches().filter(|(_, is_on)| *is_on).map(|(name, _)| name).collect();
-    assert!(on.contains(&"mirror") && on.contains(&"seated"), "{on:?}");
+    assert!(on.contains(&"mirror"), "{on:?}");
+    assert!(on.contains(&"seated"), "{on:?}");
     assert_eq!(player.session.settings.comfort(), Some(Comfort::Quake));
 
     std::fs::write(player.path("takes/broken.take"), "not a take").unwrap();
     player.click(&["Takes", "File: broken"]);
     let notice = player.session.notices.shown().last().unwrap();
-    assert!(notice.is_problem && notice.text.ends_with("broken.take: this is not an Echoform take"), "{notice:?}");
+    assert!(notice.is_problem, "{notice:?}");
+    assert!(notice.text.ends_with("broken.take: this is not an Echoform take"), "{notice:?}");
 }
 
 #[test]

@@ -46,7 +46,8 @@ fn tracking_at_72_90_and_120_hz_gives_the_same_take_and_the_same_throw() {
         // Straight lines between samples cut a curve's corners, and the estimated elbows magnify that.
         let mean_mm = errors_mm.iter().sum::<f32>() / errors_mm.len() as f32;
         let worst_mm = errors_mm.into_iter().fold(0.0, f32::max);
-        assert!(mean_mm < 0.2 && worst_mm < 3.0, "{hz} Hz: {mean_mm} mm on average, {worst_mm} at worst");
+        assert!(mean_mm < 0.2, "{hz} Hz: {mean_mm} mm on average, {worst_mm} at worst");
+        assert!(worst_mm < 3.0, "{hz} Hz: {mean_mm} mm on average, {worst_mm} at worst");
     }
 }
 
@@ -64,7 +65,8 @@ fn displays_at_72_90_and_120_hz_give_the_same_path() {
         (1..=360).map(feet).collect()
     };
     let expected = path(120);
-    assert!(expected[0].distance(expected[359]) > 2.0 && expected.iter().any(|feet| feet.y > expected[0].y + 0.9));
+    assert!(expected[0].distance(expected[359]) > 2.0);
+    assert!(expected.iter().any(|feet| feet.y > expected[0].y + 0.9));
     for hz in [72, 90] {
         let furthest_m = path(hz).iter().zip(&expected).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
         assert!(furthest_m < 0.001, "{hz} Hz strays {furthest_m} m");
@@ -80,7 +82,8 @@ fn a_bad_avatar_is_a_notice_and_the_old_one_stays() {
     session.open(path);
     session.finish_jobs(true);
     assert!(Arc::ptr_eq(&worn, &session.content.wardrobe.worn));
-    assert!(session.notices.shown()[0].is_problem && session.notices.shown()[0].text.contains("broken.vrm"));
+    assert!(session.notices.shown()[0].is_problem);
+    assert!(session.notices.shown()[0].text.contains("broken.vrm"));
 }
 
 #[test]
@@ -115,7 +118,8 @@ fn a_broken_rules_file_and_a_misspelt_stage_in_the_data_folder_are_notices() {
     std::fs::write(folder.path().join("settings.json"), r#"{"stages": {"seatd": true}}"#).unwrap();
     let session = session_in(folder.path());
     let [broken, misspelt] = session.notices.shown() else { panic!("{:?}", session.notices) };
-    assert!(broken.text.contains("stages.json") && misspelt.text.contains("`seatd`"));
+    assert!(broken.text.contains("stages.json"));
+    assert!(misspelt.text.contains("`seatd`"));
 }
 
 #[test]

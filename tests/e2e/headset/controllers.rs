@@ -82,7 +82,8 @@ fn controllers_keep_a_take_and_trim_it_in_the_menu() {
         headset.wait_for("the trim is written", |_| take::read(&path).unwrap().0.edit.end_s.is_some());
         let edit = take::read(&path).unwrap().0.edit;
         let kept = [edit.start_s, edit.end_s.unwrap()].map(|time_s| time_s / whole_s);
-        assert!((kept[0] - 0.3).abs() < 0.04 && (kept[1] - 0.8).abs() < 0.04, "{kept:?}");
+        assert!((kept[0] - 0.3).abs() < 0.04, "{kept:?}");
+        assert!((kept[1] - 0.8).abs() < 0.04, "{kept:?}");
         assert!(headset.calls("vibrate /user/hand/right") >= steps.len(), "each click is felt");
 
         click(&mut headset, RIGHT, "Close", 0.5);
@@ -102,7 +103,8 @@ fn a_steady_frame_allocates_nothing_from_a_tracked_body_to_the_compositor() {
         headset.settle(2.0);
         let before = headset.product.allocations();
         headset.settle(2.0);
-        assert!(before > 0 && headset.output().contains("84"), "{}", headset.output());
+        assert!(before > 0, "{}", headset.output());
+        assert!(headset.output().contains("84"), "{}", headset.output());
         assert_eq!(headset.product.allocations() - before, 0);
         headset.quit();
     });
@@ -148,12 +150,14 @@ fn the_buttons_move_turn_teleport_thrust_rewind_and_record() {
         tap(&mut headset, RIGHT, |it| it.stick = [1.0, 0.0]);
         headset.remote.controllers[LEFT].stick = [0.0, 1.0];
         let walking = headset.settle(0.4).velocity;
-        assert!(walking.x > 1.5 && walking.z.abs() < 0.1, "forward is +X after a right turn, not {walking}");
+        assert!(walking.x > 1.5, "forward is +X after a right turn, not {walking}");
+        assert!(walking.z.abs() < 0.1, "forward is +X after a right turn, not {walking}");
         headset.remote.controllers[LEFT].stick = [0.0; 2];
 
         let from = headset.settle(0.4).feet;
         tap(&mut headset, RIGHT, |it| it.stick = [0.0, 1.0]);
-        assert!(headset.settle(0.3).feet.x > from.x + 2.0 && headset.events("teleport") == 1);
+        assert!(headset.settle(0.3).feet.x > from.x + 2.0);
+        assert!(headset.events("teleport") == 1);
 
         tap(&mut headset, LEFT, |it| it.stick_click = true);
         let paused = headset.settle(0.05).tick;

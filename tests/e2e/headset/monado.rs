@@ -31,7 +31,8 @@ pub fn with_monado(test: impl FnOnce()) {
     if output.status.code() == Some(CANNOT_RUN) && !std::env::var("CI").is_ok_and(|ci| ci == "true") {
         return skip(said.trim());
     }
-    assert!(output.status.success() && said.contains(" 1 passed"), "{said}");
+    assert!(output.status.success(), "{said}");
+    assert!(said.contains(" 1 passed"), "{said}");
     print!("{said}");
 }
 
@@ -186,7 +187,8 @@ impl Headset {
         self.publish();
         let (status, output) = (self.wait_for_exit(), self.output());
         assert!(status.success(), "{status}:\n{output}");
-        assert!(!output.contains("VALID_ERROR") && !output.contains("Validation Error"), "{output}");
+        assert!(!output.contains("VALID_ERROR"), "{output}");
+        assert!(!output.contains("Validation Error"), "{output}");
         assert_eq!(self.calls(layer::MISUSE), 0, "{}", self.text(&format!("layer/{}", layer::CALLS_FILE)));
     }
 

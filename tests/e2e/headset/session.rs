@@ -26,7 +26,8 @@ fn without_a_runtime_xr_and_doctor_give_the_cause_and_the_fix() {
     let line = message.lines().find(|line| line.starts_with("echoform: no OpenXR")).expect(&message);
     assert!(line.contains("install") || line.contains("start SteamVR"), "{line}");
     let report = product.run(&["doctor"]);
-    assert!(report.contains("MISSING") && report.contains("fix: "), "{report}");
+    assert!(report.contains("MISSING"), "{report}");
+    assert!(report.contains("fix: "), "{report}");
 }
 
 #[test]
@@ -37,7 +38,8 @@ fn doctor_names_the_runtime_the_gpu_and_the_tracking_source() {
             let output = Headset::new(extensions).command().arg("doctor").output().unwrap();
             let report = String::from_utf8_lossy(&output.stdout);
             for finding in ["libopenxr_loader", "Monado", "llvmpipe", "XR_EXT_hand_tracking", source] {
-                assert!(output.status.success() && report.contains(finding), "no {finding} in {report}");
+                assert!(output.status.success(), "no {finding} in {report}");
+                assert!(report.contains(finding), "no {finding} in {report}");
             }
         }
     });
@@ -116,9 +118,8 @@ fn neither_a_recentre_nor_a_change_of_space_moves_the_player_or_the_take() {
         assert!(frames.len() > 120);
         for frame in frames {
             let (pose, first) = (frame.pose.transformed(frame.root), frames[0].pose.transformed(frames[0].root));
-            assert!(
-                pose.hips_m.distance(first.hips_m) < 0.01 && pose.local.0[0].angle_between(first.local.0[0]) < 0.02
-            );
+            assert!(pose.hips_m.distance(first.hips_m) < 0.01);
+            assert!(pose.local.0[0].angle_between(first.local.0[0]) < 0.02);
         }
     });
 }
@@ -194,7 +195,8 @@ fn a_recording_outlives_twenty_sleeps_and_three_lost_sessions() {
             headset.situation.link = Link::Connected;
             let lost_at = headset.latest().tick;
             let after = headset.settle(0.7);
-            assert!(after.tick > lost_at && after.bones["head"].distance(before.bones["head"]) < 0.02);
+            assert!(after.tick > lost_at);
+            assert!(after.bones["head"].distance(before.bones["head"]) < 0.02);
             assert!(headset.calls(&format!("frame {} with 1 layers", headset.situation.stamp)) > 1);
         }
         headset.quit();

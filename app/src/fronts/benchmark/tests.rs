@@ -38,8 +38,10 @@ fn four_echoes_and_the_mirror_fit_a_quest_2_and_allocate_nothing() {
             assert!(allocations > 0, "the allocator is not counting");
         } else if frame >= 3 {
             assert_eq!(allocations, 0, "in frame {frame}");
-            assert!(stats.draws <= 60 && stats.triangles <= 400_000, "{stats:?}");
-            assert!(stats.mirror && (49_000..=50_000).contains(&stats.particles), "{stats:?}");
+            assert!(stats.draws <= 60, "{stats:?}");
+            assert!(stats.triangles <= 400_000, "{stats:?}");
+            assert!(stats.mirror, "{stats:?}");
+            assert!((49_000..=50_000).contains(&stats.particles), "{stats:?}");
         }
     }
     let echoes =

@@ -29,7 +29,8 @@ fn every_joint_moves_the_skin_near_it_and_none_far_away() {
     let (skin, joint_from_bind) = (skin_of(&avatar), &avatar.model.skins[0].joint_from_bind);
     let mut strongest = [0.0_f32; JOINT_COUNT];
     for ((position, joints), weights) in skin.positions.iter().zip(&skin.joints).zip(&skin.weights) {
-        assert!((weights.iter().sum::<f32>() - 1.0).abs() < 1e-5 && weights.iter().all(|&weight| weight >= 0.0));
+        assert!((weights.iter().sum::<f32>() - 1.0).abs() < 1e-5);
+        assert!(weights.iter().all(|&weight| weight >= 0.0));
         for (&joint, &weight) in joints.iter().zip(weights).filter(|&(_, &weight)| weight > 0.01) {
             let joint = usize::from(joint);
             strongest[joint] = strongest[joint].max(weight);

@@ -93,6 +93,7 @@ fn platforms_end_their_loop_where_they_began() {
     for name in ["lift", "ferry", "turntable", "pusher", "seesaw"] {
         let [start, middle, end] =
             [&start, &middle, &end].map(|pose| pose[model.node_named(name).unwrap()].to_affine());
-        assert!(start.abs_diff_eq(end, 1e-4) && !start.abs_diff_eq(middle, 0.1), "{name}");
+        assert!(start.abs_diff_eq(end, 1e-4), "{name}");
+        assert!(!start.abs_diff_eq(middle, 0.1), "{name}");
     }
 }

@@ -265,7 +265,8 @@ mod tests {
             assert!(mean(|sample| sample).abs() < 0.005, "{name} is off centre");
             let (first, last) = (samples[0], samples[samples.len() - 1]);
             if index < SOUNDS.len() - 3 {
-                assert!(first.abs() < 0.002 && last.abs() < 0.002, "{name} runs from {first} to {last}");
+                assert!(first.abs() < 0.002, "{name} runs from {first} to {last}");
+                assert!(last.abs() < 0.002, "{name} runs from {first} to {last}");
             } else {
                 let steepest = samples.windows(2).map(|pair| (pair[1] - pair[0]).abs()).fold(0.0, f32::max);
                 assert!((first - last).abs() <= steepest, "{name} jumps where it loops");
