@@ -107,6 +107,8 @@ pub(crate) struct Surface {
     pub first_point: u32,
     /// The joints that trails remember.
     pub carriers: Vec<usize>,
+    /// The square root of its silhouette's mean area, in the first carrier's bind space.
+    pub breadth: f32,
 }
 
 impl Drop for Loaded {
@@ -222,7 +224,7 @@ impl Uploader {
     }
 
     fn surface(&self, model: &Model, built: &build::Built, uploads: &mut Vec<Upload>) -> Result<Option<Surface>> {
-        let Some((points, carriers)) = surface::scatter(model, built) else { return Ok(None) };
+        let Some((points, carriers, breadth)) = surface::scatter(model, built) else { return Ok(None) };
         let Some(first_point) = lock(&self.0.free_surfaces).pop() else {
             tracing::warn!("over {SURFACE_SLOTS} avatars are loaded, so this one gives off no particles");
             return Ok(None);
@@ -230,7 +232,7 @@ impl Uploader {
         let offset = first_point as usize * size_of::<uniforms::SurfacePoint>();
         let upload = Upload::to_buffer(&self.0.gpu, &self.0.surface_points, offset, bytemuck::cast_slice(&points));
         uploads.push(upload.inspect_err(|_| lock(&self.0.free_surfaces).push(first_point))?);
-        Ok(Some(Surface { first_point, carriers }))
+        Ok(Some(Surface { first_point, carriers, breadth }))
     }
 }
 

@@ -25,8 +25,10 @@ struct Candidate {
     color: Vec3,
 }
 
-/// The points, ordered so that any run of them covers the skin evenly, and the carriers' joints.
-pub(super) fn scatter(model: &Model, built: &Built) -> Option<(Vec<SurfacePoint>, Vec<usize>)> {
+/// The points, ordered so that any run of them covers the skin evenly; the carriers' joints; and [`Surface::breadth`].
+///
+/// [`Surface::breadth`]: super::Surface::breadth
+pub(super) fn scatter(model: &Model, built: &Built) -> Option<(Vec<SurfacePoint>, Vec<usize>, f32)> {
     let (candidates, area) = candidates(model, built)?;
     let mut total = 0.0;
     let mut running = visible_areas(&candidates, area);
@@ -73,7 +75,9 @@ pub(super) fn scatter(model: &Model, built: &Built) -> Option<(Vec<SurfacePoint>
             carrier,
         }
     };
-    Some((chosen.map(point).collect(), carriers))
+    let first = &built.joints[carriers[0]];
+    let breadth = total.sqrt() / (first.model_from_node_at_rest * first.node_from_bind).matrix3.row(0).length();
+    Some((chosen.map(point).collect(), carriers, breadth))
 }
 
 /// Multiples of an irrational number fill 0 to 1 evenly wherever they start and stop.
@@ -150,7 +154,7 @@ fn as_light(stored: [u8; 4]) -> Vec4 {
     stored * stored.with_w(1.0)
 }
 
-/// How much of a picture each candidate takes, summed over views from all round. Each cell of a picture is shared
+/// How much of a picture each candidate takes, as the mean of views from all round. Each cell of a picture is shared
 /// among the candidates at its front, so a body under clothes gets nothing, and ten cards of hair get as much as one.
 fn visible_areas(candidates: &[Candidate], area: f32) -> Vec<f32> {
     let Sphere { center, radius_m } = Sphere::around_points(candidates.iter().map(|candidate| candidate.at_rest));
@@ -174,7 +178,7 @@ fn visible_areas(candidates: &[Candidate], area: f32) -> Vec<f32> {
         projected.iter().filter(|place| shows(place)).for_each(|&(cell, _)| counts[cell] += 1.0);
         for (area, place) in areas.iter_mut().zip(&projected).filter(|(_, place)| shows(place)) {
             // A lone candidate in a cell is at an outline, and does not fill it.
-            *area += 1.0 / f32::max(counts[place.0], 4.0);
+            *area += cell_m * cell_m / VIEWS as f32 / f32::max(counts[place.0], 4.0);
         }
     }
     areas

@@ -18,6 +18,8 @@ const GROUP: u32 = 16;
 const REFINED_WITHIN_M: f32 = 12.0;
 /// A body of particles shades about as much of its outline as this much area of solid specks would, for a person.
 const SHADOW_AREA_M2: f32 = 0.7;
+/// The square root of the silhouette of the person whom an aura's sizes are for.
+const PERSON_BREADTH_M: f32 = 0.66;
 
 pub(crate) struct Particles {
     /// Those of one origin are together.
@@ -111,13 +113,17 @@ impl Particles {
             let (track, first_point) = (item.first_joint, surface.first_point);
             let base =
                 Emitter { source: Origin::Aura as u32, seed: index as u32, track, first_point, ..Emitter::default() };
-            let usage = Use { strength: aura.strength, ..usage(base, aura.tint, item.posed_bounds) };
+            let world_from_bind = list.joints[track as usize + surface.carriers[0]];
+            let breadth_m = surface.breadth * world_from_bind.0[0].truncate().length();
+            // Every body has as many particles, so a broad one needs larger ones to be covered as well.
+            let scale = (breadth_m / PERSON_BREADTH_M).clamp(0.6, 1.8);
+            let usage = Use { strength: aura.strength, scale, ..usage(base, aura.tint, item.posed_bounds) };
             let layers = list.effects.layers(aura.effect);
             let densest = (0..).zip(layers).max_by(|a, b| a.1.rate.total_cmp(&b.1.rate)).map(|(index, _)| index);
             let caster = densest.filter(|_| item.is_particles() && item.casts_shadow());
             for (index, layer) in (0..).zip(layers) {
                 let (casts, emitter) = (caster == Some(index), self.emitters.len());
-                if casts || reaches_view(item.posed_bounds, layer, 1.0) {
+                if casts || reaches_view(item.posed_bounds, layer, scale) {
                     self.add_steady(&usage, index, layer, quality, list.time_s, 0.0..=f32::MAX);
                 }
                 if casts && self.emitters.len() > emitter {
