@@ -44,7 +44,7 @@ pub fn color(array: &Value) -> Option<Vec3> {
     vector(array).map(|color| color.clamp(Vec3::ZERO, Vec3::ONE))
 }
 
-/// VRM 0.x's colours are sRGB, and one that glows may pass white.
+/// VRM 0.x's colours are sRGB.
 pub fn unity_color(array: &Value) -> Option<Vec4> {
     Some(vector(array)?.max(Vec3::ZERO).map(linear_from_srgb).extend(fraction(&array[3]).unwrap_or(1.0)))
 }

@@ -56,7 +56,7 @@ impl Headset {
         product.write("layer/manifest/layer.json", layer::manifest(&library, extensions));
         // Validation goes first, to see the program's own calls, unless it is too old to know the extensions.
         let is_too_old = extensions.contains(&layer::META[0]) || extensions.contains(&layer::FACE[1]);
-        // Nor does it take a passthrough layer's null space, which is what Meta's runtime is given.
+        // Nor does it take a passthrough layer's null space, which the specification demands.
         let order = if is_too_old || extensions.contains(&layer::PASSTHROUGH) {
             [layer::NAME, VALIDATION]
         } else {
