@@ -13,7 +13,7 @@ use crate::estimate::Estimate;
 use crate::math::follow;
 use crate::stage::within;
 use crate::tracking::{LEGS, t_pose_span_m};
-use crate::{Body, Calibration, Context, Phase, Stage, Tracking};
+use crate::{Body, Calibration, Context, Phase, Stage};
 
 const EYE_HEIGHTS_M: RangeInclusive<f32> = 0.4..=3.0;
 const WRIST_SPANS_M: RangeInclusive<f32> = 0.25..=3.0;
