@@ -10,7 +10,7 @@ use egui::{Align2, Rect};
 use super::{cover, label};
 use crate::files::home::{Shelf, stem};
 use crate::menu::desk::{Desk, Next};
-use crate::menu::kit::theme::{AMBER, CORAL, CYAN, LABEL, MUTED, NOTE, PADDING, RADIUS, TARGET, TEXT};
+use crate::menu::kit::theme::{AMBER, CORAL, CYAN, LABEL, NOTE, PADDING, RADIUS, TARGET, TEXT};
 use crate::menu::kit::{Button, Cut, Kit, Pen, icons};
 use crate::menu::library::{Entry, age, span};
 use crate::menu::picture::{Easel, miniature};
