@@ -123,7 +123,9 @@ fn an_avatars_fbx_has_its_bone_names_and_moves_as_its_glb_does() {
         assert_within_a_millimetre(&format!("{name} at rest"), &[own_rest], &[rest]);
         (fbx, (0..=60).map(|frame| bones(joints(&glb, frame as f32 / 30.0))).collect())
     };
-    let names = ["avatars/vrm0_crimsom.vrm", "avatars/rigged_figure.glb", "fbx/maya_kenney_character.fbx"];
+    // The last has its hips straight up the axis of a root bone.
+    let names =
+        ["avatars/vrm0_crimsom.vrm", "avatars/rigged_figure.glb", "fbx/maya_kenney_character.fbx", "fbx/test_kun.fbx"];
     assert_all_read(&product, &names.into_iter().enumerate().map(export).collect::<Vec<_>>());
 }
 

@@ -6,6 +6,8 @@ use crate::export::HALF_TURN;
 use crate::{Avatar, BodyPose, Bone, Proportions, Rigid, Transform};
 
 const CM_PER_M: f32 = 100.0;
+/// Blender connects a bone that rests on its parent's Y axis, and ignores its travel. The hips rest this far off it.
+const OFF_AXIS_CM: f32 = 0.005;
 
 pub struct Skeleton {
     /// Parents first.
@@ -90,6 +92,14 @@ impl Skeleton {
                 is_hips: rig.nodes[Bone::Hips] == Some(index),
             });
             skeleton.sources.push(source);
+        }
+        let is_bone = |joint: usize| skeleton.joints[joint].is_limb;
+        if let Some(hips) = skeleton.joints.iter().position(|joint| joint.is_hips && joint.parent.is_some_and(is_bone))
+        {
+            let rest_cm = &mut skeleton.joints[hips].rest.position;
+            if rest_cm.x.hypot(rest_cm.z) < OFF_AXIS_CM {
+                rest_cm.x = OFF_AXIS_CM;
+            }
         }
         skeleton
     }
