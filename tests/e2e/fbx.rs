@@ -129,6 +129,22 @@ fn an_avatars_fbx_has_its_bone_names_and_moves_as_its_glb_does() {
     assert_all_read(&product, &names.into_iter().enumerate().map(export).collect::<Vec<_>>());
 }
 
+#[test]
+fn an_fbx_avatars_motion_is_written_in_the_unit_of_its_bones() {
+    let Some(folder) = sample_data("fbx") else { return };
+    let product = Product::default();
+    write_dance(&product, "dance.take");
+    // The bones of both are in metres: one by the file's unit, and one by its armature's scale.
+    for path in ["test_kun.fbx", "maya_kenney_character.fbx"].map(|name| folder.join(name)) {
+        product.run(&["convert", "dance.take", "dance.fbx", "--fps", "30", "--avatar", path.to_str().unwrap()]);
+        let [own, written] = [path, product.path("dance.fbx")].map(|file| {
+            let avatar = read_avatar(&file).unwrap();
+            avatar.rig.t_pose[avatar.rig.nodes[Bone::LeftLowerLeg].unwrap()].translation.length()
+        });
+        assert!((written / own - 1.0).abs() < 0.01, "a thigh of {own} is written as {written}");
+    }
+}
+
 /// A node's vertices as its skin poses them.
 fn surface(model: &Model, node: usize, placed: &[Affine3A]) -> Vec<Vec3> {
     let mut points = Vec::new();

@@ -46,13 +46,15 @@ const FIRST_ID: i64 = 1_000_000;
 struct Document<W: Write + Seek> {
     out: Records<W>,
     next_id: i64,
+    unit_cm: f32,
     /// A child, its parent, and which of the parent's properties it drives, if any.
     connections: Vec<(i64, i64, Option<&'static str>)>,
 }
 
 pub fn write(skeleton: &Skeleton, animations: &[Animation], spool: &mut Spool, sink: impl Write + Seek) -> Result<()> {
     let next_id = joint_id(skeleton.joints.len());
-    let mut document = Document { out: Records::new(sink)?, next_id, connections: Vec::new() };
+    let mut document =
+        Document { out: Records::new(sink)?, next_id, unit_cm: skeleton.unit_cm, connections: Vec::new() };
     document.header(&animations[0])?;
     document.definitions(skeleton, animations)?;
     document.out.open("Objects", &[])?;
@@ -91,7 +93,7 @@ impl<W: Write + Seek> Document<W> {
     }
 
     fn header(&mut self, first: &Animation) -> Result<()> {
-        let (id, out) = (self.new_id(), &mut self.out);
+        let (id, unit_cm, out) = (self.new_id(), f64::from(self.unit_cm), &mut self.out);
         out.open("FBXHeaderExtension", &[])?;
         out.leaf("FBXHeaderVersion", &[Int(1003)])?;
         out.leaf("FBXVersion", &[Int(7400)])?;
@@ -117,8 +119,8 @@ impl<W: Write + Seek> Document<W> {
             ("FrontAxisSign", INT, &[Int(1)]),
             ("CoordAxis", INT, &[Int(0)]),
             ("CoordAxisSign", INT, &[Int(1)]),
-            ("UnitScaleFactor", DOUBLE, &[Real(1.0)]),
-            ("OriginalUnitScaleFactor", DOUBLE, &[Real(1.0)]),
+            ("UnitScaleFactor", DOUBLE, &[Real(unit_cm)]),
+            ("OriginalUnitScaleFactor", DOUBLE, &[Real(unit_cm)]),
             ("TimeMode", ENUM, &[Int(time_mode)]),
             ("TimeSpanStart", TIME, &[Long(0)]),
             ("TimeSpanStop", TIME, &[end(first)]),
@@ -208,7 +210,8 @@ impl<W: Write + Seek> Document<W> {
                     0 => animation.tracks[index][0].keys(spool)?.iter().map(|key| key.truncate()).collect(),
                     _ => turns.iter().map(|&key| degrees(Quat::from_vec4(key)).as_vec3()).collect(),
                 };
-                let id = self.curves(animation, ["T", "R"][property], &keys, joint.is_hips)?;
+                let unit = [self.unit_cm, 1.0][property];
+                let id = self.curves(animation, ["T", "R"][property], &keys, unit, joint.is_hips)?;
                 self.connections.extend([(id, layer, None), (id, joint_id(index), Some(PROPERTIES[property]))]);
             }
         }
@@ -226,6 +229,7 @@ impl<W: Write + Seek> Document<W> {
         // FBX names an order from the innermost axis, and numbers them XYZ, XZY, YZX, YXZ, ZXY, ZYX.
         let orders = [[2, 1, 0], [1, 2, 0], [0, 2, 1], [2, 0, 1], [1, 0, 2], [0, 1, 2]];
         let order = orders.iter().position(|&order| order == axes).unwrap_or(0);
+        let position = joint.rest.position / self.unit_cm;
         let reals = |numbers: DVec3| numbers.to_array().map(Real);
         self.out.open_object("Model", id, &joint.name, ["Model", kind])?;
         self.out.leaf("Version", &[Int(232)])?;
@@ -234,7 +238,7 @@ impl<W: Write + Seek> Document<W> {
             ("RotationOrder", ENUM, &[Int(order as i32)]),
             ("InheritType", ENUM, &[Int(1)]),
             ("DefaultAttributeIndex", INT, &[Int(0)]),
-            (PROPERTIES[0], [PROPERTIES[0], "", "A+"], &reals(joint.rest.position.as_dvec3())),
+            (PROPERTIES[0], [PROPERTIES[0], "", "A+"], &reals(position.as_dvec3())),
             (PROPERTIES[1], [PROPERTIES[1], "", "A+"], &reals(rest_degrees)),
             ("Lcl Scaling", ["Lcl Scaling", "", "A"], &reals(joint.signs.as_dvec3())),
         ])?;
@@ -244,15 +248,16 @@ impl<W: Write + Seek> Document<W> {
     }
 
     /// Writes three curves and the node that holds them, and gives its id. One that is level has one key unless `is_whole`.
-    fn curves(&mut self, animation: &Animation, name: &str, keys: &[Vec3], is_whole: bool) -> Result<i64> {
-        let (holder, first) = (self.new_id(), keys[0].as_dvec3().to_array().map(|number| [Real(number)]));
+    /// The keys, in centimetres or degrees, are written as multiples of `unit`.
+    fn curves(&mut self, animation: &Animation, name: &str, keys: &[Vec3], unit: f32, is_whole: bool) -> Result<i64> {
+        let (holder, first) = (self.new_id(), (keys[0] / unit).as_dvec3().to_array().map(|number| [Real(number)]));
         self.out.open_object("AnimationCurveNode", holder, name, ["AnimCurveNode", ""])?;
         self.out.properties(&[0, 1, 2].map(|axis| (AXES[axis], NUMBER, &first[axis][..])))?;
         self.out.close()?;
         let times: Vec<i64> = (0..keys.len()).map(|frame| ticks(animation, frame)).collect();
         for axis in 0..3 {
-            let (id, mut values) = (self.new_id(), keys.iter().map(|key| key[axis]).collect::<Vec<f32>>());
-            if !is_whole && values.iter().all(|value| (value - values[0]).abs() < 1e-4) {
+            let (id, mut values) = (self.new_id(), keys.iter().map(|key| key[axis] / unit).collect::<Vec<f32>>());
+            if !is_whole && values.iter().all(|value| (value - values[0]).abs() * unit < 1e-4) {
                 values.truncate(1);
             }
             self.out.open_object("AnimationCurve", id, "", ["AnimCurve", ""])?;

@@ -1,4 +1,4 @@
-//! Writes a skeleton and its animations as binary FBX 7.4, in centimetres with +Y up, facing +Z.
+//! Writes a skeleton and its animations as binary FBX 7.4, with +Y up, facing +Z.
 
 mod document;
 mod records;
@@ -48,7 +48,8 @@ struct Animation {
 }
 
 impl Fbx {
-    /// With an avatar's own joints, names and rest pose. Keys wait in unnamed files in `scratch_folder`.
+    /// With an avatar's own joints, names and rest pose, in centimetres unless it is from an FBX with another unit.
+    /// Keys wait in unnamed files in `scratch_folder`.
     pub fn new(avatar: &Avatar, scratch_folder: &Path) -> Result<Fbx> {
         Fbx::with(Skeleton::of_avatar(avatar), scratch_folder)
     }

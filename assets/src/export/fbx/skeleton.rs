@@ -12,6 +12,8 @@ const OFF_AXIS_CM: f32 = 0.005;
 pub struct Skeleton {
     /// Parents first.
     pub joints: Vec<Joint>,
+    /// The unit that lengths are written in.
+    pub unit_cm: f32,
     /// For an avatar, where each joint comes from.
     sources: Vec<Source>,
 }
@@ -52,7 +54,7 @@ impl Skeleton {
             is_limb: true,
             is_hips: bone == Bone::Hips,
         };
-        Skeleton { joints: Bone::ALL.map(joint).into(), sources: Vec::new() }
+        Skeleton { joints: Bone::ALL.map(joint).into(), unit_cm: 1.0, sources: Vec::new() }
     }
 
     /// Its bones, the other joints of its skins, and the named nodes that carry those.
@@ -69,7 +71,7 @@ impl Skeleton {
         let file_from_model =
             Affine3A::from_scale(Vec3::splat(CM_PER_M)) * Affine3A::from_quat(HALF_TURN) * rig.body_from_model;
 
-        let mut skeleton = Skeleton { joints: Vec::new(), sources: Vec::new() };
+        let mut skeleton = Skeleton { joints: Vec::new(), unit_cm: 1.0, sources: Vec::new() };
         // For each node, the joint that its children hang from, and how to get from its space to that one's.
         let mut outers: Vec<(Option<usize>, Affine3A)> = Vec::with_capacity(model.nodes.len());
         for (index, node) in model.nodes.iter().enumerate() {
@@ -80,6 +82,10 @@ impl Skeleton {
                 continue;
             }
             let Transform { rotation: turn, scale, .. } = Transform::from_affine(outer_from_parent);
+            // Blender plays an action's numbers as they stand, whatever the scale of the armature that it is put on.
+            if model.is_from_fbx && rig.nodes[Bone::Hips] == Some(index) {
+                skeleton.unit_cm = rounded(scale.abs().max_element());
+            }
             let source = Source { node: index, outer_from_parent, turn };
             outers.push((Some(skeleton.joints.len()), Affine3A::from_scale(scale * node.local.scale.abs())));
             skeleton.joints.push(Joint {
@@ -119,13 +125,20 @@ impl Skeleton {
         self.sources.is_empty().then(|| self.joints.iter().zip(&pose.local.0).map(local).collect())
     }
 
-    /// Where each joint is at rest.
+    /// Where each joint is at rest, in the file's unit.
     pub fn file_from_joints(&self) -> Vec<Affine3A> {
         let mut placed: Vec<Affine3A> = Vec::with_capacity(self.joints.len());
         for joint in &self.joints {
             let file_from_parent = joint.parent.map_or(Affine3A::IDENTITY, |parent| placed[parent]);
-            placed.push(file_from_parent * joint.rest.to_affine() * Affine3A::from_scale(joint.signs));
+            let rest = Rigid::new(joint.rest.position / self.unit_cm, joint.rest.rotation);
+            placed.push(file_from_parent * rest.to_affine() * Affine3A::from_scale(joint.signs));
         }
         placed
     }
+}
+
+/// To four figures, so that a metre is exactly 100 cm.
+fn rounded(unit_cm: f32) -> f32 {
+    let step = 10f64.powf(f64::from(unit_cm).log10().floor() - 3.0);
+    ((f64::from(unit_cm) / step).round() * step) as f32
 }

@@ -38,7 +38,7 @@ pub(crate) fn parse(bytes: &[u8], path: Option<&Path>, textures: Textures) -> Re
     ] {
         limits::at_most(count, limits::PARTS, what)?;
     }
-    let mut model = Model::default();
+    let mut model = Model { is_from_fbx: true, ..Model::default() };
     let places = nodes::read(&scene, &mut model)?;
     material::read_all(&scene, path, textures, &budget, &mut model)?;
     mesh::read_all(&scene, &places, &budget, &mut model)?;
