@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use glam::{Vec3, Vec4};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 
 use crate::{Error, Result, text};
 
@@ -33,6 +33,7 @@ pub struct Layer {
     /// Particles a second, from an emitter that lasts.
     pub rate: f32,
     /// Particles in all, when the effect is fired once.
+    #[serde(deserialize_with = "whole_number")]
     pub burst: u32,
     /// The time over which a burst's particles are born.
     pub burst_s: f32,
@@ -115,6 +116,15 @@ pub struct BySpeed {
     pub at_rest: f32,
 }
 
+/// Scripts often write 60 as `60.0`.
+fn whole_number<'de, D: Deserializer<'de>>(value: D) -> Result<u32, D::Error> {
+    let number = f64::deserialize(value)?;
+    if f64::from(number as u32) != number {
+        return Err(de::Error::custom(format_args!("{number} is not a whole number of particles")));
+    }
+    Ok(number as u32)
+}
+
 impl Default for Layer {
     fn default() -> Layer {
         Layer {
@@ -183,6 +193,32 @@ impl Effects {
     /// An effect's layers, in the order they are drawn.
     pub fn layers(&self, effect: EffectId) -> &[Layer] {
         self.effects.get(usize::from(effect.0)).map_or(&[], |(_, layers)| layers)
+    }
+
+    /// What the game will not show: an effect whose name it does not use, and a layer that lacks the `rate` or the
+    /// `burst` that its effect is played by. Neither is an error, since another game may play effects of its own.
+    pub fn warnings(&self) -> Vec<String> {
+        let (builtin, mut warnings) = (Effects::builtin(), Vec::new());
+        for (name, layers) in &self.effects {
+            let Some(usual) = builtin.find(name).map(|effect| builtin.layers(effect)) else {
+                let is_close = |meant: &&str| strsim::osa_distance(&name.to_lowercase(), meant) <= 2;
+                let meant = text::nearest(name, builtin.names()).filter(is_close);
+                let hint = meant.map(|meant| format!("; did you mean {meant:?}?")).unwrap_or_default();
+                warnings.push(format!("{name:?} is not one of Echoform's effects{hint}"));
+                continue;
+            };
+            let lasts = usual.iter().any(|layer| layer.rate > 0.0);
+            // Only the benchmark fires the motes.
+            let is_fired = name != "motes" && usual.iter().any(|layer| layer.burst > 0);
+            for (index, layer) in layers.iter().enumerate() {
+                let is_shown = (lasts && layer.rate > 0.0) || (is_fired && layer.burst > 0);
+                if !is_shown {
+                    let why = if lasts { "lasts, so give it a rate" } else { "is fired once, so give it a burst" };
+                    warnings.push(format!("{name}[{index}] makes no particles: the effect {why}"));
+                }
+            }
+        }
+        warnings
     }
 
     fn checked(effects: BTreeMap<String, Vec<Layer>>) -> Result<Effects> {
@@ -282,6 +318,7 @@ mod tests {
             (r#"{"rate": 1, "speed_mps": [2, 1]}"#, "speed_mps: the lower end comes first"),
             (r#"{"rate": 1, "size_m": []}"#, "size_m: has 0 keys"),
             (r#"{"rate": 1, "shape": {"cube": 1}}"#, "unknown variant `cube`"),
+            (r#"{"burst": 1.5}"#, "burst: 1.5 is not a whole number"),
             ("{}", "snow[0]: would make no particles"),
         ] {
             let message = Effects::parse(&format!(r#"{{"snow": [{layer}]}}"#)).unwrap_err().to_string();
@@ -299,5 +336,18 @@ mod tests {
         assert_eq!(layers("dust")[0].burst, 7);
         assert!(layers("shed").is_empty());
         assert!(!layers("sparks").is_empty());
+    }
+
+    #[test]
+    fn what_would_not_be_shown_is_warned_of() {
+        assert!(Effects::builtin().warnings().is_empty());
+        let json = r#"{"Dust": [], "confetti": [], "dust": [{"burst": 60.0}, {"rate": 9}], "shed": [{"burst": 9}]}"#;
+        let expected = [
+            r#""Dust" is not one of Echoform's effects; did you mean "dust"?"#,
+            r#""confetti" is not one of Echoform's effects"#,
+            "dust[1] makes no particles: the effect is fired once, so give it a burst",
+            "shed[0] makes no particles: the effect lasts, so give it a rate",
+        ];
+        assert_eq!(Effects::parse(json).unwrap().warnings(), expected);
     }
 }
