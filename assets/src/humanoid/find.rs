@@ -85,7 +85,16 @@ pub fn find(model: &Model, tree: &Tree, chosen: &[(Bone, Option<usize>)]) -> Res
     };
     match shape::limbs(tree).map(keep_named).map(finish).filter(|map| missing(map).is_empty()) {
         Some(map) => judge(map, FoundBy::Shape, warnings),
-        None => Err(Error::new(format!("not a humanoid: found no {} ({ADVICE})", list(&missing(&named))))),
+        None => {
+            let lacking = missing(&named);
+            let is_taken = |node: usize| lacking.iter().any(|&bone| limbs[bone] == Some(node));
+            let advice = match chosen.iter().find_map(|&(bone, node)| Some((bone, node.filter(|&it| is_taken(it))?))) {
+                Some((bone, node)) => format!("its .bones.json makes {:?} the {}", model.nodes[node].name, bone.name()),
+                None if chosen.is_empty() => ADVICE.to_owned(),
+                None => "check the bones in its .bones.json".to_owned(),
+            };
+            Err(Error::new(format!("not a humanoid: found no {} ({advice})", list(&lacking))))
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::{Bone, Error, Model, Result, text};
 
-/// `knight.bones.json`, beside `knight.glb`.
+/// `knight.bones.json` or `knight.glb.bones.json`, beside `knight.glb`.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct File {
@@ -26,10 +26,8 @@ pub struct Overrides {
 
 /// Reads the file beside `avatar`, if there is one.
 pub fn read(avatar: &Path, model: &Model) -> Result<Overrides> {
-    let path = avatar.with_extension("bones.json");
-    if !path.exists() {
-        return Ok(Overrides::default());
-    }
+    let paths = [avatar.with_added_extension("bones.json"), avatar.with_extension("bones.json")];
+    let Some(path) = paths.into_iter().find(|path| path.exists()) else { return Ok(Overrides::default()) };
     resolve(text::read_json(&path)?, model).map_err(|error| error.in_file(&path))
 }
 
@@ -52,9 +50,22 @@ fn resolve(file: File, model: &Model) -> Result<Overrides> {
         let names = || model.nodes.iter().map(|node| node.name.as_str());
         let node = |name: &String| {
             let found = model.node_named(name).or_else(|| names().position(|other| other.eq_ignore_ascii_case(name)));
-            found.ok_or_else(|| unknown("node", name, text::nearest(name, names())))
+            found.ok_or_else(|| unknown("node", name, nearest_node(name, model)))
         };
         bones.push((bone, node_name.as_ref().map(node).transpose()?));
     }
     Ok(Overrides { bones, eye_height_m: file.eye_height_m })
+}
+
+/// People leave out a prefix such as `mixamorig:`, which would outweigh the rest of the name.
+fn nearest_node<'a>(name: &str, model: &'a Model) -> Option<&'a str> {
+    fn bare(name: &str) -> &str {
+        name.rsplit([':', '|']).next().unwrap_or(name)
+    }
+    let names = || model.nodes.iter().map(|node| node.name.as_str());
+    let ending = bare(name).to_lowercase();
+    names().filter(|other| other.to_lowercase().ends_with(&ending)).min_by_key(|other| other.len()).or_else(|| {
+        let nearest = text::nearest(bare(name), names().map(bare))?;
+        names().find(|other| bare(other) == nearest)
+    })
 }

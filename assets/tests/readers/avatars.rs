@@ -294,6 +294,11 @@ fn a_file_beside_the_avatar_overrides_what_was_found() {
     assert_refused(read(r#"{"bones": {"head": "mixamorig1:Hed"}}"#), &["bones.head", "\"mixamorig1:Head\""]);
     assert_refused(read(r#"{"bones": {"leftHand": "Armature"}}"#), &["Armature", "leftHand"]);
     assert_refused(read(r#"{"bones": {"leftHand": null}}"#), &["leftHand"]);
+    assert_refused(read(r#"{"bones": {"leftHand": "LeftHand"}}"#), &["did you mean \"mixamorig1:LeftHand\""]);
+    assert_refused(read(r#"{"bones": {"leftHand": "mixamorig1:RightHand"}}"#), &["no rightHand", "the leftHand"]);
+
+    std::fs::write(folder.path().join("hérø one.vrm.bones.json"), r#"{"eye_height_m": 1.1}"#).unwrap();
+    assert!((read("{}").unwrap().rig.proportions.eye_height_m() - 1.1).abs() < 1e-4);
 }
 
 #[test]
