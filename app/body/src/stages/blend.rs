@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use echoform_assets::{BodyPose, Bone, BoneMask, Proportions, Rigid, Side};
-use serde::{Deserialize, Serialize};
+use serde::de::IntoDeserializer;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::figure::{Figure, Limb};
 use crate::math::{heading, level};
@@ -19,11 +20,28 @@ static ANIMATED_BODY: LazyLock<Proportions> = LazyLock::new(Proportions::default
 #[non_exhaustive]
 pub struct Blend {
     /// The mask: each of these bones, with everything that hangs from it.
+    #[serde(deserialize_with = "bones_in_any_case")]
     pub bones: Vec<Bone>,
     /// Taken out of the mask, likewise.
+    #[serde(deserialize_with = "bones_in_any_case")]
     pub except: Vec<Bone>,
     /// From 0, all tracking, to 1, all animation.
     pub weight: f32,
+}
+
+/// A bone as `.bones.json` takes it. It is a type so that an error gives its place in the list.
+struct AnyCase(Bone);
+
+impl<'de> Deserialize<'de> for AnyCase {
+    fn deserialize<D: Deserializer<'de>>(value: D) -> Result<AnyCase, D::Error> {
+        let name = String::deserialize(value)?;
+        let name = Bone::from_name(&name).map_or(name.as_str(), |bone| bone.name());
+        Bone::deserialize(IntoDeserializer::<D::Error>::into_deserializer(name)).map(AnyCase)
+    }
+}
+
+fn bones_in_any_case<'de, D: Deserializer<'de>>(list: D) -> Result<Vec<Bone>, D::Error> {
+    Ok(Vec::<AnyCase>::deserialize(list)?.into_iter().map(|bone| bone.0).collect())
 }
 
 impl Default for Blend {
@@ -109,5 +127,16 @@ fn mix(body: &mut Body<'_>, animation: &BodyPose, mask: BoneMask, weight: f32) {
             pose.hips_m = pose.hips_m.lerp(animation.hips_m, weight);
         }
         body.solved.estimated = body.solved.estimated | mask;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bones_are_named_in_any_letter_case() {
+        let blend: Blend = serde_json::from_str(r#"{"bones": ["LeftShoulder"], "except": ["lefthand"]}"#).unwrap();
+        assert_eq!((blend.bones, blend.except), (vec![Bone::LeftShoulder], vec![Bone::LeftHand]));
     }
 }
