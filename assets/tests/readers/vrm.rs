@@ -153,6 +153,18 @@ fn version_1_springs_may_skip_nodes_and_extend_their_colliders() {
 }
 
 #[test]
+fn a_constraint_on_a_node_with_no_parent_is_warned_of() {
+    let mut glb = chain(json!({}));
+    for node in [0, 2] {
+        glb.json["nodes"][node]["extensions"]["VRMC_node_constraint"] =
+            json!({"constraint": {"rotation": {"source": 3}}});
+    }
+    let read = model(&glb);
+    assert_eq!(read.constraints.len(), 1);
+    assert!(read.warnings.iter().any(|it| it.contains("nodes[0]") && it.contains("no parent")), "{:?}", read.warnings);
+}
+
+#[test]
 fn lights_and_the_scenes_extras_survive_an_export() {
     let light = json!({"type": "spot", "intensity": 5, "range": 9, "spot": {"outerConeAngle": 0.5}});
     let mut glb = chain(json!({"KHR_lights_punctual": {"lights": [light]}}));

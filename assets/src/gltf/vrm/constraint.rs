@@ -13,6 +13,9 @@ pub fn read(document: &Document, places: &Places, model: &mut Model) {
     for (at, node) in document.nodes.iter().enumerate() {
         let (Some(extension), Ok(Some(place))) = (&node.extensions.constraint, places.get(at)) else { continue };
         match constraint(place, &extension["constraint"], places) {
+            Some(_) if model.nodes[place].parent.is_none() => {
+                model.warnings.push(format!("the constraint of nodes[{at}] is left out: the node has no parent"))
+            }
             Some(constraint) => model.constraints.push(constraint),
             None => {
                 model.warnings.push(format!("the constraint of nodes[{at}] is left out: its source or axis is wrong"))
