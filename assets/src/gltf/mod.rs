@@ -43,8 +43,9 @@ pub(crate) fn recognises(bytes: &[u8]) -> bool {
 /// Reads the file `bytes`. Its side files are beside `path`.
 pub(crate) fn parse(bytes: &[u8], path: Option<&Path>, textures: Textures) -> Result<Model> {
     let (json, chunk) = container::split(bytes)?;
-    let document = schema::Document::parse(&text::decode(json))?;
+    let mut document = schema::Document::parse(&text::decode(json))?;
     check_supported(&document)?;
+    toon::move_version_0_textures(&mut document);
     let side_files = SideFiles::beside(path);
     let data = Data::load(&document, chunk, &side_files, bytes.len())?;
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::material::{MOST_EMISSION, fitting};
 use super::schema;
 use super::texture::Images;
-use super::values::{color, fraction, index, number, unity_color, vector};
+use super::values::{color, fraction, index, items, number, pair, unity_color, vector};
 use crate::{AlphaMode, Material, OutlineWidth, Result, Toon};
 
 pub fn read(toon: &schema::Toon, material: &schema::Material, images: &mut Images) -> Result<Toon> {
@@ -54,6 +54,36 @@ pub fn read(toon: &schema::Toon, material: &schema::Material, images: &mut Image
         render_order: or_zero("renderQueueOffsetNumber") as i32,
         _more: (),
     })
+}
+
+/// Gives VRM 0.x's textures the offset and scale of `_MainTex`, unless they have a transform of their own.
+/// Meshes take that into their texture coordinates, so it comes before they are read.
+pub fn move_version_0_textures(document: &mut schema::Document) {
+    let unity_materials = items(&document.extensions["VRM"]["materialProperties"]);
+    for (material, properties) in document.materials.iter_mut().zip(unity_materials) {
+        let moved = main_texture(properties).filter(|&moved| moved != (Vec2::ZERO, Vec2::ONE));
+        let Some((offset, scale)) = moved else { continue };
+        let textures = [
+            &mut material.pbr_metallic_roughness.base_color_texture,
+            &mut material.pbr_metallic_roughness.metallic_roughness_texture,
+            &mut material.emissive_texture,
+            &mut material.normal_texture,
+            &mut material.occlusion_texture,
+        ];
+        for texture in textures.into_iter().flatten() {
+            let transform =
+                schema::UvTransform { offset: offset.into(), scale: Some(scale.into()), ..Default::default() };
+            texture.extensions.transform.get_or_insert(transform);
+        }
+    }
+}
+
+/// The offset and scale in glTF's terms, where V runs downward.
+fn main_texture(properties: &Value) -> Option<(Vec2, Vec2)> {
+    properties["shader"].as_str().filter(|shader| shader.starts_with("VRM/"))?;
+    let numbers = &properties["vectorProperties"]["_MainTex"];
+    let (offset, scale) = (pair(numbers)?, Vec2::new(number(&numbers[2])?, number(&numbers[3])?));
+    Some((offset.with_y(1.0 - offset.y - scale.y), scale))
 }
 
 /// Applies one of VRM 0.x's `materialProperties`, which outrank the plain material beside them.

@@ -4,7 +4,7 @@ use echoform_assets::*;
 use glam::{Vec2, Vec3, vec2, vec3};
 use serde_json::{Value, json};
 
-use crate::files::{Glb, assert_refused, sample_data};
+use crate::files::{Glb, assert_refused, picture, sample_data};
 
 fn model(glb: &Glb) -> Model {
     parse_model(&glb.bytes()).unwrap()
@@ -110,6 +110,17 @@ fn both_versions_of_mtoon_give_the_same_parameters() {
     assert_eq!(materials[0].toon.as_ref().unwrap().outline, OutlineWidth::Screen(0.25));
     assert_eq!(materials[0].toon, materials[1].toon);
     assert_eq!(materials[1].alpha, AlphaMode::Blend);
+}
+
+#[test]
+fn version_0_moves_a_texture_as_unity_does() {
+    let mut glb = Glb::triangle();
+    let view = glb.view(&picture(image::ImageFormat::Png, 2, [255; 3]));
+    glb.texture(json!({"bufferView": view}));
+    glb.primitive()["attributes"]["TEXCOORD_0"] = glb.floats("VEC2", &[1.0; 6]).into();
+    let properties = json!({"shader": "VRM/MToon", "vectorProperties": {"_MainTex": [0.5, 0.25, 2, 0.5]}});
+    glb.json["extensions"]["VRM"]["materialProperties"] = json!([properties]);
+    assert_eq!(model(&glb).meshes[0].primitives[0].uvs[0], vec2(2.5, 0.75));
 }
 
 fn chain(extensions: Value) -> Glb {
