@@ -4,7 +4,7 @@ use echoform_assets::*;
 use glam::{Vec2, Vec3, vec2, vec3};
 use serde_json::{Value, json};
 
-use crate::files::{Glb, assert_refused, sample_data};
+use crate::files::{Glb, assert_refused, picture, sample_data};
 
 fn model(glb: &Glb) -> Model {
     parse_model(&glb.bytes()).unwrap()
@@ -112,6 +112,17 @@ fn both_versions_of_mtoon_give_the_same_parameters() {
     assert_eq!(materials[1].alpha, AlphaMode::Blend);
 }
 
+#[test]
+fn version_0_moves_a_texture_as_unity_does() {
+    let mut glb = Glb::triangle();
+    let view = glb.view(&picture(image::ImageFormat::Png, 2, [255; 3]));
+    glb.texture(json!({"bufferView": view}));
+    glb.primitive()["attributes"]["TEXCOORD_0"] = glb.floats("VEC2", &[1.0; 6]).into();
+    let properties = json!({"shader": "VRM/MToon", "vectorProperties": {"_MainTex": [0.5, 0.25, 2, 0.5]}});
+    glb.json["extensions"]["VRM"]["materialProperties"] = json!([properties]);
+    assert_eq!(model(&glb).meshes[0].primitives[0].uvs[0], vec2(2.5, 0.75));
+}
+
 fn chain(extensions: Value) -> Glb {
     Glb::new(json!({"nodes": [{"children": [1]}, {"children": [2, 3]}, {}, {}], "extensions": extensions}))
 }
@@ -150,6 +161,18 @@ fn version_1_springs_may_skip_nodes_and_extend_their_colliders() {
     assert_eq!(read.springs[0].colliders, [0]);
     assert_eq!(read.colliders[0].shape, ColliderShape::Plane { point: Vec3::ZERO, normal: Vec3::Y });
     assert!(read.warnings[0].contains("it has 2"), "{:?}", read.warnings);
+}
+
+#[test]
+fn a_constraint_on_a_node_with_no_parent_is_warned_of() {
+    let mut glb = chain(json!({}));
+    for node in [0, 2] {
+        glb.json["nodes"][node]["extensions"]["VRMC_node_constraint"] =
+            json!({"constraint": {"rotation": {"source": 3}}});
+    }
+    let read = model(&glb);
+    assert_eq!(read.constraints.len(), 1);
+    assert!(read.warnings.iter().any(|it| it.contains("nodes[0]") && it.contains("no parent")), "{:?}", read.warnings);
 }
 
 #[test]
