@@ -26,6 +26,9 @@ pub(crate) struct Options {
     /// Do not show the headset's view in a window as well
     #[arg(long, help_heading = "Where to play")]
     pub no_mirror: bool,
+    /// Empty hands and no enemies, for capture or a stream [default: as in the menu]
+    #[arg(long, help_heading = "Where to play")]
+    pub studio: bool,
 
     /// A glTF, GLB, VRM or FBX humanoid
     #[arg(long, value_name = "FILE", help_heading = "What to load")]
@@ -128,6 +131,19 @@ impl Options {
     pub fn size_px(&self) -> [u32; 2] {
         self.size.unwrap_or([1280, 720])
     }
+
+    pub fn overrides(&self) -> Overrides {
+        let vantage = self.camera.map(|_| Vantage::Fixed).or(self.audience);
+        Overrides { studio: self.studio, vantage, background: self.background }
+    }
+}
+
+/// The settings that flags overrule. They stay apart from the settings, so that they last for one run.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Overrides {
+    pub studio: bool,
+    pub vantage: Option<Vantage>,
+    pub background: Option<Background>,
 }
 
 /// Where a window or a screenshot looks from.

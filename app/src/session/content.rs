@@ -19,7 +19,7 @@ use crate::files::home::{self, Home};
 use crate::files::model_kind::{self, ModelKind};
 use crate::files::motion::load_motion;
 use crate::files::settings::Settings;
-use crate::options::Options;
+use crate::options::{Options, Overrides};
 
 /// What the session has loaded.
 pub(super) struct Content {
@@ -114,9 +114,9 @@ impl Rules {
     }
 
     /// Puts the rules that the settings choose into a world. An unknown name is an error, and the rest still applies.
-    pub fn apply(&self, settings: &Settings, world: &mut World) -> Result<()> {
+    pub fn apply(&self, settings: &Settings, overrides: Overrides, world: &mut World) -> Result<()> {
         (world.pipeline, world.weapons) = (self.pipeline.clone(), self.weapons.clone());
-        world.studio = settings.studio;
+        world.studio = settings.studio || overrides.studio;
         let mut switched = Ok(());
         for (stage, &enabled) in &settings.stages {
             if !world.pipeline.set_enabled(stage, enabled) {

@@ -4,12 +4,14 @@ use echoform_sim::STEP_HZ;
 
 use super::{Lane, Session};
 use crate::files::settings::Settings;
+use crate::options::Overrides;
 
 /// Settings are written once they have stopped changing for this long, not at each step of a slider.
 const SETTLE_STEPS: u64 = STEP_HZ as u64 / 2;
 
 pub(super) struct Preferences {
     pub applied: Settings,
+    pub overrides: Overrides,
     /// When they are to be written, if they have changed.
     pub due_step: Option<u64>,
 }
@@ -31,7 +33,8 @@ impl Session {
     }
 
     fn apply_settings(&mut self) {
-        let (settings, applied) = (&self.settings, &mut self.preferences.applied);
+        let (settings, overrides, applied) =
+            (&self.settings, self.preferences.overrides, &mut self.preferences.applied);
         if settings == applied {
             return;
         }
@@ -39,7 +42,7 @@ impl Session {
             != (&applied.stages, &applied.movement, applied.studio)
         {
             let mut world = self.game.world().clone();
-            let outcome = self.content.rules.apply(settings, &mut world).and(self.game.set_world(world));
+            let outcome = self.content.rules.apply(settings, overrides, &mut world).and(self.game.set_world(world));
             outcome.unwrap_or_else(|error| self.notices.problem(error));
         }
         applied.clone_from(settings);

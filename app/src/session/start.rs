@@ -80,7 +80,7 @@ impl Session {
         };
 
         let mut world = World::new(place.level.clone());
-        rules.apply(&settings, &mut world).unwrap_or_else(|error| notices.problem(error));
+        rules.apply(&settings, options.overrides(), &mut world).unwrap_or_else(|error| notices.problem(error));
         if let Some(path) = &options.graph {
             world.graph = content::playable(Graph::load(path)?, path)?;
         }
@@ -88,7 +88,7 @@ impl Session {
         let graph_watcher = watched.map(|path| (path.clone(), GraphWatcher::new(path, &world.graph)));
         let mut session = Session {
             game: Game::extended(world, plugs.extensions.clone())?,
-            preferences: Preferences { applied: settings.clone(), due_step: None },
+            preferences: Preferences { applied: settings.clone(), overrides: options.overrides(), due_step: None },
             streaming: Streaming::new(options, &settings),
             settings,
             home,

@@ -143,3 +143,14 @@ fn an_edited_graph_reloads_and_a_broken_edit_keeps_the_old_one() {
         assert_eq!(Arc::ptr_eq(&graph, &session.game.world().graph), is_broken);
     }
 }
+
+#[test]
+fn the_studio_flag_outlasts_a_change_of_settings_and_is_not_remembered() {
+    let folder = tempfile::tempdir().unwrap();
+    let options = Options { home: Some(folder.path().to_owned()), studio: true, ..Options::default() };
+    let mut session = Session::new(&options, &Plugs::default()).unwrap();
+    session.settings.movement = "moon".into();
+    session.finish().unwrap();
+    assert!(session.game.world().studio);
+    assert!(!session_in(folder.path()).game.world().studio);
+}

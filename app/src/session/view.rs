@@ -9,6 +9,7 @@ use super::streaming::Streaming;
 use super::{AtHand, Designed, Notices, Place, Rules, Session, Wardrobe};
 use crate::files::home::Home;
 use crate::files::settings::Settings;
+use crate::options::Overrides;
 
 /// A running game as it is in one frame, to look at and not to change.
 #[derive(Clone, Copy)]
@@ -27,6 +28,7 @@ pub struct View<'a> {
     /// Whether a file moves the body.
     pub(crate) plays_motion: bool,
     pub(crate) settings: &'a Settings,
+    pub(crate) overrides: Overrides,
     pub(crate) home: &'a Home,
     pub(crate) notices: &'a Notices,
     pub(crate) place: &'a Arc<Place>,
@@ -58,6 +60,7 @@ impl Session {
             tracking_status: &self.front.tracking_status,
             plays_motion: self.inputs.motion.is_some(),
             settings: &self.settings,
+            overrides: self.preferences.overrides,
             home: &self.home,
             notices: &self.notices,
             place: &self.content.place,

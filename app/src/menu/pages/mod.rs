@@ -21,6 +21,9 @@ use super::kit::theme::{MUTED, NOTE, TEXT, TITLE};
 use super::kit::{Kit, Pen};
 use crate::menu::desk::{Desk, Next};
 
+/// What stands in for a control that a flag overrules.
+const BY_FLAG: &str = "Set on the command line";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tab {
     Play,

@@ -64,7 +64,7 @@ impl Streaming {
             (self.line, self.typed) = (line, None);
         }
         match standing.is_by_flag {
-            true => kit.caption(controls, name, "Set on the command line"),
+            true => kit.caption(controls, name, super::BY_FLAG),
             false => _ = kit.switch(controls, name, note, &mut link.on),
         }
         let (status, color) = match (standing.problem, streaming.failures().get(line)) {
