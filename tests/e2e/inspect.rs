@@ -31,6 +31,17 @@ fn a_take_and_its_exports_are_described() {
 }
 
 #[test]
+fn a_recording_lists_the_axe_unless_it_was_made_in_the_studio() {
+    let product = Product::default();
+    product.run(&["--headless", "--seconds", "0.2", "--record", "armed.take"]);
+    product.run(&["--headless", "--seconds", "0.2", "--record", "bare.take", "--studio"]);
+    assert_eq!(report(&product, "armed.take")["props"], json!(["axe"]));
+    let bare = report(&product, "bare.take");
+    assert_eq!(bare["props"], json!([]));
+    assert_eq!(bare["has_face"], false);
+}
+
+#[test]
 fn other_peoples_models_are_described_or_refused() {
     let Some(fox) = sample_data("avatars/fox.glb") else { return };
     let (product, beside) = (Product::default(), |name| fox.with_file_name(name).display().to_string());

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use echoform_anim::Puppetry;
 use echoform_assets::take::Edit;
-use echoform_assets::{Bone, Capture, FaceShape, FoundBy, Model, Proportions, Result, Take, read_bvh};
+use echoform_assets::{Bone, Capture, Face, FaceShape, FoundBy, Model, Proportions, Result, Take, read_bvh};
 use echoform_sim::Level;
 use glam::Vec3;
 use serde_json::{Map, Value, json};
@@ -62,6 +62,9 @@ fn describe(path: &Path) -> Result<Report> {
             let (take, warnings) = read_any(path, None)?;
             add(&mut report, json!({"format": if extension == "take" { "take" } else { "pose stream" }}));
             describe_take(&mut report, &take);
+            let props: Vec<&str> = take.props.iter().map(|prop| prop.name.as_str()).collect();
+            let has_face = take.faces.iter().any(|face| *face != Face::REST);
+            add(&mut report, json!({"props": props, "has_face": has_face}));
             warnings
         }
         _ => describe_model(&mut report, path)?,
