@@ -16,11 +16,13 @@ pub(crate) fn parse(text: &str, usual_port: u16) -> Result<SocketAddr> {
     })
 }
 
-/// The same, or a host's name with a port. Looking that up can take seconds, so it is not for a frame's thread.
+/// The same, or a host's name in place of the address. Looking that up can take seconds, so it is not for a frame's thread.
 pub(super) fn resolve(text: &str, usual_port: u16) -> Result<SocketAddr> {
     let is_name = |host: &str| host.contains(|letter: char| letter.is_ascii_alphabetic());
-    let named =
-        text.rsplit_once(':').and_then(|(host, port)| Some((host, port.parse().ok().filter(|&port: &u16| port != 0)?)));
+    let named = match text.rsplit_once(':') {
+        Some((host, port)) => port.parse().ok().filter(|&port: &u16| port != 0).map(|port| (host, port)),
+        None => Some((text, usual_port)),
+    };
     match (parse(text, usual_port), named.filter(|(host, _)| is_name(host))) {
         (Err(_), Some((host, port))) => {
             // Most receivers listen on IPv4 alone, while `localhost` may give IPv6 first.
@@ -43,6 +45,7 @@ mod tests {
             ("127.0.0.2", "127.0.0.2:39539"),
             ("[::1]:9", "[::1]:9"),
             ("localhost:9", "127.0.0.1:9"),
+            ("localhost", "127.0.0.1:39539"),
         ] {
             assert_eq!(resolve(text, 39539).unwrap().to_string(), wanted);
         }
