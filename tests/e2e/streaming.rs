@@ -185,3 +185,16 @@ fn no_socket_is_open_unless_one_is_asked_for() {
     assert_eq!(sockets(start(&product, &[])), 0);
     assert_eq!(sockets(start(&Product::default(), &["--vmc-in", &{ socket().1 }.to_string()])), 1);
 }
+
+#[test]
+fn hearing_nothing_and_hearing_oneself_are_each_told_once() {
+    let (product, address) = (Product::default(), { socket().1 }.to_string());
+    let count = |more: &[&str], words: &str| {
+        let args = ["--headless", "--real-time", "--seconds", "0.1", "--vmc-in", address.as_str()];
+        let output = product.command().args(args).args(more).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8_lossy(&output.stderr).matches(words).count()
+    };
+    assert_eq!(count(&[], "no VMC arrived"), 1);
+    assert_eq!(count(&["--vmc-out", address.as_str()], "hears itself"), 1);
+}

@@ -33,9 +33,24 @@ pub(super) fn resolve(text: &str, usual_port: u16) -> Result<SocketAddr> {
     }
 }
 
+/// Whether a socket that listens at one address surely gets what this machine sends to another.
+pub(super) fn hears(listening: SocketAddr, to: SocketAddr) -> bool {
+    let hears_loopback = listening.ip().is_unspecified() && listening.is_ipv4() == to.is_ipv4();
+    listening == to || hears_loopback && to.ip().is_loopback() && listening.port() == to.port()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_listener_hears_its_own_address_and_from_any_address_the_loopback() {
+        let heard = |listening: &str, to: &str| hears(parse(listening, 9).unwrap(), parse(to, 9).unwrap());
+        assert!(heard("", ""));
+        assert!(heard("0.0.0.0", ""));
+        assert!(!heard("0.0.0.0", "10"));
+        assert!(!heard("", "127.0.0.2"));
+    }
 
     #[test]
     fn what_is_left_out_is_loopback_and_the_usual_port() {

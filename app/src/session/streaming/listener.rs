@@ -19,6 +19,8 @@ const LARGEST_DATAGRAM_BYTES: usize = 1 << 16;
 pub(super) struct News {
     pub remote: Option<RawRemote>,
     pub reception: Reception,
+    /// Whether there has ever been a sender.
+    pub has_heard: bool,
 }
 
 #[derive(Default)]
@@ -70,7 +72,7 @@ impl Drop for Listener {
 
 fn listen(socket: &UdpSocket, shared: &Shared) {
     let (mut receiver, mut packet, started) = (Receiver::default(), vec![0; LARGEST_DATAGRAM_BYTES], Instant::now());
-    let mut told = started;
+    let (mut told, mut has_heard) = (started, false);
     while !shared.stops.load(Ordering::Relaxed) {
         let arrived = socket.recv_from(&mut packet);
         let now_s = started.elapsed().as_secs_f64();
@@ -84,7 +86,9 @@ fn listen(socket: &UdpSocket, shared: &Shared) {
             }
         };
         if is_news || told.elapsed() >= WAKE {
-            let latest = News { remote: receiver.latest(now_s), reception: receiver.reception(now_s) };
+            let reception = receiver.reception(now_s);
+            has_heard |= reception.sender.is_some();
+            let latest = News { remote: receiver.latest(now_s), reception, has_heard };
             shared.news.lock().into_iter().for_each(|mut news| *news = latest);
             told = Instant::now();
         }

@@ -29,6 +29,9 @@ pub(crate) struct Streaming {
     remote: Remote,
     /// Whether a headset's front end mixes in what arrives, and records it, itself.
     is_taken_raw: bool,
+    /// Whether `--vmc-in` was given, and the run has yet to end.
+    expects_sender: bool,
+    sends_to_itself: bool,
     pose_stream: Option<stream::Writer>,
     /// The receiver's scene is the stage as it stood when sending began.
     scene_from_world: Option<Rigid>,
@@ -47,6 +50,8 @@ impl Streaming {
             expressions: Expressions::Presets,
             remote: Remote::default(),
             is_taken_raw: false,
+            expects_sender: options.vmc_in.is_some(),
+            sends_to_itself: false,
             pose_stream: None,
             scene_from_world: None,
         }
@@ -80,6 +85,13 @@ impl Streaming {
             self.vrchat_out.follow(&settings.vrchat_out),
         ];
         outcomes.into_iter().filter_map(Result::err).for_each(|error| notices.problem(error));
+
+        let ends = self.vmc_in.standing().address.zip(self.vmc_out.standing().address);
+        let sends_to_itself = ends.is_some_and(|(listening, to)| address::hears(listening, to));
+        if sends_to_itself && !self.sends_to_itself {
+            notices.problem("VMC is sent to the port that receives it, so Echoform hears itself; use two ports");
+        }
+        self.sends_to_itself = sends_to_itself;
     }
 
     /// For a headset: adds what has arrived to its sample, where it fills in only what the headset lacks.
@@ -127,6 +139,13 @@ impl Streaming {
     }
 
     pub(super) fn finish(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.expects_sender)
+            && let Some((listener, address)) = &self.vmc_in.end
+            && !listener.news.has_heard
+        {
+            let advice = if address.ip().is_loopback() { ", which hears only this machine" } else { "" };
+            tracing::warn!("--vmc-in: no VMC arrived at {address}{advice}; check the sender's address and port");
+        }
         self.pose_stream.take().map_or(Ok(()), stream::Writer::finish)
     }
 
