@@ -176,3 +176,12 @@ fn mistakes_are_named_and_write_nothing() {
     }
     assert_eq!(files_in(&product), ["dance.take"]);
 }
+
+#[test]
+fn a_recording_says_where_it_went_or_why_there_is_none() {
+    let product = Product::default();
+    for (seconds, wanted) in [("0.009", "a.take: not written"), ("0.1", "Wrote a.take")] {
+        let output = product.attempt(&["--headless", "--seconds", seconds, "--record", "a.take"]);
+        assert!(String::from_utf8_lossy(&output.stderr).contains(wanted), "{output:?}");
+    }
+}

@@ -61,7 +61,7 @@ impl Session {
             })
         };
         self.jobs.push(Lane::Quick, write, |session, (path, duration_s)| {
-            session.announce_file(format_args!("Kept the last {duration_s:.1} s as {}", home::stem(&path)));
+            session.announce_motion("Kept the last", duration_s, &path);
             Ok(())
         });
     }
@@ -89,7 +89,12 @@ impl Session {
     /// Closes any take on this thread.
     pub(super) fn finish_take(&mut self) -> Result<()> {
         self.game.stop_recording();
-        let closed = self.taping.recorder.take().map_or(Ok(None), close)?;
+        let Some(recorder) = self.taping.recorder.take() else { return Ok(()) };
+        let path = recorder.path().to_owned();
+        let closed = close(recorder)?;
+        if closed.is_none() && self.taping.is_required {
+            tracing::warn!("{}: not written, because a take needs two steps of play", path.display());
+        }
         self.announce_take(closed)
     }
 
@@ -102,9 +107,15 @@ impl Session {
 
     fn announce_take(&mut self, closed: Option<(PathBuf, f64)>) -> Result<()> {
         if let Some((path, duration_s)) = closed {
-            self.announce_file(format_args!("Recorded {duration_s:.1} s as {}", home::stem(&path)));
+            self.announce_motion("Recorded", duration_s, &path);
         }
         Ok(())
+    }
+
+    /// A notice has room for the take's name, and the log for its path.
+    fn announce_motion(&mut self, verb: &str, duration_s: f64, path: &Path) {
+        self.announce_file(format_args!("{verb} {duration_s:.1} s as {}", home::stem(path)));
+        tracing::info!("Wrote {}", path.display());
     }
 }
 
