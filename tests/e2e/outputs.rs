@@ -96,3 +96,14 @@ fn a_save_finds_an_avatar_whose_path_is_not_unicode() {
     product.run(&[OsStr::new("--headless"), OsStr::new("--save=b.save"), OsStr::new("--avatar"), name]);
     product.run(&["--headless", "--load", "b.save"]);
 }
+
+#[test]
+fn a_background_alone_is_seen_from_the_front() {
+    let product = Product::default();
+    let picture = |more: &[&str]| {
+        let args = ["--headless", "--seconds", "0.1", "--size", "48x32", "--background", "green"];
+        product.run(&[&args[..], &["--screenshot", "s.png"][..], more].concat());
+        std::fs::read(product.path("s.png")).unwrap()
+    };
+    assert_ne!(picture(&[]), picture(&["--view", "first"]));
+}
