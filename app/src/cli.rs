@@ -1,7 +1,11 @@
 //! The command line.
 
+use std::path::Path;
+
+use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, Subcommand};
 
+use crate::files::home::extension;
 use crate::options::Options;
 use crate::tools::bench::BenchArgs;
 use crate::tools::convert::ConvertArgs;
@@ -47,4 +51,31 @@ pub(crate) enum Job {
         /// The shell
         shell: clap_complete::Shell,
     },
+}
+
+/// Adds the flag that was probably meant to an error about a file that stands where a command should.
+pub(crate) fn with_hint(mut error: clap::Error) -> clap::Error {
+    let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidSubcommand) else { return error };
+    let tip = match extension(Path::new(word)).as_str() {
+        "vrm" => format!("to wear it, use '--avatar {word}'"),
+        "glb" | "gltf" | "fbx" => format!("to load it, use '--avatar {word}' or '--level {word}'"),
+        "take" | "bvh" | "vrma" | "jsonl" => format!("to play it, use '--motion {word}'"),
+        "save" => format!("to go on from it, use '--load {word}'"),
+        _ => return error,
+    };
+    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    error
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bare_file_is_answered_with_its_flag() {
+        let message = |word: &str| with_hint(Cli::try_parse_from(["echoform", word]).unwrap_err()).to_string();
+        assert!(message("me.vrm").contains("--avatar me.vrm"));
+        assert!(message("punch.BVH").contains("--motion punch.BVH"));
+        assert!(message("inspekt").contains("'inspect'"));
+    }
 }

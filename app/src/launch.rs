@@ -11,7 +11,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use crate::builder::Builder;
-use crate::cli::{Cli, Job};
+use crate::cli::{Cli, Job, with_hint};
 use crate::fronts::{self, headset::Shell};
 use crate::options::Options;
 use crate::report;
@@ -25,7 +25,7 @@ impl Builder {
     /// The status is 0, 1 for a failure and 2 for a usage error.
     #[cfg(not(target_os = "android"))]
     pub fn main(self) -> ExitCode {
-        let cli = Cli::parse();
+        let cli = Cli::try_parse().unwrap_or_else(|error| with_hint(error).exit());
         let level =
             std::env::var("ECHOFORM_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(tracing::Level::INFO);
         // Libraries chatter about the desktop that they find, which only matters when something is being looked into.
