@@ -104,8 +104,15 @@ impl Rules {
         };
         let (weapons, weapon_models) =
             read_rule(options.weapons.as_deref(), kept("weapons.json"), read_weapons, notices)?;
+        let presets = read_rule(options.movement.as_deref(), kept("movement.json"), presets, notices)?;
+        if let Some(path) = options.movement.clone().or_else(|| kept("movement.json")) {
+            presets
+                .warnings()
+                .iter()
+                .for_each(|warning| notices.problem(format_args!("{}: {warning}", path.display())));
+        }
         Ok(Rules {
-            presets: read_rule(options.movement.as_deref(), kept("movement.json"), presets, notices)?,
+            presets,
             pipeline: read_rule(options.stages.as_deref(), kept("stages.json"), pipeline, notices)?,
             weapons: weapons.into(),
             weapon_models,

@@ -1,12 +1,13 @@
 //! The enemies that people have designed: read from their files, and again whenever one of those changes.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, SystemTime};
 
 use echoform_assets::{Error, Result, limits, text};
-use echoform_sim::{AvatarId, EnemyDesign, EnemyKind};
+use echoform_sim::{AvatarId, EnemyDesign, EnemyKind, Weapon};
 
 use super::content::Content;
 use super::{Costume, Session};
@@ -57,13 +58,21 @@ fn read(path: &Path) -> Result<Designed> {
     Ok(Designed { path: path.to_owned(), design, kind, costume })
 }
 
+/// What becomes of each weapon that a design names and the rules lack.
+fn unknown_weapons(design: &EnemyDesign, weapons: &[Weapon]) -> Vec<String> {
+    let named: BTreeSet<&str> = design.moves.iter().filter_map(|it| it.weapon.as_deref()).collect();
+    let unknown = named.into_iter().filter(|&name| !name.is_empty() && weapons.iter().all(|it| it.name != name));
+    let instead = weapons.first().map_or("none".to_owned(), |first| format!("`{}`", first.name));
+    unknown.map(|name| format!("there is no weapon called `{name}`, so {instead} is used")).collect()
+}
+
 /// The designs in some folders, those of an earlier folder first.
 fn list(folders: &[PathBuf]) -> Vec<PathBuf> {
     let in_folder = |folder: &PathBuf| {
         let files = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
         // An empty file is a name that the menu has claimed, and is about to fill.
         let is_design = |path: &PathBuf| extension(path) == "json" && path.metadata().is_ok_and(|file| file.len() > 0);
-        files.filter(is_design).collect::<std::collections::BTreeSet<_>>()
+        files.filter(is_design).collect::<BTreeSet<_>>()
     };
     folders.iter().flat_map(in_folder).collect()
 }
@@ -149,6 +158,11 @@ impl Session {
         world.enemies = new.iter().map(|designed| designed.kind.clone()).collect();
         let level = self.content.place.path.as_deref().unwrap_or(Path::new("the built-in level")).display();
         world.warnings().iter().for_each(|warning| self.notices.problem(format_args!("{level}: {warning}")));
+        for designed in &new {
+            for warning in unknown_weapons(&designed.design, &world.weapons) {
+                self.notices.problem(format_args!("{}: {warning}", designed.path.display()));
+            }
+        }
         self.content.bestiary.designs = new;
         self.content.dress_designs();
         self.game.set_world(world)

@@ -154,3 +154,18 @@ fn the_studio_flag_outlasts_a_change_of_settings_and_is_not_remembered() {
     assert!(session.game.world().studio);
     assert!(!session_in(folder.path()).game.world().studio);
 }
+
+#[test]
+fn a_preset_in_capitals_and_a_weapon_that_is_not_there_are_notices() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("movement.json"), r#"{"Standard": {"jump_height_m": 2}, "fast": {}}"#).unwrap();
+    std::fs::create_dir(folder.path().join("enemies")).unwrap();
+    let design =
+        r#"{"moves": [{"take": "builtin:chop", "weapon": "sword"}, {"take": "builtin:chop", "weapon": "axe"}]}"#;
+    std::fs::write(folder.path().join("enemies/knight.json"), design).unwrap();
+    let session = session_in(folder.path());
+    let [preset, weapon] = session.notices.shown() else { panic!("{:?}", session.notices) };
+    assert!(preset.text.contains("movement.json: `Standard`"));
+    assert!(weapon.text.contains("knight.json: there is no weapon called `sword`"));
+    assert_eq!(session.view().enemies.len(), 1);
+}

@@ -160,6 +160,15 @@ impl Presets {
         self.0.keys().map(String::as_str)
     }
 
+    /// Names each new preset that is a built-in one but for its capitals, and so was probably meant to change that.
+    pub fn warnings(&self) -> Vec<String> {
+        let warning = |name: &str| {
+            let meant = PRESETS.names().find(|&own| own != name && own.eq_ignore_ascii_case(name))?;
+            Some(format!("`{name}` is a new preset; to change the built-in one, write `{meant}`"))
+        };
+        self.names().filter_map(warning).collect()
+    }
+
     fn merge(&mut self, mut file: PresetFile) -> Result<()> {
         for (name, changes) in file.remove_entry(STANDARD).into_iter().chain(file) {
             let mut tuning = *self.0.get(&name).unwrap_or(&self.0[STANDARD]);
