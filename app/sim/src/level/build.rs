@@ -71,13 +71,14 @@ impl Level {
             .collect();
         let (envelopes, bounds) = envelop(&platforms, &animation);
 
-        let spots: Vec<_> = (model.nodes.iter().enumerate())
+        let mut spots: Vec<_> = (model.nodes.iter().enumerate())
             .filter_map(|(index, node)| {
                 let (kind, name) = markers::spot_named(&node.name, node.mesh.is_some())?;
                 let platform_from_spot = platform_from_world(owners[index]) * rigid_part(world_from_nodes[index]);
                 Some(Spot { name: name.to_owned(), kind, platform: owners[index], platform_from_spot })
             })
             .collect();
+        markers::order_gates(&mut spots);
         markers::warn_of_unused(model, &spots, &mut warnings);
         if warnings.len() > MAX_WARNINGS {
             let more = warnings.drain(MAX_WARNINGS..).count();

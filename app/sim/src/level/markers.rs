@@ -68,6 +68,26 @@ pub(crate) fn unnumbered(name: &str) -> &str {
     stem.trim_end_matches(['.', '_', '-', ' ', '('])
 }
 
+/// Puts the gates in the order of their numbers. One that is only named, as `gate_finish` is, keeps its turn.
+pub(super) fn order_gates(spots: &mut [Spot]) {
+    // An editor's copies of `gate` start at `gate.001`.
+    let is_numbered = |name: &str| name.eq_ignore_ascii_case("gate") || name.bytes().any(|it| it.is_ascii_digit());
+    let moves = |spot: &Spot| spot.kind == SpotKind::Gate && is_numbered(&spot.name);
+    let mut gates: Vec<Spot> = spots.iter().filter(|spot| moves(spot)).cloned().collect();
+    gates.sort_by_cached_key(|gate| natural_key(&gate.name));
+    for (slot, gate) in spots.iter_mut().filter(|spot| moves(spot)).zip(gates) {
+        *slot = gate;
+    }
+}
+
+/// Each run of letters with the number after it, so that `Gate.9` comes before `gate_10`.
+fn natural_key(name: &str) -> Vec<(String, u64)> {
+    let words = name.split(|letter: char| letter.is_ascii_digit()).filter(|word| !word.is_empty());
+    let words = words.map(|word| word.replace(|letter: char| !letter.is_alphabetic(), "").to_lowercase());
+    let numbers = name.split(|letter: char| !letter.is_ascii_digit()).filter(|digits| !digits.is_empty());
+    words.zip(numbers.map(|digits| digits.parse().unwrap_or(u64::MAX)).chain([0])).collect()
+}
+
 /// The nodes that could be the spawn, the one that is first.
 pub(crate) fn spawns(model: &Model) -> Vec<usize> {
     let name = |node: usize| model.nodes[node].name.as_str();

@@ -131,7 +131,7 @@ impl Level {
         (self.bounds.mins, self.bounds.maxs)
     }
 
-    /// The spots that the level names, in the order of its nodes.
+    /// The spots that the level names, in the order of its nodes, but with gates in the order of their numbers.
     pub fn spots(&self) -> &[Spot] {
         &self.spots
     }

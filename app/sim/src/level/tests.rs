@@ -84,6 +84,14 @@ fn spots_are_found_by_name_and_ride_their_platform() {
 }
 
 #[test]
+fn gates_go_by_their_numbers() {
+    let listed = ["gate_10", "place_roof", "gate_02", "Gate.9", "gate", "gate_01", "gate_finish"];
+    let level = listed.into_iter().fold(Scene::new(floor()), |scene, name| scene.marker(name, Vec3::Y)).level();
+    let found: Vec<_> = level.spots().iter().map(|spot| spot.name.as_str()).collect();
+    assert_eq!(found, ["gate", "roof", "gate_01", "gate_02", "Gate.9", "gate_10", "gate_finish"]);
+}
+
+#[test]
 fn platforms_loop_and_constant_keys_make_none() {
     let there_and_back = Keys::Translation(vec![Vec3::ZERO, Vec3::X * 4.0, Vec3::ZERO]);
     let scene = Scene::new(floor()).keyed(vec![0.0, 1.0], Keys::Translation(vec![Vec3::Y; 2]));
