@@ -8,7 +8,7 @@ use echoform_sim::{Event, Game};
 use super::streaming::Streaming;
 use super::{AtHand, Designed, Notices, Place, Rules, Session, Wardrobe};
 use crate::files::home::Home;
-use crate::files::settings::Settings;
+use crate::files::settings::{Settings, Vantage};
 use crate::options::Overrides;
 
 /// A running game as it is in one frame, to look at and not to change.
@@ -43,6 +43,11 @@ pub struct View<'a> {
 }
 
 impl View<'_> {
+    /// Whether a window shows the audience's camera in place of the player's.
+    pub(crate) fn has_audience(&self) -> bool {
+        self.overrides.vantage.unwrap_or(self.settings.audience) != Vantage::Player
+    }
+
     /// For reading a save without loading again what is loaded.
     pub(crate) fn at_hand(&self) -> AtHand {
         AtHand { place: Some(self.place.clone()), costume: Some(self.wardrobe.worn.clone()), overrule: false }

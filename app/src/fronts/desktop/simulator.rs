@@ -38,6 +38,7 @@ pub(super) enum Mode {
 pub(super) struct Simulator {
     mode: Mode,
     third_person: bool,
+    has_audience: bool,
     /// Where the camera looks in the stage: yaw to the left, then pitch up.
     look_rad: Vec2,
     /// The same for the head. It differs while orbiting and aiming.
@@ -52,19 +53,21 @@ pub(super) struct Simulator {
 }
 
 impl Simulator {
-    /// `from_the_front` starts the camera facing the player, to watch a motion file.
-    pub fn new(third_person: bool, from_the_front: bool) -> Simulator {
+    /// With a motion file to watch, a third-person camera starts facing the player.
+    pub fn new(third_person: bool, view: View<'_>) -> Simulator {
+        let has_audience = view.has_audience();
         Simulator {
             mode: Mode::Look,
             third_person,
-            look_rad: if third_person && from_the_front { vec2(0.5, -0.15) } else { Vec2::ZERO },
+            has_audience,
+            look_rad: if third_person && view.plays_motion { vec2(0.5, -0.15) } else { Vec2::ZERO },
             head_rad: Vec2::ZERO,
             boom_m: 3.4,
             cursor: Vec2::splat(0.5),
             held: 0,
             grips: [false; 2],
             last_posed: Side::Right,
-            performer: Performer::new(if third_person { Stance::Relaxed } else { Stance::Ready }),
+            performer: Performer::new(if third_person || has_audience { Stance::Relaxed } else { Stance::Ready }),
         }
     }
 
@@ -92,9 +95,13 @@ impl Simulator {
         }
     }
 
+    /// Arms are held up only to be seen through the player's own eyes, or to be posed.
+    fn relaxes(&self) -> bool {
+        (self.third_person || self.has_audience) && self.mode != Mode::PoseHands
+    }
+
     fn take_stance(&mut self) {
-        let relaxes = self.third_person && self.mode != Mode::PoseHands;
-        self.performer.take_stance(if relaxes { Stance::Relaxed } else { Stance::Ready });
+        self.performer.take_stance(if self.relaxes() { Stance::Relaxed } else { Stance::Ready });
     }
 
     pub fn hold(&mut self, hold: Hold, down: bool, game: &mut Game) {
@@ -161,6 +168,11 @@ impl Simulator {
 
     /// Moves the pretend player on, and tells the game where they aim. `camera` is the last frame's.
     pub fn advance(&mut self, session: &mut Session, camera: &Camera, time_s: f64, dt_s: f32) -> Tracking {
+        let relaxed = self.relaxes();
+        self.has_audience = session.view().has_audience();
+        if self.relaxes() != relaxed {
+            self.take_stance();
+        }
         let keys = vec2(self.axis(Hold::LookLeft, Hold::LookRight), self.axis(Hold::LookDown, Hold::LookUp));
         let push = (self.cursor - self.cursor.clamp(Vec2::splat(EDGE), Vec2::splat(1.0 - EDGE))) / EDGE;
         let push = if self.mode == Mode::Aim { vec2(push.x, -0.4 * push.y) } else { Vec2::ZERO };
@@ -176,9 +188,7 @@ impl Simulator {
         }
         session.command(Command::Aim(aim.map(|(ray, _)| ray)));
         session.command(Command::MoveRelativeTo(self.third_person.then(|| Quat::from_rotation_y(self.look_rad.x))));
-        session.command(Command::Puppet(
-            self.third_person && self.mode != Mode::PoseHands && !session.view().plays_motion,
-        ));
+        session.command(Command::Puppet(self.relaxes() && !session.view().plays_motion));
 
         let axes = session.game.state().axes();
         let holds_axe = |side| axes.iter().any(|axe| axe.motion == echoform_sim::AxeMotion::Held(side));

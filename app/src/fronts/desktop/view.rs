@@ -83,7 +83,7 @@ impl Desktop {
             menu: Menu::new(&builder.furniture),
             overlay: Overlay::new(&builder.keys),
             slate: Slate::new(),
-            simulator: Simulator::new(options.view() == Viewpoint::Third, view.plays_motion),
+            simulator: Simulator::new(options.view() == Viewpoint::Third, view),
             pointer: Pointer::default(),
             sound: Sound::open(),
             audience: Audience::new(options),
