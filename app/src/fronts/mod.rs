@@ -11,6 +11,8 @@ mod headless;
 pub(crate) mod headset;
 mod screen;
 pub(crate) mod screenshot;
+#[cfg(not(target_os = "android"))]
+mod title;
 mod tour;
 
 #[cfg(not(target_os = "android"))]

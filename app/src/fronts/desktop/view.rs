@@ -17,6 +17,7 @@ use super::overlay::Overlay;
 use super::simulator::Simulator;
 use crate::builder::Builder;
 use crate::fronts::screen::Screen;
+use crate::fronts::title::{self, Title};
 use crate::menu::{self, Menu, Slate, Surface};
 use crate::options::{Options, Viewpoint};
 use crate::scene::{self, Audience, Shot};
@@ -32,6 +33,7 @@ pub(super) struct Desktop {
     target: WindowTarget,
     renderer: Renderer,
     pub window: Arc<Window>,
+    title: Title,
     /// Kept from the window's events: asking for it waits on the display, and panics once the window has gone.
     pub size_px: Vec2,
     pub egui: egui_winit::State,
@@ -60,7 +62,7 @@ impl Desktop {
             Some(size_px) => PhysicalSize::<u32>::from(size_px).into(),
             None => LogicalSize::<u32>::from(options.size_px()).into(),
         };
-        let attributes = Window::default_attributes().with_title("Echoform").with_inner_size(size);
+        let attributes = Window::default_attributes().with_title(title::PLAIN).with_inner_size(size);
         let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
         let display = Some(window.display_handle().context("cannot open a window")?.as_raw());
         let gpu = Gpu::new(&GpuOptions { display, ..GpuOptions::default() })?;
@@ -80,6 +82,7 @@ impl Desktop {
             egui: egui_winit::State::new(egui::Context::default(), egui::ViewportId::ROOT, &window, scale, None, None),
             size_px: in_pixels(window.inner_size()),
             window,
+            title: Title::default(),
             menu: Menu::new(&builder.furniture),
             overlay: Overlay::new(&builder.keys),
             slate: Slate::new(),
@@ -107,6 +110,10 @@ impl Desktop {
         }
         let tracking = self.simulator.advance(session, &self.camera, now_s, dt_s.min(0.25));
         session.frame(&tracking);
+        // The window may have gone, which is one way for a run to end.
+        if !session.is_over() {
+            self.title.follow(&self.window, session.game.recording());
+        }
 
         let (view, aspect) = (session.view(), self.size_px.x / self.size_px.y);
         self.camera = self.simulator.camera(view, aspect);

@@ -8,6 +8,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 
 use anyhow::{Context, Result};
 use echoform_render::{GpuOptions, Renderer, WindowTarget};
+use echoform_sim::Recording;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
@@ -17,9 +18,11 @@ use winit::window::{Window, WindowId};
 
 use super::Happening;
 use crate::fronts::display;
+use crate::fronts::title::{self, Title};
 
 pub(super) struct Mirror {
     window: Arc<Window>,
+    title: Title,
     happenings: Receiver<Happening>,
     closed: Arc<AtomicBool>,
 }
@@ -49,7 +52,7 @@ impl Mirror {
             }
         })?;
         let window = window.recv().context("its thread stopped unexpectedly")??;
-        Ok(Mirror { window, happenings, closed })
+        Ok(Mirror { window, title: Title::default(), happenings, closed })
     }
 
     /// Set once the window's close button has been pressed.
@@ -73,6 +76,10 @@ impl super::Window for Mirror {
 
     fn next_happening(&self) -> Option<Happening> {
         self.happenings.try_recv().ok()
+    }
+
+    fn show_recording(&self, recording: Recording) {
+        self.title.follow(&self.window, recording);
     }
 }
 
@@ -103,7 +110,7 @@ impl ApplicationHandler for Handler {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         let Some(opened) = self.opened.take() else { return };
         let size = LogicalSize::<u32>::from(self.size);
-        let window = events.create_window(Window::default_attributes().with_title("Echoform").with_inner_size(size));
+        let window = events.create_window(Window::default_attributes().with_title(title::PLAIN).with_inner_size(size));
         // A send fails only once the run is over.
         let _ = opened.send(window.map(Arc::new).map_err(|error| anyhow::anyhow!("{error}")));
     }

@@ -23,6 +23,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use echoform_render::{GpuOptions, Renderer, WindowTarget};
+use echoform_sim::Recording;
 use echoform_xr::{FaceSensors, Host, Runtime};
 #[cfg(not(target_os = "android"))]
 pub(crate) use link::open_gpu;
@@ -52,6 +53,7 @@ trait Window {
     fn size(&self) -> [u32; 2];
     fn target(&self, renderer: &Renderer) -> echoform_render::Result<WindowTarget>;
     fn next_happening(&self) -> Option<Happening>;
+    fn show_recording(&self, recording: Recording);
 }
 
 /// What someone at the desk did to the window.

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use echoform_render::{Backdrop, DrawList, Gpu, Pipelines, Uploader};
+use echoform_sim::Recording;
 use echoform_xr::{ErrorKind, FaceSensors, Host, Phase, Pose, Runtime};
 
 use super::link::Link;
@@ -219,6 +220,11 @@ impl<'a> Run<'a> {
         haptics::play(&link.session, pulses);
         if let Some(stats) = link.show(&frame, list, audience)? {
             lock(&self.shared.wearer).iter_mut().for_each(|wearer| wearer.drawn(&frame, &stats, link));
+        }
+        if let Some(window) = self.window {
+            // The lock is let go first, so that the watchdog can have it if the display hangs.
+            let recording = lock(&self.shared.wearer).as_ref().map(|wearer| wearer.session.game.recording());
+            window.show_recording(recording.unwrap_or(Recording::Off));
         }
         link.follow(&progress.settings)
     }
