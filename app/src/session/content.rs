@@ -106,10 +106,9 @@ impl Rules {
             read_rule(options.weapons.as_deref(), kept("weapons.json"), read_weapons, notices)?;
         let presets = read_rule(options.movement.as_deref(), kept("movement.json"), presets, notices)?;
         if let Some(path) = options.movement.clone().or_else(|| kept("movement.json")) {
-            presets
-                .warnings()
-                .iter()
-                .for_each(|warning| notices.problem(format_args!("{}: {warning}", path.display())));
+            for warning in presets.warnings() {
+                notices.problem(format_args!("{}: {warning}", path.display()));
+            }
         }
         Ok(Rules {
             presets,

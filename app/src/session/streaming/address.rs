@@ -16,7 +16,7 @@ pub(crate) fn parse(text: &str, usual_port: u16) -> Result<SocketAddr> {
     })
 }
 
-/// The same, or a host's name in place of the address. Looking that up can take seconds, so it is not for a frame's thread.
+/// The same, or with a host's name. Looking that up can take seconds, so it is not for a frame's thread.
 pub(super) fn resolve(text: &str, usual_port: u16) -> Result<SocketAddr> {
     let is_name = |host: &str| host.contains(|letter: char| letter.is_ascii_alphabetic());
     let named = match text.rsplit_once(':') {
