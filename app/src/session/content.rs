@@ -19,7 +19,7 @@ use crate::files::home::{self, Home};
 use crate::files::model_kind::{self, ModelKind};
 use crate::files::motion::load_motion;
 use crate::files::settings::Settings;
-use crate::options::Options;
+use crate::options::{Options, Overrides};
 
 /// What the session has loaded.
 pub(super) struct Content {
@@ -104,8 +104,14 @@ impl Rules {
         };
         let (weapons, weapon_models) =
             read_rule(options.weapons.as_deref(), kept("weapons.json"), read_weapons, notices)?;
+        let presets = read_rule(options.movement.as_deref(), kept("movement.json"), presets, notices)?;
+        if let Some(path) = options.movement.clone().or_else(|| kept("movement.json")) {
+            for warning in presets.warnings() {
+                notices.problem(format_args!("{}: {warning}", path.display()));
+            }
+        }
         Ok(Rules {
-            presets: read_rule(options.movement.as_deref(), kept("movement.json"), presets, notices)?,
+            presets,
             pipeline: read_rule(options.stages.as_deref(), kept("stages.json"), pipeline, notices)?,
             weapons: weapons.into(),
             weapon_models,
@@ -114,9 +120,9 @@ impl Rules {
     }
 
     /// Puts the rules that the settings choose into a world. An unknown name is an error, and the rest still applies.
-    pub fn apply(&self, settings: &Settings, world: &mut World) -> Result<()> {
+    pub fn apply(&self, settings: &Settings, overrides: Overrides, world: &mut World) -> Result<()> {
         (world.pipeline, world.weapons) = (self.pipeline.clone(), self.weapons.clone());
-        world.studio = settings.studio;
+        world.studio = settings.studio || overrides.studio;
         let mut switched = Ok(());
         for (stage, &enabled) in &settings.stages {
             if !world.pipeline.set_enabled(stage, enabled) {

@@ -8,7 +8,8 @@ use echoform_sim::{Event, Game};
 use super::streaming::Streaming;
 use super::{AtHand, Designed, Notices, Place, Rules, Session, Wardrobe};
 use crate::files::home::Home;
-use crate::files::settings::Settings;
+use crate::files::settings::{Settings, Vantage};
+use crate::options::Overrides;
 
 /// A running game as it is in one frame, to look at and not to change.
 #[derive(Clone, Copy)]
@@ -27,6 +28,7 @@ pub struct View<'a> {
     /// Whether a file moves the body.
     pub(crate) plays_motion: bool,
     pub(crate) settings: &'a Settings,
+    pub(crate) overrides: Overrides,
     pub(crate) home: &'a Home,
     pub(crate) notices: &'a Notices,
     pub(crate) place: &'a Arc<Place>,
@@ -41,6 +43,11 @@ pub struct View<'a> {
 }
 
 impl View<'_> {
+    /// Whether a window shows the audience's camera in place of the player's.
+    pub(crate) fn has_audience(&self) -> bool {
+        self.overrides.vantage.unwrap_or(self.settings.audience) != Vantage::Player
+    }
+
     /// For reading a save without loading again what is loaded.
     pub(crate) fn at_hand(&self) -> AtHand {
         AtHand { place: Some(self.place.clone()), costume: Some(self.wardrobe.worn.clone()), overrule: false }
@@ -58,6 +65,7 @@ impl Session {
             tracking_status: &self.front.tracking_status,
             plays_motion: self.inputs.motion.is_some(),
             settings: &self.settings,
+            overrides: self.preferences.overrides,
             home: &self.home,
             notices: &self.notices,
             place: &self.content.place,
