@@ -14,7 +14,7 @@ use crate::tracking::is_plausible;
 use crate::{Calibration, Emotion, Solved};
 
 /// One player's body and every stage's memory, as plain data: copy it to keep it, and copy it back to rewind.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct PipelineState {
     /// The body after estimation and before mirror, delay and blending: what a take holds.
     pub performed: Solved,
@@ -44,6 +44,32 @@ pub struct PipelineState {
     pub(crate) sizing: Sizing,
     #[serde(default)]
     pub(crate) expression: Expression,
+}
+
+impl Clone for PipelineState {
+    fn clone(&self) -> PipelineState {
+        PipelineState { places: self.places.clone(), ..*self }
+    }
+
+    /// In place, since every step does it: the derived one goes by way of the stack.
+    fn clone_from(&mut self, source: &PipelineState) {
+        PipelineState {
+            performed: self.performed,
+            shown: self.shown,
+            performed_face: self.performed_face,
+            shown_face: self.shown_face,
+            proportions: self.proportions,
+            lift_m: self.lift_m,
+            calibrating: self.calibrating,
+            layout: self.layout,
+            memory: self.memory,
+            places: _,
+            restarting: self.restarting,
+            sizing: self.sizing,
+            expression: self.expression,
+        } = *source;
+        self.places.clone_from(&source.places);
+    }
 }
 
 impl Default for PipelineState {

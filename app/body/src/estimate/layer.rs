@@ -4,6 +4,7 @@
 
 use std::array::from_fn;
 
+use arrayvec::ArrayVec;
 use bytemuck::{Zeroable, cast_slice_mut};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
@@ -56,17 +57,19 @@ impl<const FOURS: usize> Layer<FOURS> {
     /// The input is `parts` end to end.
     pub(super) fn apply(&self, parts: &[[&[f32]; 2]]) -> Halves<FOURS> {
         // Missing sensors and resting units are zero, and need no work.
-        let (mut active, mut count, mut inputs) = ([(0, 0.0, 0.0); MOST_INPUTS], 0, 0);
+        let mut active = ArrayVec::<Active, MOST_INPUTS>::new();
+        let mut inputs = 0;
         for [left, right] in parts {
             for (&left, &right) in left.iter().zip(*right) {
-                active[count % MOST_INPUTS] = (inputs, left + right, left - right);
-                count += usize::from((left.to_bits() | right.to_bits()) << 1 != 0);
+                if left != 0.0 || right != 0.0 {
+                    active.push((inputs, left + right, left - right));
+                }
                 inputs += 1;
             }
         }
         let (mut halves, mut sums) = (Halves::<FOURS>::zeroed(), [[f32x4::ZERO; BLOCK / 4]; 2]);
         for (block, rows) in self.rows.chunks_exact(inputs as usize).enumerate() {
-            dispatch!(Level::new(), simd => weigh(simd, rows, &active[..count], cast_slice_mut(&mut sums)));
+            dispatch!(Level::new(), simd => weigh(simd, rows, &active, cast_slice_mut(&mut sums)));
             for (four, (&even, &odd)) in (BLOCK / 4 * block..FOURS).zip(sums[0].iter().zip(&sums[1])) {
                 let even = even + self.bias[four];
                 (halves[0][four], halves[1][four]) = (even + odd, even - odd);

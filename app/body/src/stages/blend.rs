@@ -58,7 +58,7 @@ impl Stage for Blend {
     fn run(&self, (): &mut (), body: &mut Body<'_>, context: &Context<'_>) {
         let Some(animation) = context.animation else { return };
         let subtrees = |roots: &[Bone]| roots.iter().fold(BoneMask::NONE, |mask, &root| mask | BoneMask::subtree(root));
-        let animation = placed(animation, body);
+        let animation = placed(animation, body, &Figure::new(&body.solved.pose, &body.proportions));
         mix(body, &animation, subtrees(&self.bones) & !subtrees(&self.except), self.weight);
     }
 
@@ -82,8 +82,9 @@ impl Stage for GiveWay {
     fn run(&self, (): &mut (), body: &mut Body<'_>, context: &Context<'_>) {
         let [legs, upper] = [context.legs_weight, context.upper_body_weight].map(|weight| weight.clamp(0.0, 1.0));
         let Some(animation) = context.animation.filter(|_| legs > 0.0 || upper > 0.0) else { return };
-        let animation = placed(animation, body);
-        let [tracked, animated] = [&body.solved.pose, &animation].map(|pose| Figure::new(pose, &body.proportions));
+        let tracked = Figure::new(&body.solved.pose, &body.proportions);
+        let animation = placed(animation, body, &tracked);
+        let animated = Figure::new(&animation, &body.proportions);
         mix(body, &animation, !LEGS, upper);
         mix(body, &animation, LEGS, legs);
 
@@ -104,10 +105,9 @@ impl Stage for GiveWay {
     }
 }
 
-/// The animation at the performer's size and place.
-fn placed(animation: &BodyPose, body: &Body<'_>) -> BodyPose {
-    let proportions = &body.proportions;
-    let head = Figure::new(&body.solved.pose, proportions)[Bone::Head];
+/// The animation at the performer's size and place. `figure` is of the body's pose.
+fn placed(animation: &BodyPose, body: &Body<'_>, figure: &Figure) -> BodyPose {
+    let (proportions, head) = (&body.proportions, figure[Bone::Head]);
     let stage_from_animation = Rigid::new(level(head.position), heading(body.solved.pose.local[Bone::Hips]));
     // Bodies differ in how far the pelvis's origin is from the hip joints, so it is those that are matched.
     let (made_for, pelvis) = (&*ANIMATED_BODY, animation.local[Bone::Hips]);

@@ -23,7 +23,7 @@ const HEALING_DELAY_S: f32 = 4.0;
 const HEALING_PER_S: f32 = 15.0;
 
 /// The player's part of the state. The body is held in the stage, and the stage on a platform.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Player {
     pub(crate) walker: Walker,
     /// Where stick movement has carried the stage, as a take's root track needs it.
@@ -51,6 +51,37 @@ pub struct Player {
     ankles_m: Option<[Vec3; 2]>,
     health: f32,
     unhurt_s: f32,
+}
+
+impl Clone for Player {
+    fn clone(&self) -> Player {
+        Player { body: self.body.clone(), graph: self.graph.clone(), ..*self }
+    }
+
+    /// In place, since every step does it: the derived one copies the body three times.
+    fn clone_from(&mut self, source: &Player) {
+        Player {
+            walker: self.walker,
+            travel: self.travel,
+            recentred_m: self.recentred_m,
+            flight: self.flight,
+            world_from_flyer: self.world_from_flyer,
+            airborne_s: self.airborne_s,
+            raw: self.raw,
+            body: _,
+            graph: _,
+            animation: self.animation,
+            weights: self.weights,
+            throw_s: self.throw_s,
+            swings: self.swings,
+            grasps: self.grasps,
+            ankles_m: self.ankles_m,
+            health: self.health,
+            unhurt_s: self.unhurt_s,
+        } = *source;
+        self.body.clone_from(&source.body);
+        self.graph.clone_from(&source.graph);
+    }
 }
 
 /// A hand's hold on a prop.
