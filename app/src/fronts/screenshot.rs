@@ -58,7 +58,7 @@ impl Photographer {
     /// The game as it is now.
     pub fn take(&mut self, session: &mut Session) -> anyhow::Result<Image> {
         let shot = self.shot(session.view());
-        self.list.backdrop = self.audience.backdrop(session.view());
+        self.list.backdrop = Audience::backdrop(session.view());
         self.screen.build(session, &shot, &mut self.renderer, &mut self.list)?;
         let (mut picture, _) = self.renderer.capture(&mut self.target, &self.list)?;
         if self.eye_by_eye {

@@ -18,9 +18,6 @@ const SLACK_RAD: f32 = 0.5;
 const LAG_S: f32 = 0.6;
 
 pub(crate) struct Audience {
-    /// What the command line asked for, which comes before the settings.
-    vantage: Option<Vantage>,
-    background: Option<Background>,
     /// In the world, with its vertical field of view.
     fixed: Option<(Rigid, f32)>,
     is_fixed_for_good: bool,
@@ -35,19 +32,12 @@ impl Audience {
             let (eye_m, target_m) = (Vec3::new(x, y, z), Vec3::new(target_x, target_y, target_z));
             (Camera::looking_at(eye_m, target_m, Camera::default().fov).world_from_eye, degrees.to_radians())
         });
-        Audience {
-            vantage: fixed.map(|_| Vantage::Fixed).or(options.audience),
-            background: options.background,
-            fixed,
-            is_fixed_for_good: fixed.is_some(),
-            followed: None,
-            clock_s: 0.0,
-        }
+        Audience { fixed, is_fixed_for_good: fixed.is_some(), followed: None, clock_s: 0.0 }
     }
 
     /// What is behind the characters.
-    pub fn backdrop(&self, view: View<'_>) -> Backdrop {
-        match self.background.unwrap_or(view.settings.background) {
+    pub fn backdrop(view: View<'_>) -> Backdrop {
+        match view.overrides.background.unwrap_or(view.settings.background) {
             Background::World => Backdrop::World,
             Background::Green => Backdrop::Color(Vec3::Y),
             Background::Blue => Backdrop::Color(Vec3::Z),
@@ -58,7 +48,7 @@ impl Audience {
 
     /// This frame's camera, unless the audience sees what the player does.
     pub fn camera(&mut self, view: View<'_>, aspect: f32) -> Option<Camera> {
-        let vantage = self.vantage.unwrap_or(view.settings.audience);
+        let vantage = view.overrides.vantage.unwrap_or(view.settings.audience);
         let since_s = (view.clock_s - std::mem::replace(&mut self.clock_s, view.clock_s)) as f32;
         self.followed.take_if(|(_, followed_from)| *followed_from != vantage);
         self.fixed.take_if(|_| vantage != Vantage::Fixed && !self.is_fixed_for_good);
@@ -93,7 +83,7 @@ impl Audience {
         let away_m = world_from_spot.rotation * toward.normalize() * distance_m;
         let collision = game.world().level.at(game.state().tick());
         let wall = collision.sweep(Shape::sphere(target_m, 0.15), away_m, Layer::View);
-        let free = wall.filter(|_| self.backdrop(view) == Backdrop::World).map_or(1.0, |hit| hit.fraction);
+        let free = wall.filter(|_| Audience::backdrop(view) == Backdrop::World).map_or(1.0, |hit| hit.fraction);
         Camera::looking_at(target_m + away_m * free.max(0.05), target_m, Camera::default().fov).world_from_eye
     }
 }

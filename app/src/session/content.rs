@@ -105,17 +105,20 @@ impl Rules {
         let (weapons, weapon_models) =
             read_rule(options.weapons.as_deref(), kept("weapons.json"), read_weapons, notices)?;
         let presets = read_rule(options.movement.as_deref(), kept("movement.json"), presets, notices)?;
-        if let Some(path) = options.movement.clone().or_else(|| kept("movement.json")) {
-            for warning in presets.warnings() {
-                notices.problem(format_args!("{}: {warning}", path.display()));
-            }
+        let effects = read_rule(options.effects.as_deref(), kept("effects.json"), effects, notices)?;
+        for (flag, name, warnings) in [
+            (&options.movement, "movement.json", presets.warnings()),
+            (&options.effects, "effects.json", effects.warnings()),
+        ] {
+            let path = flag.clone().unwrap_or_else(|| home.root().join(name));
+            warnings.iter().for_each(|warning| notices.problem(format_args!("{}: {warning}", path.display())));
         }
         Ok(Rules {
             presets,
             pipeline: read_rule(options.stages.as_deref(), kept("stages.json"), pipeline, notices)?,
             weapons: weapons.into(),
             weapon_models,
-            effects: read_rule(options.effects.as_deref(), kept("effects.json"), effects, notices)?,
+            effects,
         })
     }
 

@@ -120,7 +120,7 @@ impl Desktop {
         let watched = self.audience.camera(view, aspect);
         let played = Shot::new(self.camera, !self.simulator.is_third_person());
         let shot = watched.map_or(played, |camera| Shot::new(camera, false));
-        self.list.backdrop = self.audience.backdrop(view);
+        self.list.backdrop = Audience::backdrop(view);
         self.sound.update(view, shot.eyes[0].world_from_eye);
         self.overlay.count_frame(dt_s, self.stats);
         match watched {

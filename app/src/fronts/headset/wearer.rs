@@ -172,7 +172,7 @@ impl Wearer {
     /// How a mirror window of this shape should look on, unless it is to show what the player sees.
     pub fn audience(&mut self, aspect: f32) -> Option<(Camera, Backdrop)> {
         let view = self.session.view();
-        Some((self.audience.camera(view, aspect)?, self.audience.backdrop(view)))
+        Some((self.audience.camera(view, aspect)?, Audience::backdrop(view)))
     }
 
     pub fn drawn(&mut self, frame: &Frame, stats: &Stats, link: &mut Link) {
