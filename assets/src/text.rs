@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-use serde::de::{self, DeserializeOwned, Visitor};
+use serde::de::DeserializeOwned;
 
 use crate::{Error, Result, limits};
 
@@ -41,11 +41,10 @@ pub fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T> {
     let value = serde_path_to_error::deserialize(&mut parser).map_err(|error| {
         let (path, error) = (error.path().to_string(), error.inner());
         // serde reads a struct's fields from a list in order, and so blames the first item.
-        if error.is_data()
-            && text.trim_start().starts_with('[')
-            && let Some(key) = first_key::<T>()
-        {
-            return Error::new(format!("it is a list, where an object such as {{{key:?}: ...}} was expected"));
+        let wants_object =
+            || serde_json::from_str::<T>("0").is_err_and(|it| it.to_string().contains("expected struct"));
+        if error.is_data() && text.trim_start().starts_with('[') && wants_object() {
+            return Error::new("it is a list in [ ], where an object in { } was expected");
         }
         // Inside a value, serde_json says this of a list that goes on past its fixed length.
         let cause = match error.to_string().strip_prefix("trailing characters") {
@@ -56,38 +55,6 @@ pub fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T> {
     })?;
     parser.end().map_err(|error| explain(&error, text))?;
     Ok(value)
-}
-
-/// The first key of `T`, if it is a struct.
-fn first_key<T: DeserializeOwned>() -> Option<&'static str> {
-    struct Probe<'a>(&'a mut Option<&'static str>);
-
-    impl<'de> de::Deserializer<'de> for Probe<'_> {
-        type Error = de::value::Error;
-
-        fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, de::value::Error> {
-            Err(de::Error::custom("there is no value"))
-        }
-
-        fn deserialize_struct<V: Visitor<'de>>(
-            self,
-            _: &'static str,
-            keys: &'static [&'static str],
-            visitor: V,
-        ) -> Result<V::Value, de::value::Error> {
-            *self.0 = keys.first().copied();
-            de::Deserializer::deserialize_any(self, visitor)
-        }
-
-        serde::forward_to_deserialize_any! {
-            bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit unit_struct
-            newtype_struct seq tuple tuple_struct map enum identifier ignored_any
-        }
-    }
-
-    let mut key = None;
-    let _ = T::deserialize(Probe(&mut key));
-    key
 }
 
 /// Adds the cause of a syntax error, where it is a habit from other formats or a word processor.
@@ -159,7 +126,7 @@ mod tests {
         }
         assert_eq!(parse_json::<File>(r#"{"stick": [0, 1]}"#).unwrap().stick, [0, 1]);
         let refusal = |json: &str| parse_json::<File>(json).unwrap_err().to_string();
-        assert_eq!(refusal("[{}]"), r#"it is a list, where an object such as {"stick": ...} was expected"#);
+        assert_eq!(refusal("[{}]"), "it is a list in [ ], where an object in { } was expected");
         assert!(refusal(r#"{"stick": [0, 1, 0]}"#).starts_with("stick: the list has too many items at line 1"));
     }
 }
