@@ -23,6 +23,8 @@ const REACH_M: f64 = 3.5;
 const BLOW_RADIUS_M: f32 = 0.6;
 /// Its knees give, or it would topple like a plank.
 const BUCKLE_RAD_PER_S: f32 = 3.0;
+/// A fall is only to look at, so it is worked out at half the rate, for half the cost.
+const TICKS_A_POSE: usize = 2;
 
 /// A body: its bone, the joint that it reaches to, its radius and mass, and how far it turns from the pose it had.
 struct Part(Bone, Bone, f32, f32, f32);
@@ -44,7 +46,7 @@ pub(super) struct Ragdoll {
     pub start: Figure,
     world: PhysicsWorld,
     bodies: PerBone<Option<RigidBodyHandle>>,
-    /// For each tick from the start, in its stage.
+    /// From the start, in its stage.
     poses: Vec<BodyPose>,
 }
 
@@ -52,7 +54,7 @@ impl Ragdoll {
     /// `collision` is the level as it fell. Everything is worked out in its stage, where the numbers are small.
     pub fn new(fall: Fall, start: Figure, collision: &Collision) -> Ragdoll {
         let mut world = PhysicsWorld { gravity: Vec3::NEG_Y * GRAVITY_MPS2, ..PhysicsWorld::default() };
-        world.integration_parameters.dt = STEP_S;
+        world.integration_parameters.dt = TICKS_A_POSE as f32 * STEP_S;
         let (stage_from_world, feet_m) = (start.world_from_stage.inverse(), start.world_from_stage.position.as_dvec3());
         let mut triangles = Vec::new();
         collision.visit_box([feet_m - REACH_M, feet_m + REACH_M], Layer::Characters, |triangle| {
@@ -109,7 +111,8 @@ impl Ragdoll {
 
     /// The pose so many ticks after it fell.
     pub fn pose(&mut self, age_ticks: usize) -> BodyPose {
-        while self.poses.len() <= age_ticks {
+        let (before, after) = (age_ticks / TICKS_A_POSE, age_ticks.div_ceil(TICKS_A_POSE));
+        while self.poses.len() <= after {
             self.world.step();
             let (mut pose, mut turned) = (self.start.pose, PerBone::from_fn(|_| Quat::IDENTITY));
             for bone in Bone::ALL {
@@ -122,7 +125,7 @@ impl Ragdoll {
             }
             self.poses.push(pose);
         }
-        self.poses[age_ticks]
+        self.poses[before].lerp(&self.poses[after], (age_ticks % TICKS_A_POSE) as f32 / TICKS_A_POSE as f32)
     }
 }
 
