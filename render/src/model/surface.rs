@@ -172,13 +172,16 @@ fn visible_areas(candidates: &[Candidate], area: f32) -> Vec<f32> {
             (index(down) * side + index(across), offset.dot(ahead))
         };
         let projected: Vec<(usize, f32)> = candidates.iter().map(project).collect();
-        let (mut fronts, mut counts) = (vec![f32::MAX; side * side], vec![0.0; side * side]);
+        let (mut fronts, mut sums) = (vec![f32::MAX; side * side], vec![Vec2::ZERO; side * side]);
         projected.iter().for_each(|&(cell, depth)| fronts[cell] = fronts[cell].min(depth));
-        let shows = |&(cell, depth): &(usize, f32)| depth <= fronts[cell] + cell_m;
-        projected.iter().filter(|place| shows(place)).for_each(|&(cell, _)| counts[cell] += 1.0);
-        for (area, place) in areas.iter_mut().zip(&projected).filter(|(_, place)| shows(place)) {
+        // It falls off steeply, or a scalp would show through the hair that lies a little above it.
+        let claim = |&(cell, depth): &(usize, f32)| (1.0 - (depth - fronts[cell]) / cell_m).max(0.0).powi(4);
+        let shown = || projected.iter().map(|place| (place.0, claim(place))).enumerate().filter(|it| it.1.1 > 0.0);
+        shown().for_each(|(_, (cell, claim))| sums[cell] += Vec2::new(claim, 1.0));
+        for (candidate, (cell, claim)) in shown() {
+            let Vec2 { x: claims, y: count } = sums[cell];
             // A lone candidate in a cell is at an outline, and does not fill it.
-            *area += cell_m * cell_m / VIEWS as f32 / f32::max(counts[place.0], 4.0);
+            areas[candidate] += cell_m * cell_m / VIEWS as f32 * (count / 4.0).min(1.0) * claim / claims;
         }
     }
     areas
