@@ -54,9 +54,14 @@ fn click(headset: &mut Headset, side: usize, name: &str, across: f32) {
 
 /// Opens the menu, clicks the middle of each of these in turn, and closes it.
 pub fn choose(headset: &mut Headset, names: &[&str]) {
+    open_and_click(headset, &[names, &["Close"]].concat());
+}
+
+/// As [`choose`], where the last of them closes the menu.
+pub fn open_and_click(headset: &mut Headset, names: &[&str]) {
     let resting = headset.remote.controllers[RIGHT];
     tap(headset, LEFT, |it| it.pad_force = 1.0);
-    names.iter().chain(&["Close"]).for_each(|name| click(headset, RIGHT, name, 0.5));
+    names.iter().for_each(|name| click(headset, RIGHT, name, 0.5));
     headset.wait_for("the menu closes", |headset| menu_controls(headset).is_empty());
     headset.remote.controllers[RIGHT] = resting;
 }

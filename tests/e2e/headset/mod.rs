@@ -117,10 +117,10 @@ fn prepare(headset: &Headset) {
     }
 }
 
-/// Writes these settings, with the cheapest picture.
+/// Writes these settings, with the cheapest picture unless they give its size.
 fn settings(headset: &Headset, mut chosen: serde_json::Value) {
     chosen["quality"] = "quest2".into();
     chosen["avatar_look"] = "solid".into();
-    chosen["render_scale"] = 0.25.into();
+    chosen["render_scale"] = chosen["render_scale"].as_f64().unwrap_or(0.25).into();
     headset.product.write("home/settings.json", chosen.to_string());
 }

@@ -1,9 +1,9 @@
 //! What reaches the compositor: how much the governor lets be drawn, and the room behind it.
 
 use echoform_xr_layer::{PASSTHROUGH, PERFORMANCE, PICTURE_FILE};
-use glam::Quat;
+use glam::{Quat, Vec3};
 
-use super::controllers::choose;
+use super::controllers::{LEFT, choose, open_and_click};
 use super::monado::{Headset, with_monado};
 use super::{settings, start};
 
@@ -86,6 +86,24 @@ fn a_runtime_without_passthrough_says_so_and_keeps_the_world() {
         assert!(headset.output().contains("Your room cannot be shown"), "{}", headset.output());
         assert_eq!(headset.composition(), "OPAQUE, picture 80x60");
         assert_eq!(clear_and_opaque(&headset)[0], 0.0);
+        headset.quit();
+    });
+}
+
+#[test]
+fn the_arena_shows_its_score_over_the_wrist_that_is_looked_at() {
+    with_monado(|| {
+        let mut headset = Headset::new(&[PASSTHROUGH]);
+        headset.situation.photographs = true;
+        settings(&headset, serde_json::json!({"passthrough": true, "hold_frame_rate": false, "render_scale": 1}));
+        headset.remote.controllers[LEFT].pose.position = headset.remote.head.position + Vec3::new(0.0, -0.1, -0.45);
+        start(&mut headset, &[]);
+        headset.settle(0.3);
+        let [clear_before, _] = clear_and_opaque(&headset);
+        open_and_click(&mut headset, &["Arena", "Enter the arena"]);
+        headset.settle(0.5);
+        let [clear, _] = clear_and_opaque(&headset);
+        assert!(clear < clear_before - 0.01, "{clear} of the picture is clear, and {clear_before} was");
         headset.quit();
     });
 }
