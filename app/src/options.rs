@@ -133,7 +133,10 @@ impl Options {
     }
 
     pub fn overrides(&self) -> Overrides {
-        let vantage = self.camera.map(|_| Vantage::Fixed).or(self.audience);
+        // Through the player's eyes, a flat background would be the whole of a picture.
+        let is_flat = self.background.is_some_and(|background| background != Background::World);
+        let needs_camera = self.headless && is_flat && self.view.is_none() && self.view() == Viewpoint::First;
+        let vantage = self.camera.map(|_| Vantage::Fixed).or(self.audience).or(needs_camera.then_some(Vantage::Front));
         Overrides { studio: self.studio, vantage, background: self.background }
     }
 }

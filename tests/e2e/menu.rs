@@ -180,6 +180,7 @@ fn a_throw_is_kept_trimmed_and_thrown_back() {
     let path = window.product.path("home/takes/take-001.take");
     let has_happened = |event: &str| window.rows().iter().any(|row| row.has(event));
 
+    wait_until("there is something to trim", || window.rows().len() > 360);
     // The first click only takes the mouse.
     wait_until("a click throws", || {
         window.display.xdotool(&["mousemove", "--window", &window.id, "200", "125", "click", "1"]);
@@ -194,9 +195,9 @@ fn a_throw_is_kept_trimmed_and_thrown_back() {
     window.open_menu();
     window.click("Takes");
     window.click("File: take-001");
-    window.click_at("Timeline", 0.96);
-    window.click("End here");
-    wait_until("the trim is saved", || take::read(&path).is_ok_and(|(take, _)| take.edit.end_s.is_some()));
+    window.click_at("Timeline", 0.15);
+    window.click("Start here");
+    wait_until("the trim is saved", || take::read(&path).is_ok_and(|(take, _)| take.edit.start_s > 0.0));
     assert!(take::read(&path).unwrap().0.edit.polish);
     window.click("Fight it");
     wait_until("the echo throws", || has_happened("enemy_throw"));

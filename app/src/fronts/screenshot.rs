@@ -9,7 +9,6 @@ use image::ImageEncoder;
 
 use super::screen::Screen;
 use crate::builder::Builder;
-use crate::files::settings::{Background, Vantage};
 use crate::options::{Options, Viewpoint};
 use crate::scene::{self, Audience, Shot};
 use crate::session::{Session, View};
@@ -36,7 +35,7 @@ impl Photographer {
         let renderer = scene::renderer(&Gpu::new(&GpuOptions::default())?, view.home, view.settings)?;
         let mut screen = Screen::new(renderer.uploader(), view, builder)?;
         screen.painter.wait_for_light(view);
-        let audience = audience(view, options);
+        let audience = Audience::new(options);
         let (view, [width, height]) = (options.view(), options.size_px());
         let size = [if view == Viewpoint::Stereo { width / 2 } else { width }, height];
         // Mesa's software driver, before version 23, loses clipped triangles from a multiview pass's second eye.
@@ -98,16 +97,6 @@ impl Photographer {
         let shot = Shot::new(camera, watched.is_none() && self.view != Viewpoint::Third);
         if self.view == Viewpoint::Stereo { Shot { eyes: camera.stereo(EYE_SEPARATION_M), ..shot } } else { shot }
     }
-}
-
-/// Through the player's eyes a flat background would be the whole picture, so it implies the front camera.
-fn audience(view: View<'_>, options: &Options) -> Audience {
-    let is_chosen = options.view.is_some() || options.audience.is_some() || view.settings.audience != Vantage::Player;
-    let is_flat = options.background.is_some_and(|background| background != Background::World);
-    if options.headless && is_flat && !is_chosen && options.view() == Viewpoint::First {
-        return Audience::new(&Options { audience: Some(Vantage::Front), ..options.clone() });
-    }
-    Audience::new(options)
 }
 
 /// The numbered pictures that `--frames` asks for.
