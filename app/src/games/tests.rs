@@ -4,7 +4,7 @@ use std::path::Path;
 
 use echoform_assets::{Rigid, take};
 use echoform_body::Tracking;
-use echoform_sim::{Action, AxeMotion, Command, Game, STEP_HZ};
+use echoform_sim::{Action, AxeMotion, Command, Game};
 use glam::{Quat, Vec2, Vec3};
 
 use super::arena::rules::{self as arena, Arena, Challenger, MOST_REWIND_S, Phase};
@@ -52,8 +52,8 @@ fn aim_at(game: &mut Game, target_m: Vec3) {
 
 fn idle(_: &mut Game) {}
 
-/// Throws at the nearest enemy, calls the axe back, and keeps circling the middle.
-fn fighter(game: &mut Game) {
+/// Keeps circling the middle. Every so many ticks it throws at the nearest enemy, or else calls the axe back.
+fn fighter<const EVERY: u64>(game: &mut Game) {
     let (state, collision) = (game.state(), game.world().level.at(game.state().tick()));
     let Some((_, arena)) = state.all::<Arena>().next() else { return };
     let feet_m = state.player().walker().feet(&collision);
@@ -64,7 +64,7 @@ fn fighter(game: &mut Game) {
     let standing = enemies.filter(|enemy| enemy.health() > 0.0).map(|enemy| enemy.walker().feet(&collision));
     let nearest_m = standing.min_by(|a, b| a.distance(feet_m).total_cmp(&b.distance(feet_m)));
     let is_armed = state.axes().iter().any(|axe| matches!(axe.motion, AxeMotion::Held(_)));
-    let is_due = state.tick().is_multiple_of(u64::from(STEP_HZ) / 2);
+    let is_due = state.tick().is_multiple_of(EVERY);
     game.command(Command::Move(Vec2::new(in_stage.x, -in_stage.z)));
     if let Some(nearest_m) = nearest_m {
         aim_at(game, nearest_m + Vec3::Y * 1.2);
@@ -90,7 +90,7 @@ fn a_fighter_clears_three_waves_teaches_the_fourth_and_keeps_the_score() {
     let mut session = session_in(folder.path());
     session.game.send(arena::Enter);
     let has_ended = |game: &Game| arena(game).wave == 4 || arena(game).phase == Phase::Lost;
-    assert!(play(&mut session, 300.0, fighter, has_ended), "{:?}", arena(&session.game));
+    assert!(play(&mut session, 300.0, fighter::<60>, has_ended), "{:?}", arena(&session.game));
     let Arena { wave, score, ref learnt, .. } = *arena(&session.game);
     assert_eq!(wave, 4);
     assert!(score >= 1500, "nine kills and three waves earned {score}");
@@ -108,7 +108,12 @@ fn all_ten_waves_can_be_cleared_and_take_minutes() {
     let mut session = Session::new(&options, &unhurt.plugs).unwrap();
     session.command(Command::Puppet(true));
     session.game.send(arena::Enter);
-    assert!(play(&mut session, 1200.0, fighter, |game| arena(game).phase == Phase::Won), "{:?}", arena(&session.game));
+    // It leaves its axe the time to reach a thrower.
+    assert!(
+        play(&mut session, 1200.0, fighter::<108>, |game| arena(game).phase == Phase::Won),
+        "{:?}",
+        arena(&session.game)
+    );
     println!("won in {:.0} s, with {}", session.clock_s(), arena(&session.game).score);
     assert!(session.clock_s() > 240.0, "won in {} s", session.clock_s());
 }
