@@ -78,7 +78,9 @@ pub(crate) fn open(host: &Host) -> Result<(openxr::Entry, PathBuf)> {
     }
     #[cfg(all(windows, feature = "built-in-loader"))]
     if let Some(program) = program {
-        // The loader is C++. Microsoft's linker adds that library by itself, and GNU's does not.
+        // The loader is C++. Microsoft's linker adds that library by itself, and GNU's does not. That one also reads
+        // libraries in order, and would come to openxr-sys's copy of the loader too late.
+        #[cfg_attr(target_env = "gnu", link(name = "openxr_loader", kind = "static", modifiers = "-bundle"))]
         #[cfg_attr(target_env = "gnu", link(name = "stdc++", kind = "static", modifiers = "-bundle"))]
         unsafe extern "C" {}
         // SAFETY: this is the `xrGetInstanceProcAddr` of Khronos's loader.
