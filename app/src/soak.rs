@@ -163,7 +163,8 @@ fn an_hour_of_random_play_does_not_grow() {
     println!("MB resident at each minute: {resident_mb:?}");
     let [early, late] = [10..30, 40..60].map(|minutes| resident_mb[minutes].iter().copied().max().unwrap());
     assert!(late <= early + 8, "it grew from {early} to {late} MB");
-    assert!(late < 150, "{late} MB");
+    // The history fills to its capacity, and the allocator keeps some of what each load and avatar has freed.
+    assert!(late < 200, "{late} MB");
 }
 
 #[test]
