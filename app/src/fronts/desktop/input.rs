@@ -4,34 +4,14 @@ use echoform_sim::Command;
 use glam::{Vec2, vec2};
 use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::PhysicalKey;
-use winit::window::CursorGrabMode;
 
 use super::keys::{Binding, Hold, binding};
-use super::simulator::Mode;
 use super::view::Desktop;
 use crate::menu;
 use crate::session::{QUICK_SLOT, Request, Session};
 
 /// How far a touchpad scrolls for one notch of a wheel.
 const NOTCH_PX: f32 = 40.0;
-
-/// Who has the mouse.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Pointer {
-    /// The player has clicked in the window, and has not left it since.
-    is_claimed: bool,
-    grab: Grab,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Grab {
-    #[default]
-    Free,
-    /// Hidden behind the crosshair, and kept inside the window.
-    Crosshair,
-    /// Hidden and held still, to look about with.
-    Look,
-}
 
 impl Desktop {
     pub fn handle(&mut self, event: &WindowEvent, session: &mut Session) {
@@ -76,33 +56,12 @@ impl Desktop {
             }),
             _ => {}
         }
-        self.follow_pointer_mode();
+        self.pointer.follow(&self.window, self.simulator.mode(), self.menu.is_open());
     }
 
     pub fn handle_motion(&mut self, by_px: Vec2) {
-        if self.pointer.grab != Grab::Free {
+        if self.pointer.is_held() {
             self.simulator.move_mouse(by_px);
-        }
-    }
-
-    /// Holds or frees the mouse, as the mode and the menu need.
-    pub fn follow_pointer_mode(&mut self) {
-        let grab = match self.simulator.mode() {
-            _ if self.menu.is_open() || !self.pointer.is_claimed => Grab::Free,
-            Mode::Aim => Grab::Crosshair,
-            Mode::Look | Mode::PoseHands => Grab::Look,
-        };
-        if grab != std::mem::replace(&mut self.pointer.grab, grab) {
-            let modes: &[CursorGrabMode] = match grab {
-                Grab::Free => &[CursorGrabMode::None],
-                Grab::Crosshair => &[CursorGrabMode::Confined, CursorGrabMode::None],
-                // Each platform has only one of these.
-                Grab::Look => &[CursorGrabMode::Locked, CursorGrabMode::Confined],
-            };
-            if !modes.iter().any(|&mode| self.window.set_cursor_grab(mode).is_ok()) {
-                tracing::debug!("the mouse could not be held in the window");
-            }
-            self.window.set_cursor_visible(grab == Grab::Free);
         }
     }
 

@@ -4,7 +4,13 @@ use echoform_body::Emotion;
 use echoform_sim::Action;
 use winit::keyboard::KeyCode;
 
-use super::simulator::Mode;
+/// What the mouse does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Mode {
+    Look,
+    PoseHands,
+    Aim,
+}
 
 /// Keys that count for as long as they are down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,6 +4,7 @@ mod input;
 mod keys;
 mod overlay;
 mod performer;
+mod pointer;
 mod simulator;
 mod view;
 

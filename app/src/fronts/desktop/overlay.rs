@@ -4,8 +4,7 @@ use echoform_render::Stats;
 use egui::emath::TSTransform;
 use egui::{Align2, Color32, Rect, vec2};
 
-use super::keys::{LEGEND, mouse_legend};
-use super::simulator::Mode;
+use super::keys::{LEGEND, Mode, mouse_legend};
 use crate::builder::OwnKey;
 use crate::menu::{Pen, Slate, label};
 use crate::session::View;

@@ -8,7 +8,7 @@ use echoform_render::{Camera, Fov};
 use echoform_sim::{Action, Command, Game, Layer, Shape};
 use glam::{EulerRot, Quat, Vec2, Vec3, vec2, vec3};
 
-use super::keys::Hold;
+use super::keys::{Hold, Mode};
 use super::performer::{Performer, Posture, Stance};
 use crate::session::{Session, View};
 
@@ -25,14 +25,6 @@ const AIM_TURN_RAD_PER_S: f32 = 6.0;
 const EDGE: f32 = 0.15;
 /// What the third-person camera orbits, from the eyes: over the right shoulder, so that the crosshair is clear.
 const SHOULDER_VIEW_M: Vec3 = vec3(0.5, -0.2, 0.0);
-
-/// What the mouse does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Mode {
-    Look,
-    PoseHands,
-    Aim,
-}
 
 #[derive(Debug)]
 pub(super) struct Simulator {

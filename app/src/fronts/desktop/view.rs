@@ -12,8 +12,8 @@ use winit::event_loop::ActiveEventLoop;
 use winit::raw_window_handle::HasDisplayHandle;
 use winit::window::Window;
 
-use super::input::Pointer;
 use super::overlay::Overlay;
+use super::pointer::Pointer;
 use super::simulator::Simulator;
 use crate::builder::Builder;
 use crate::fronts::screen::Screen;
@@ -159,7 +159,7 @@ impl Desktop {
             self.sound.click();
         }
         menu::paint(&context, &mut output, &mut self.renderer, &mut self.list.overlay)?;
-        self.follow_pointer_mode();
+        self.pointer.follow(&self.window, self.simulator.mode(), self.menu.is_open());
         Ok(())
     }
 
