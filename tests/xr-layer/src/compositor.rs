@@ -3,7 +3,7 @@
 use openxr::sys::{self, EnvironmentBlendMode as Blend, Handle, Result as Code};
 
 use crate::Link;
-use crate::dispatch::next;
+use crate::below::next;
 use crate::state::with;
 
 pub unsafe extern "system" fn enumerate_blend_modes(

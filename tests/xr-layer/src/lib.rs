@@ -5,6 +5,7 @@
 //! appends the calls that matter to [`CALLS_FILE`], and a line starting with [`MISUSE`] for each broken rule.
 #![allow(unsafe_code, reason = "an API layer is all OpenXR edge")]
 
+mod below;
 mod compositor;
 mod dispatch;
 mod lifecycle;

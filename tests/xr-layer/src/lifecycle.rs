@@ -4,18 +4,10 @@ use std::ptr;
 
 use openxr::sys::{self, Handle, ReferenceSpaceType as Space, Result as Code, SessionState as State};
 
-use crate::dispatch::next;
-use crate::state::{Layer, with};
+use crate::below::next;
+use crate::state::{Event, Layer, with};
 use crate::tracking::to_xr;
-use crate::{Link, PRESENCE, Recentre};
-
-/// An event that waits to be polled.
-pub enum Event {
-    State(State),
-    Recentre(Space, Recentre),
-    Presence(bool),
-    RefreshRate { hz: f32 },
-}
+use crate::{Link, PRESENCE};
 
 impl Layer {
     /// The next state on the way to the one that the situation calls for.
@@ -149,7 +141,7 @@ pub unsafe extern "system" fn create_session(
     with(|layer| {
         layer.session = session;
         // SAFETY: the program's only link in this chain is its Vulkan binding.
-        layer.camera.binding = Some(unsafe { crate::photograph::Binding::new(&*(*info).next.cast()) });
+        layer.camera.binding = Some(unsafe { crate::state::Binding::new(&*(*info).next.cast()) });
         layer.log("create session");
     });
     code

@@ -4,35 +4,8 @@ use ash::vk::{self, Handle};
 use openxr::sys::{self, Result as Code};
 
 use crate::PICTURE_FILE;
-use crate::dispatch::next;
-use crate::state::with;
-
-/// The program's own device.
-#[derive(Clone, Copy)]
-pub struct Binding {
-    instance: vk::Instance,
-    physical_device: vk::PhysicalDevice,
-    device: vk::Device,
-    queue_family: u32,
-}
-
-impl Binding {
-    pub fn new(given: &sys::GraphicsBindingVulkanKHR) -> Binding {
-        Binding {
-            instance: vk::Instance::from_raw(given.instance as u64),
-            physical_device: vk::PhysicalDevice::from_raw(given.physical_device as u64),
-            device: vk::Device::from_raw(given.device as u64),
-            queue_family: given.queue_family_index,
-        }
-    }
-}
-
-#[derive(Default)]
-pub struct Camera {
-    pub binding: Option<Binding>,
-    size: vk::Extent3D,
-    acquired: usize,
-}
+use crate::below::next;
+use crate::state::{Binding, with};
 
 pub unsafe extern "system" fn create_swapchain(
     session: sys::Session,

@@ -6,13 +6,12 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
+use ash::vk::{self, Handle as _};
 use echoform_assets::{Rigid, Side, Take, read_motion, text};
 use openxr::sys::{self, Handle};
 
-use crate::lifecycle::Event;
 use crate::performer::{Performer, meta_rest_pose};
-use crate::photograph::Camera;
-use crate::{CALLS_FILE, FOLDER_VARIABLE, MISUSE, SITUATION_FILE, Situation};
+use crate::{CALLS_FILE, FOLDER_VARIABLE, MISUSE, Recentre, SITUATION_FILE, Situation};
 
 /// What a space stands for.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +20,41 @@ pub enum Spot {
     Grip(Side),
     Tracker(String),
     Gaze,
+}
+
+/// An event that waits to be polled.
+pub enum Event {
+    State(sys::SessionState),
+    Recentre(sys::ReferenceSpaceType, Recentre),
+    Presence(bool),
+    RefreshRate { hz: f32 },
+}
+
+/// The program's own device.
+#[derive(Clone, Copy)]
+pub struct Binding {
+    pub instance: vk::Instance,
+    pub physical_device: vk::PhysicalDevice,
+    pub device: vk::Device,
+    pub queue_family: u32,
+}
+
+impl Binding {
+    pub fn new(given: &sys::GraphicsBindingVulkanKHR) -> Binding {
+        Binding {
+            instance: vk::Instance::from_raw(given.instance as u64),
+            physical_device: vk::PhysicalDevice::from_raw(given.physical_device as u64),
+            device: vk::Device::from_raw(given.device as u64),
+            queue_family: given.queue_family_index,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Camera {
+    pub binding: Option<Binding>,
+    pub size: vk::Extent3D,
+    pub acquired: usize,
 }
 
 pub struct Layer {

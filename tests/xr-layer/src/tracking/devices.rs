@@ -5,7 +5,7 @@ use glam::{Quat, Vec3};
 use openxr::sys::{self, Handle, ReferenceSpaceType as Reference, Result as Code};
 
 use super::{from_xr, path_text, to_xr, valid};
-use crate::dispatch::next;
+use crate::below::next;
 use crate::performer::{INDEX_TIP, THUMB_TIP};
 use crate::state::{Spot, with};
 use crate::{FACE, TRACKERS};

@@ -10,7 +10,7 @@ use std::ffi::{CStr, c_void};
 use echoform_assets::Rigid;
 use openxr::sys::{self, SpaceLocationFlags as Flags};
 
-use crate::dispatch::{self, next};
+use crate::below::{self, next};
 
 /// Every structure of a `next` chain.
 ///
@@ -43,7 +43,7 @@ pub fn path_text(path: sys::Path) -> String {
     let (mut text, mut length) = ([0; sys::MAX_PATH_LENGTH], 0);
     // SAFETY: the buffer is as long as stated, and starts out terminated.
     unsafe {
-        next!(PathToString(dispatch::instance(), path, text.len() as u32, &mut length, text.as_mut_ptr()));
+        next!(PathToString(below::instance(), path, text.len() as u32, &mut length, text.as_mut_ptr()));
         CStr::from_ptr(text.as_ptr()).to_string_lossy().into_owned()
     }
 }

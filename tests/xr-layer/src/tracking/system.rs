@@ -4,7 +4,7 @@ use openxr::sys::{self, Result as Code};
 
 use super::chain;
 use super::face::VISEME_PROPERTIES;
-use crate::dispatch::next;
+use crate::below::next;
 use crate::state::with;
 
 pub unsafe extern "system" fn get_system_properties(
