@@ -38,10 +38,13 @@ fn the_governor_shrinks_the_picture_for_a_slow_gpu_and_gives_it_back() {
     });
 }
 
+fn left_eye(headset: &Headset) -> Vec<[u8; 4]> {
+    std::fs::read(headset.product.path("layer").join(PICTURE_FILE)).unwrap().as_chunks().0.to_vec()
+}
+
 /// The shares of the left eye's pixels that are wholly clear, and wholly opaque.
 fn clear_and_opaque(headset: &Headset) -> [f32; 2] {
-    let bytes = std::fs::read(headset.product.path("layer").join(PICTURE_FILE)).unwrap();
-    let pixels = bytes.as_chunks::<4>().0;
+    let pixels = left_eye(headset);
     let share = |is_one: fn(&&[u8; 4]) -> bool| pixels.iter().filter(is_one).count() as f32 / pixels.len() as f32;
     [share(|&&pixel| pixel == [0; 4]), share(|pixel| pixel[3] == 255)]
 }
@@ -90,6 +93,14 @@ fn a_runtime_without_passthrough_says_so_and_keeps_the_world() {
     });
 }
 
+/// How many pixels above the horizon are the HUD's: dark, and all but opaque. An arm is opaque or, at its edge, at
+/// most three quarters so, and a HUD that is not on the wrist hangs below the horizon.
+fn raised_hud_pixels(headset: &Headset) -> usize {
+    let pixels = left_eye(headset);
+    let is_hud = |&&[red, green, blue, alpha]: &&[u8; 4]| red.max(green).max(blue) < 80 && (200..255).contains(&alpha);
+    pixels[..pixels.len() / 2].iter().filter(is_hud).count()
+}
+
 #[test]
 fn the_arena_shows_its_score_over_the_wrist_that_is_looked_at() {
     with_monado(|| {
@@ -99,11 +110,11 @@ fn the_arena_shows_its_score_over_the_wrist_that_is_looked_at() {
         headset.remote.controllers[LEFT].pose.position = headset.remote.head.position + Vec3::new(0.0, -0.1, -0.45);
         start(&mut headset, &[]);
         headset.settle(0.3);
-        let [clear_before, _] = clear_and_opaque(&headset);
+        assert_eq!(raised_hud_pixels(&headset), 0);
         open_and_click(&mut headset, &["Arena", "Enter the arena"]);
         headset.settle(0.5);
-        let [clear, _] = clear_and_opaque(&headset);
-        assert!(clear < clear_before - 0.01, "{clear} of the picture is clear, and {clear_before} was");
+        let shown = raised_hud_pixels(&headset);
+        assert!(shown > 200, "only {shown} pixels are the HUD's");
         headset.quit();
     });
 }
