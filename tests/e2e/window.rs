@@ -74,8 +74,8 @@ fn a_steady_frame_allocates_nothing_with_the_keys_the_recording_timer_or_the_rew
         play(240);
         let before = product.allocations();
         play(240);
-        assert!(before > 0, "{} while {what}", product.allocations() - before);
-        assert!(product.allocations() == before, "{} while {what}", product.allocations() - before);
+        assert!(before > 0, "the allocator is not counting");
+        assert_eq!(product.allocations() - before, 0, "while {what}");
     };
     assert_steady("recording");
     display.xdotool(&["search", "--name", "Echoform", "windowfocus", "--sync", "key", "p"]);
@@ -105,7 +105,7 @@ fn losing_the_display_closes_the_recording() {
     let mut run = start_recording(&product, &display);
     drop(display);
     let log = std::io::read_to_string(run.0.stderr.take().unwrap()).unwrap();
-    assert!(run.0.wait().unwrap().code() == Some(1), "{log}");
+    assert_eq!(run.0.wait().unwrap().code(), Some(1), "{log}");
     assert!(log.contains("recording was closed first"), "{log}");
     assert_take_is_whole(&product);
 }
@@ -131,6 +131,6 @@ fn with_no_display_it_plays_the_tour_and_says_where_the_picture_is() {
     assert!(log.contains("echoform-tour.png"), "{log}");
     let picture = image::open(product.path("echoform-tour.png")).unwrap().into_rgb8();
     let colours: std::collections::HashSet<_> = picture.pixels().collect();
-    assert!(picture.dimensions() == (320, 180));
+    assert_eq!(picture.dimensions(), (320, 180));
     assert!(colours.len() > 1000);
 }

@@ -109,7 +109,7 @@ fn a_steady_frame_allocates_nothing_from_a_tracked_body_to_the_compositor() {
         let before = headset.product.allocations();
         headset.settle(2.0);
         assert!(before > 0, "{}", headset.output());
-        assert!(headset.output().contains("84"), "{}", headset.output());
+        assert!(headset.output().contains("84 joints"), "{}", headset.output());
         assert_eq!(headset.product.allocations() - before, 0);
         headset.quit();
     });
@@ -162,7 +162,7 @@ fn the_buttons_move_turn_teleport_thrust_rewind_and_record() {
         let from = headset.settle(0.4).feet;
         tap(&mut headset, RIGHT, |it| it.stick = [0.0, 1.0]);
         assert!(headset.settle(0.3).feet.x > from.x + 2.0);
-        assert!(headset.events("teleport") == 1);
+        assert_eq!(headset.events("teleport"), 1);
 
         tap(&mut headset, LEFT, |it| it.stick_click = true);
         let paused = headset.settle(0.05).tick;

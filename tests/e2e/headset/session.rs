@@ -37,8 +37,8 @@ fn doctor_names_the_runtime_the_gpu_and_the_tracking_source() {
         for (extensions, source) in [(&[][..], "source: head and controllers"), (&full_body, "full body, 84 joints")] {
             let output = Headset::new(extensions).command().arg("doctor").output().unwrap();
             let report = String::from_utf8_lossy(&output.stdout);
+            assert!(output.status.success(), "{report}");
             for finding in ["libopenxr_loader", "Monado", "llvmpipe", "XR_EXT_hand_tracking", source] {
-                assert!(output.status.success(), "no {finding} in {report}");
                 assert!(report.contains(finding), "no {finding} in {report}");
             }
         }
