@@ -134,3 +134,11 @@ fn with_no_display_it_plays_the_tour_and_says_where_the_picture_is() {
     assert_eq!(picture.dimensions(), (320, 180));
     assert!(colours.len() > 1000);
 }
+
+#[test]
+fn a_pose_stream_of_vmc_falls_back_to_the_window_and_any_other_needs_the_headset() {
+    let product = Product::default();
+    let refusal = |more: &[&str]| product.refusal(&[&["--pose-stream", "raw.jsonl"], more].concat());
+    assert!(refusal(&[]).contains("echoform: no OpenXR"));
+    assert!(refusal(&["--vmc-in", "39539"]).contains("there is no display"));
+}

@@ -37,10 +37,11 @@ fn play_on_display(options: &Options, builder: &Builder) -> anyhow::Result<()> {
     }
     match headset::connect() {
         Ok(runtime) => headset::play(runtime, options, builder),
-        Err(error) if options.xr || options.pose_stream.is_some() => Err(error.into()),
+        Err(error) if options.xr || (options.pose_stream.is_some() && options.vmc_in.is_none()) => Err(error.into()),
         Err(error) => {
             tracing::info!("No headset, because {} (see `echoform doctor`): opening the simulator", error.cause());
-            play_without_headset(options, builder)
+            // Only a run that is meant for the simulator writes VMC's pose stream itself.
+            play_without_headset(&Options { sim: options.pose_stream.is_some(), ..options.clone() }, builder)
         }
     }
 }
