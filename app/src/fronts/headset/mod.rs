@@ -66,5 +66,7 @@ enum Happening {
 /// Plays on a headset that is its own computer, until the player quits or `shell` says to stop.
 pub(crate) fn play_standalone(host: Host, options: &Options, builder: &Builder, shell: &mut dyn Shell) -> Result<()> {
     let runtime = Runtime::connect(&host, APPLICATION)?;
-    run::Run { host, options, builder, window: None, shared: &Default::default() }.play(runtime, shell)
+    let run = run::Run { host, options, builder, window: None, shared: &Default::default() };
+    run.play(runtime, shell);
+    run.finish()
 }

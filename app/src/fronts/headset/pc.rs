@@ -42,10 +42,12 @@ pub(crate) fn play(runtime: Runtime, options: &Options, builder: &Builder) -> an
     let (shared, never) = (&Shared::default(), AtomicBool::new(false));
     let window_closed = mirror.as_ref().map_or(&never, Mirror::closed);
     let window = mirror.as_ref().map(|mirror| mirror as &dyn Window);
+    let run = Run { host: Host::default(), options, builder, window, shared };
     std::thread::scope(|scope| {
         let (_running, watched) = std::sync::mpsc::channel();
         let home = Home::find(options.home.clone());
         scope.spawn(move || watchdog::watch(shared, window_closed, &watched, home.root()));
-        Run { host: Host::default(), options, builder, window, shared }.play(runtime, &mut Desk { window_closed })
-    })
+        run.play(runtime, &mut Desk { window_closed });
+    });
+    run.finish()
 }

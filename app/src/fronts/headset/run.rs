@@ -86,7 +86,8 @@ struct Progress<'scope> {
 }
 
 impl<'a> Run<'a> {
-    pub fn play(&self, runtime: Runtime, shell: &mut dyn Shell) -> Result<()> {
+    /// Plays, closes the files and leaves the runtime. Follow it with [`Run::finish`].
+    pub fn play(&self, runtime: Runtime, shell: &mut dyn Shell) {
         let home = Home::find(self.options.home.clone());
         // The session reports a broken file as it loads.
         let settings = Settings::read(&home.settings_path()).unwrap_or_default();
@@ -102,7 +103,10 @@ impl<'a> Run<'a> {
             }
             lock(&self.shared.wearer).iter_mut().for_each(|wearer| wearer.lose_graphics());
         });
-        self.shared.ending.store(false, Relaxed);
+    }
+
+    /// Writes any screenshot, which is too slow to be watched for a hang, and gives the run's first failure.
+    pub fn finish(&self) -> Result<()> {
         if let Some(Err(error)) =
             lock(&self.shared.wearer).as_mut().map(|it| screenshot::write(&mut it.session, self.options, self.builder))
         {
