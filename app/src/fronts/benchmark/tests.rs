@@ -26,6 +26,8 @@ fn four_echoes_and_the_mirror_fit_a_quest_2_and_allocate_nothing() {
     let mut target = OffscreenTarget::stereo(&renderer, [32, 36]).unwrap();
     let mut workload = Workload::new(renderer.uploader()).unwrap();
     let (shot, mut list) = (workload.shot(Fov::symmetric(1.7, 0.9)), DrawList::default());
+    // The player's choice of background does not take the level and its mirror out of the measurement.
+    list.backdrop = echoform_render::Backdrop::Transparent;
     // The first frame uploads the models, and the third, which reuses its resources, frees their staging memory.
     for frame in 0..9 {
         let mut stats = Stats::default();

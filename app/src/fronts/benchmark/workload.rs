@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use echoform_assets::{Rigid, Side};
 use echoform_body::Tracking;
-use echoform_render::{Burst, Camera, DrawList, Fov, Renderer, Uploader};
+use echoform_render::{Backdrop, Burst, Camera, DrawList, Fov, Renderer, Uploader};
 use echoform_sim::{AvatarId, Command, Routine, STEP_HZ};
 use glam::{Quat, Vec3};
 
@@ -70,6 +70,7 @@ impl Workload {
         let started = Instant::now();
         self.time_s += FRAME_S;
         self.session.frame(&waving(self.time_s));
+        list.backdrop = Backdrop::World;
         self.painter.follow(self.session.view(), renderer);
         self.painter.paint(self.session.view(), shot, list);
 
