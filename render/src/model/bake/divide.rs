@@ -23,7 +23,8 @@ pub(crate) fn longest_edge_m(triangles: impl Iterator<Item = [Vec3; 3]> + Clone)
 /// Which corner starts the longest edge, if that is too long.
 fn cut_from(corners: [Vec3; 3], longest_m: f32) -> Option<usize> {
     let squares = Vec3::from([0, 1, 2].map(|corner| corners[corner].distance_squared(corners[(corner + 1) % 3])));
-    (squares.max_element() > longest_m * longest_m).then(|| squares.max_position())
+    // Halving would never shorten an edge that is not finite.
+    (squares.is_finite() && squares.max_element() > longest_m * longest_m).then(|| squares.max_position())
 }
 
 /// Takes the triangles that cutting this one would add from `left`, and returns whether there were enough.
@@ -69,5 +70,13 @@ fn between(a: Vertex, b: Vertex) -> Vertex {
         uv: Vec2::from(a.uv).midpoint(b.uv.into()).into(),
         color: std::array::from_fn(mean),
         ..a
+    }
+}
+
+#[test]
+fn a_triangle_that_is_not_finite_is_left_whole_and_costs_the_others_nothing() {
+    for bad in [Vec3::NAN, Vec3::INFINITY] {
+        let triangles = [[Vec3::ZERO, bad, Vec3::Y * 9.0], [Vec3::ZERO, Vec3::X, Vec3::Y]];
+        assert_eq!(longest_edge_m(triangles.into_iter()), FINEST_M);
     }
 }

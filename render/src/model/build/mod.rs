@@ -21,6 +21,8 @@ use crate::{Error, Result};
 const MIN_INSTANCES: usize = 16;
 /// ...unless the copies would come to more triangles than this.
 const MAX_COPIED_TRIANGLES: usize = 50_000;
+/// Baking copies a mesh however many nodes have it, until that has added this many triangles to the level.
+const MAX_COPIED_FOR_BAKING: usize = 500_000;
 /// The baked light of a vertex that no lamp reaches and that sees the whole sky.
 const UNBAKED: u32 = u32::from_le_bytes([0, 0, 0, 255]);
 
@@ -153,12 +155,15 @@ impl Builder<'_> {
     fn add_still<'p>(&mut self, uses: impl Iterator<Item = Vec<Part<'p>>>, baking: bool) {
         let mut merged: BTreeMap<Style, Vec<Triangle>> = BTreeMap::new();
         let mut instanced = Vec::new();
+        let mut spare = if baking { MAX_COPIED_FOR_BAKING } else { 0 };
         for parts in uses {
             let copied = (parts.len() - 1) * parts[0].primitive.indices.len() / 3;
-            if parts.len() >= MIN_INSTANCES && !baking || copied > MAX_COPIED_TRIANGLES {
+            let for_baking = if parts.len() >= MIN_INSTANCES { copied } else { 0 };
+            if for_baking > spare || copied > MAX_COPIED_TRIANGLES {
                 instanced.push(parts);
                 continue;
             }
+            spare -= for_baking;
             for part in parts {
                 let transform = self.model_from_nodes[part.node];
                 let triangles = self.add_vertices(part, transform, transform.matrix3.determinant() < 0.0);
@@ -220,4 +225,18 @@ impl Builder<'_> {
     fn include(&mut self, bounds: Sphere) {
         self.out.still_bounds = Some(Sphere::around(self.out.still_bounds.into_iter().chain([bounds])));
     }
+}
+
+#[test]
+fn baking_copies_only_so_many_triangles_however_many_meshes_repeat() {
+    use echoform_assets::{Mesh, Node};
+    let positions = vec![Vec3::ZERO, Vec3::X * 0.1, Vec3::Y * 0.1];
+    let primitive = Primitive { positions, indices: [0, 1, 2].repeat(1000), ..Primitive::default() };
+    let model = Model {
+        nodes: vec![Node { mesh: Some(0), ..Node::default() }; 51],
+        meshes: vec![Mesh { primitives: vec![primitive; 12], ..Mesh::default() }],
+        ..Model::default()
+    };
+    let built = build(&model, Role::Level, &[], Wants { maps: false, baking: true }).unwrap();
+    assert_eq!(built.batches.iter().filter(|batch| matches!(batch.kind, BatchKind::Instanced { .. })).count(), 2);
 }
