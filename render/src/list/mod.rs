@@ -172,6 +172,8 @@ pub struct DrawList {
     pub(crate) joints: Vec<Rows>,
     pub(crate) materials: Vec<Material>,
     pub(crate) morphs: Morphs,
+    /// Where the wearer is, while the eyes are an audience's.
+    pub(crate) wearer_m: Option<Vec3>,
 }
 
 impl Default for DrawList {
@@ -197,6 +199,7 @@ impl Default for DrawList {
             joints: Vec::with_capacity(4096),
             materials: Vec::with_capacity(512),
             morphs: Morphs { jobs: Vec::with_capacity(2048), sums: 0 },
+            wearer_m: None,
         }
     }
 }
@@ -223,6 +226,7 @@ impl DrawList {
         self.materials.clear();
         self.morphs.jobs.clear();
         self.morphs.sums = 0;
+        self.wearer_m = None;
     }
 
     /// Every model that is drawn or gives off particles.
@@ -244,6 +248,8 @@ impl DrawList {
     /// Makes a list that a headset has shown fit to be drawn again from outside: heads are back on, and all that was for
     /// the wearer alone is gone.
     pub fn turn_to_audience(&mut self, camera: Camera) {
+        let [left, right] = self.eyes.map(|eye| eye.world_from_eye.position);
+        self.wearer_m.get_or_insert(left.midpoint(right));
         self.set_camera(camera);
         self.items.iter_mut().for_each(|item| item.look.worn = false);
         (self.fade, self.vignette) = (Vec4::ZERO, 0.0);

@@ -104,8 +104,9 @@ impl Plan {
             self.meshes.gather(list, Viewer::MovingShadows, &moving.volume(), None, &mut self.moving_shadows);
         }
         let has_still_shadows = self.casts_shadows && list.sky.scenery_shadows && list.backdrop == Backdrop::World;
-        self.redraws_still_shadows =
-            has_still_shadows && self.still_map.update(list, toward_sun, head.position, quality);
+        // A far audience would otherwise pull the map to and fro, and have it redrawn twice in every frame.
+        let focus_m = list.wearer_m.unwrap_or(head.position);
+        self.redraws_still_shadows = has_still_shadows && self.still_map.update(list, toward_sun, focus_m, quality);
         let still = self.still_map.view;
         self.still_shadows.clear();
         if self.redraws_still_shadows {
@@ -125,7 +126,7 @@ impl Plan {
             views: Default::default(),
             day,
             shadow_texels: Vec4::new(moving.texel_m, moving.texel_share, still.texel_m, still.texel_share),
-            shadow_focus: still.clip_from_world.transform_point3(head.position).extend(0.0) * 0.5 + 0.5,
+            shadow_focus: still.clip_from_world.transform_point3(focus_m).extend(0.0) * 0.5 + 0.5,
             shadow_fades: Vec4::new(moving_fade.x, moving_fade.y, still_fade.x, still_fade.y),
             fade: list.fade.with_w(list.fade.w.clamp(0.0, 1.0)),
             gaze: head.forward().extend(list.vignette.clamp(0.0, 1.0)),

@@ -43,6 +43,14 @@ fn scenery_and_things_that_move_both_cast_shadows() {
         assert!(moving < 10, "{still}, {open}, {moving}");
         assert!((170..185).contains(&open), "{still}, {open}, {moving}");
     }
+
+    let wearer = list.eyes[0];
+    let [_, back] = [Camera::looking_at(Vec3::X * 40.0, Vec3::ZERO, wearer.fov), wearer].map(|camera| {
+        list.turn_to_audience(camera);
+        let target = OffscreenTarget::new(&renderer, [SIDE; 2]).unwrap();
+        capture(&mut renderer, target, &list)
+    });
+    assert_eq!(back.stats.draws, second.stats.draws, "a far audience leaves the scenery's shadows where they are");
 }
 
 #[test]
