@@ -53,11 +53,11 @@ pub struct Sky {
     /// How bright the stars are.
     pub stars: f32,
     /// From 0, a plain gradient over plain ground, to 1, dusk's: a luminous band, a sea of cloud, and light round edges.
-    pub afterglow: f32,
+    pub(crate) afterglow: f32,
     /// The share of the screen's range, at the top, that is kept for squeezing in what is brighter than white.
     pub roll_off: f32,
     /// Whether the level casts shadows.
-    pub scenery_shadows: bool,
+    pub(crate) scenery_shadows: bool,
 }
 
 impl Sky {

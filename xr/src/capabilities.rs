@@ -60,7 +60,7 @@ pub struct Capabilities {
     /// `XR_FB_face_tracking2` from the microphone.
     pub face_microphone: bool,
     /// `XR_META_face_tracking_visemes`.
-    pub visemes: bool,
+    pub(crate) visemes: bool,
     /// `XR_EXT_eye_gaze_interaction`.
     pub gaze: bool,
     /// The `ALPHA_BLEND` blend mode, or `XR_FB_passthrough`.
