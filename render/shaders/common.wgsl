@@ -6,7 +6,7 @@
 const TAU = 6.28318530718;
 const NONE = 0xffffffffu;
 
-// What a pipeline is specialised for, as in `src/program.rs`. It is a constant by the time that a driver compiles the
+// What a pipeline is specialised for, as in `src/recipe.rs`. It is a constant by the time that a driver compiles the
 // shader, so a branch on it costs nothing.
 var<private> traits: u32;
 const POSED = 0x1u;

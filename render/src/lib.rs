@@ -3,8 +3,9 @@
 //! Open a [`Gpu`], make a [`Renderer`], load models through its [`Uploader`], and each frame fill a [`DrawList`] and
 //! draw it to a [`HeadsetTarget`], a [`WindowTarget`] or an [`OffscreenTarget`]. `examples/view.rs` is a whole program.
 //!
-//! It is built for tile GPUs. After a little computing and a small shadow pass, both eyes are drawn, lit, tone mapped and resolved in one
-//! pass, from which nothing is read back. A steady frame allocates nothing and never waits for the device to be idle.
+//! It is built for tile GPUs. After a little computing and a small shadow pass, both eyes are drawn, lit, tone mapped
+//! and resolved in one pass, from which nothing is read back. A steady frame allocates nothing and never waits for the
+//! device to be idle.
 
 // This crate is the Vulkan edge. All handles are behind the owners in `gpu`.
 #![allow(unsafe_code)]

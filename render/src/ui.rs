@@ -72,9 +72,7 @@ impl UiTextures {
             }
             (None, Some(_)) => return Err(Error::Unsupported(format!("a patch lies outside interface texture {id}"))),
             (None, None) => {
-                let texture = UiTexture::new(uploader, upload::texture(gpu, UI_FORMAT, size, rgba, uploads)?)?;
-                self.free(id);
-                self.by_id.push((id, Arc::new(texture)));
+                self.replace(uploader, id, upload::texture(gpu, UI_FORMAT, size, rgba, uploads)?)?;
             }
         }
         Ok(())
@@ -87,7 +85,11 @@ impl UiTextures {
             return Ok(texture.clone());
         }
         let shape = ImageShape::new(size, UI_FORMAT, vk::ImageUsageFlags::SAMPLED).mipmapped();
-        let texture = Arc::new(UiTexture::new(uploader, Arc::new(Image::new(&uploader.0.gpu, shape)?))?);
+        self.replace(uploader, id, Arc::new(Image::new(&uploader.0.gpu, shape)?))
+    }
+
+    fn replace(&mut self, uploader: &Uploader, id: u64, image: Arc<Image>) -> Result<Arc<UiTexture>> {
+        let texture = Arc::new(UiTexture::new(uploader, image)?);
         self.free(id);
         self.by_id.push((id, texture.clone()));
         Ok(texture)

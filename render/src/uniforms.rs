@@ -111,7 +111,7 @@ pub(crate) struct Material {
     pub mode: Vec4,
     pub u: Vec4,
     pub v: Vec4,
-    /// `w` is whether it has a matcap.
+    /// `w` is whether it has a matcap, which only the CPU reads.
     pub maps: Vec4,
     pub shade: Vec4,
     pub rim: Vec4,

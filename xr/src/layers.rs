@@ -69,7 +69,8 @@ impl Layers {
     fn blend_mode(&self) -> Blend {
         match self.room {
             Some(Room::Blended) => Blend::ALPHA_BLEND,
-            _ => self.modes.first().copied().filter(|_| !self.modes.contains(&Blend::OPAQUE)).unwrap_or(Blend::OPAQUE),
+            _ if self.modes.contains(&Blend::OPAQUE) => Blend::OPAQUE,
+            _ => self.modes.first().copied().unwrap_or(Blend::OPAQUE),
         }
     }
 

@@ -9,7 +9,7 @@ use crate::GpuModel;
 use crate::model::CARRIERS;
 use crate::uniforms::Rows;
 
-// `shaders/particles.wgsl` repeats this layout. A slot is one moment: two rows for each track, then the bodies' joints.
+// `shaders/births.wgsl` repeats this layout. A slot is one moment: two rows for each track, then the bodies' joints.
 pub(crate) const SLOTS: usize = 128;
 const BODY_TRACKS: usize = 24;
 const TRACKS: usize = BODY_TRACKS + 160;

@@ -48,12 +48,12 @@ impl Renderer {
         let Some((canvas, image)) = canvases.iter().find(|(canvas, _)| canvas.size == size) else { return Ok(()) };
         let texture = self.painter.ui_textures.for_picture(&self.painter.uploader, id, size)?;
         let to = Destination { canvas, image: 0, window: None, size };
-        let copied = self.painter.draw(frame, plan, list, to, crate::Economy::FULL, |commands| {
+        self.painter.draw(frame, plan, list, to, crate::Economy::FULL, |commands| {
             commands.transition(image.raw(), Use::Attachment, Use::CopySource);
             commands.transition(texture.image.raw(), Use::Discarded, Use::CopyTarget);
             commands.copy_image(image, &texture.image);
             commands.fill_mips(&texture.image, Use::CopyTarget);
-        });
-        copied.map(drop)
+        })?;
+        Ok(())
     }
 }

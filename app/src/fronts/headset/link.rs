@@ -9,7 +9,7 @@ use echoform_render::{
 };
 use echoform_xr::{Capabilities, Foveation, Frame, Graphics, Pose, Runtime, Session, SessionConfig};
 
-use super::governor::Governor;
+use super::governor::{Allowance, Governor};
 use super::{Window, face};
 use crate::files::home::Home;
 use crate::files::settings::Settings;
@@ -108,14 +108,13 @@ impl Link {
             body_height_m: None,
             passthrough: false,
         };
-        let governor = Governor::default();
         let mut link = Link {
             target: None,
             desktop,
             session,
             renderer,
             applied,
-            governor,
+            governor: Governor::default(),
             mirror_aspect,
             shows_room: false,
             refusal: None,
@@ -187,10 +186,8 @@ impl Link {
             Some(load) => self.governor.update(load, dt_s),
             None => self.governor = Governor::default(),
         }
-        let allowed = self.governor.allowance();
-        let (particles, mirror, shadows, area) = (allowed.particles, allowed.mirror, allowed.shadows, allowed.area);
-        let economy = Economy { particles, mirror, shadows, area, ..Economy::FULL };
-        self.renderer.set_economy(economy);
+        let Allowance { particles, mirror, shadows, area, .. } = self.governor.allowance();
+        self.renderer.set_economy(Economy { particles, mirror, shadows, area, ..Economy::FULL });
         report::economy(self.governor.level());
     }
 

@@ -23,7 +23,7 @@ const RAY_M: [f32; 2] = [0.4, 8.0];
 const LEAST_OPEN: f32 = 0.12;
 /// Rays start this far off the surface, and this far in from the corner that a vertex may lie in.
 const CLEARANCE_M: f32 = 0.02;
-/// Only this many of the brightest lamps at a vertex count, so that a level full of them bakes as quickly.
+/// Only this many of the brightest lamps at a vertex count, so that a level full of them casts no more rays.
 const MOST_LAMPS: usize = 12;
 /// The brightest light that a vertex can hold, as in `shaders/placing.wgsl`.
 const BRIGHTEST: f32 = 4.0;
