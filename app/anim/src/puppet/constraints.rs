@@ -20,12 +20,12 @@ struct Prepared {
 pub struct Constraints {
     /// Each after those that it depends on.
     before_springs: Vec<Prepared>,
-    /// Those whose node or source the springs move.
+    /// Those whose node or source the springs move, or one of these does.
     after_springs: Vec<Prepared>,
 }
 
 impl Constraints {
-    pub fn new(Avatar { model, .. }: &Avatar, tree: &Tree, is_swung: &[bool]) -> Constraints {
+    pub fn new(Avatar { model, .. }: &Avatar, tree: &Tree, mut is_swung: Vec<bool>) -> Constraints {
         let prepare = |constraint: Constraint| {
             let (node, source) = (&model.nodes[constraint.node], &model.nodes[constraint.source]);
             Some(Prepared {
@@ -37,7 +37,10 @@ impl Constraints {
                 source_rest: source.local,
             })
         };
-        let is_late = |it: &Prepared| is_swung[it.constraint.node] || is_swung[it.constraint.source];
+        let is_late = |Prepared { constraint, .. }: &Prepared| {
+            is_swung[constraint.node] |= is_swung[constraint.source];
+            is_swung[constraint.node]
+        };
         let (after_springs, before_springs) = in_order(model).into_iter().filter_map(prepare).partition(is_late);
         Constraints { before_springs, after_springs }
     }

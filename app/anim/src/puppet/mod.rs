@@ -54,7 +54,7 @@ impl Puppetry {
         let (expressions, springs) = (Expressions::new(&avatar.model), Springs::new(avatar, &tree));
         Puppetry {
             gaze: Gaze::new(avatar, &tree, expressions.has_looks()),
-            constraints: Constraints::new(avatar, &tree, &springs.moved_nodes(tree.len())),
+            constraints: Constraints::new(avatar, &tree, springs.moved_nodes(tree.len())),
             retarget,
             expressions,
             springs,

@@ -172,6 +172,24 @@ fn constraints_follow_their_sources_in_any_order() {
     );
 }
 
+#[test]
+fn a_constraint_follows_one_that_follows_a_spring() {
+    let (mut avatar, first) = with_nodes(&[("", Bone::Hips as usize, Transform::IDENTITY); 2]);
+    let follows = |node, source| Constraint { node, source, kind: ConstraintKind::Rotation, weight: 1.0 };
+    avatar.model.constraints =
+        vec![follows(first, first + 1), follows(first + 1, avatar.model.springs[0].joints[2].node)];
+    let mut puppet = puppet(&avatar);
+    let mut most_rad = 0.0_f32;
+    for at in 0..60 {
+        puppet.update(&swaying(at as f32 / 60.0).into(), &Face::REST, frame(60.0));
+        let [outer, inner] =
+            [first, first + 1].map(|node| puppet.stage_from_nodes()[node].to_scale_rotation_translation().1);
+        assert!(outer.abs_diff_eq(inner, 1e-3), "frame {at}");
+        most_rad = most_rad.max(inner.angle_between(Quat::IDENTITY));
+    }
+    assert!(most_rad > 0.02, "the spring hardly swings: {most_rad}");
+}
+
 /// The plume's tip, six times a second, on a display of some rate.
 fn swing_m(hz: usize, scale: f32) -> Vec<Vec3> {
     let mut puppet = puppet(&DOLL);
