@@ -1,11 +1,12 @@
 //! Notices a pose stream whose positions are not in metres.
 
-use crate::RawTracking;
+use crate::{RawPose, RawTracking};
 
-/// Positions are multiplied by the first, and the second says why. `None` until a sample has a head or a body.
+/// Positions are multiplied by the first, and the second says why. `None` until a sample has a tracked head.
 pub(super) fn judge(raw: &RawTracking) -> Option<(f32, Option<String>)> {
     const META_HEAD: usize = 7;
-    let head_m = raw.head.or(raw.fb_body.get(META_HEAD).copied()).map(|pose| pose[1]).filter(|y| y.is_finite())?;
+    let is_tracked = |pose: &&RawPose| pose[1].is_finite() && pose[3..] != [0.0; 4];
+    let head_m = raw.head.iter().chain(raw.fb_body.get(META_HEAD)).find(is_tracked)?[1];
     let read_as = |unit: &str| {
         Some(format!("the head is {head_m} above the floor, so positions were read as {unit}, not metres"))
     };

@@ -101,6 +101,14 @@ fn a_stream_is_calibrated_where_the_player_was() {
 }
 
 #[test]
+fn a_head_that_is_not_tracked_does_not_decide_the_unit() {
+    let (take, warnings) =
+        solved("{\"t\": 0, \"head\": [0, 0, 0, 0, 0, 0, 0]}\n{\"t\": 1, \"head\": [0, 165, 0, 0, 0, 0, 1]}");
+    assert!(warnings[0].contains("read as centimetres"), "{warnings:?}");
+    assert_below(take.unwrap().frames.last().unwrap().pose.hips_m.y, 1.2, "the hips' height");
+}
+
+#[test]
 fn a_bad_stream_is_refused_with_its_line_and_cause() {
     for (text, wanted) in [
         (String::new(), "has no sample"),
