@@ -139,7 +139,8 @@ impl Reader {
             if raw.fb_skeleton.is_empty() {
                 raw.fb_skeleton = std::mem::take(&mut header.fb_skeleton);
             }
-            if !timed && (raw.head.is_some() || raw.wrists != [None; 2] || !raw.fb_body.is_empty()) {
+            let has_body = !raw.fb_body.is_empty() || raw.vmc.is_some();
+            if !timed && (raw.head.is_some() || raw.wrists != [None; 2] || has_body) {
                 return Err(Error::new("has tracking but no `t`"));
             } else if !timed {
                 header = raw;

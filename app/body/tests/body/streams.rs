@@ -114,6 +114,7 @@ fn a_bad_stream_is_refused_with_its_line_and_cause() {
         (String::new(), "has no sample"),
         ("{\"eye_height\": 165}".to_owned(), "line 1, eye_height: is 165, but must be in metres"),
         (format!("{{{HEAD}}}"), "line 1: has tracking but no `t`"),
+        ("{\"vmc_bones\": {\"hips\": [0,1,0,0,0,0,1]}}".to_owned(), "line 1: has tracking but no `t`"),
         (format!("{{\"t\": 2, {HEAD}}}\n{{\"t\": 1}}"), "line 2: `t` goes back from 2 to 1"),
         (format!("{{\"t\": 0, {HEAD}}}\n{{\"t\": 1e12}}"), "the limit is an hour"),
         ("{\"t\": 0, \"head\": [1, 2]}".to_owned(), "line 1, head: invalid length 2"),
