@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use echoform_assets::take::{Edit, Frames, Timeline};
+use echoform_assets::take::{Edit, Frames, MAX_FRAMES, Timeline};
 use echoform_assets::{Bone, BoneMask, Side};
 use glam::Vec3;
 
@@ -60,8 +60,9 @@ impl Contact {
 }
 
 /// Every contact of a recording.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Contacts {
+    sample_hz: f64,
     /// What touches in each sample, with heel and toes apart.
     touching: Vec<BoneMask>,
     all: Vec<Contact>,
@@ -73,7 +74,8 @@ impl Contacts {
         let mut whole = Edit::default();
         (whole.root_motion, whole.tracked_only, whole.upper_body) =
             (edit.root_motion, edit.tracked_only, edit.upper_body);
-        let mut touching = touching(&Timeline::over(take, &whole));
+        let sample_hz = sample_hz(take.duration_s());
+        let mut touching = touching(&Timeline::over(take, &whole), sample_hz);
         let count = touching.len();
         for &bone in &SUPPORTS[..POINTS] {
             for gap in runs(count, |sample| !touching[sample].contains(bone)) {
@@ -90,10 +92,10 @@ impl Contacts {
         let mut all = Vec::new();
         for &bone in SUPPORTS[..POINTS].iter().filter(|bone| bone.on(Side::Left) != Bone::LeftToes) {
             let spans = runs(count, |sample| touching[sample] & parts(bone) != BoneMask::NONE);
-            let time_s = |sample: usize| (sample as f64 - 0.5) / SAMPLE_HZ;
+            let time_s = |sample: usize| (sample as f64 - 0.5) / sample_hz;
             all.extend(spans.into_iter().map(|run| Contact { bone, span_s: time_s(run.start)..time_s(run.end) }));
         }
-        Contacts { touching, all }
+        Contacts { sample_hz, touching, all }
     }
 
     /// Each part's contacts together, in order of time.
@@ -105,20 +107,26 @@ impl Contacts {
     pub(super) fn without_ignored(mut self, edit: &Edit) -> Contacts {
         for contact in self.all.extract_if(.., |contact| edit.ignored_contacts.iter().any(|it| contact.is_named_by(it)))
         {
-            let samples = sample(contact.span_s.start + 0.5 / SAMPLE_HZ)..sample(contact.span_s.end + 0.5 / SAMPLE_HZ);
-            self.touching[samples].iter_mut().for_each(|mask| *mask = *mask & !parts(contact.bone));
+            let [start, end] =
+                [contact.span_s.start, contact.span_s.end].map(|time_s| (time_s * self.sample_hz).ceil() as usize);
+            self.touching[start..end].iter_mut().for_each(|mask| *mask = *mask & !parts(contact.bone));
         }
         self
     }
 
     /// What touches the floor at a recorded time.
     pub(super) fn at(&self, time_s: f64) -> BoneMask {
-        self.touching.get(sample(time_s)).or(self.touching.last()).copied().unwrap_or_default()
+        self.touching
+            .get((time_s * self.sample_hz).round() as usize)
+            .or(self.touching.last())
+            .copied()
+            .unwrap_or_default()
     }
 }
 
-fn sample(time_s: f64) -> usize {
-    (time_s * SAMPLE_HZ).round() as usize
+/// A take of few frames a second can last for months, and is looked at less often.
+fn sample_hz(duration_s: f64) -> f64 {
+    SAMPLE_HZ.min(MAX_FRAMES as f64 / duration_s)
 }
 
 /// A foot is its heel and its toes.
@@ -135,12 +143,12 @@ struct Watch {
     free_until: usize,
 }
 
-fn touching(timeline: &Timeline) -> Vec<BoneMask> {
+fn touching(timeline: &Timeline, sample_hz: f64) -> Vec<BoneMask> {
     let build = Build::average(&timeline.proportions());
     let size = hip_height_m(&build.proportions) / HIP_M;
-    let last = sample(timeline.duration_s());
+    let last = (timeline.duration_s() * sample_hz).round() as usize;
     let look = |sample: usize| -> [(Vec3, f32); POINTS] {
-        let (frame, floor_m) = timeline.sample_with_floor(sample as f64 / SAMPLE_HZ);
+        let (frame, floor_m) = timeline.sample_with_floor(sample as f64 / sample_hz);
         let figure = build.figure(&frame.pose);
         std::array::from_fn(|point| {
             let bone = SUPPORTS[point];
@@ -167,7 +175,7 @@ fn touching(timeline: &Timeline) -> Vec<BoneMask> {
             }
             let ((position_m, clearance_m), limits) = (points[point], limits(SUPPORTS[point]));
             let moved_m = near[0][point].0.distance(near[near.len() - 1][point].0);
-            let speed_mps = moved_m * SAMPLE_HZ as f32 / (near.len() - 1).max(1) as f32;
+            let speed_mps = moved_m * sample_hz as f32 / (near.len() - 1).max(1) as f32;
             let ease = if watch.anchor_m.is_some() { HYSTERESIS } else { 1.0 };
             // A heel that is well above the toes is off the floor, however low a capture has put both.
             let is_raised = point < 4 && clearance_m - points[point ^ 1].1 > 0.03 * ease;
@@ -178,4 +186,19 @@ fn touching(timeline: &Timeline) -> Vec<BoneMask> {
         mask
     });
     touching.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use echoform_assets::limits::DURATION_S;
+    use echoform_assets::take::FPS_RANGE;
+
+    use super::*;
+
+    #[test]
+    fn only_a_take_that_outlasts_any_animation_is_sampled_less_often() {
+        assert_eq!([0.0, f64::from(DURATION_S)].map(sample_hz), [SAMPLE_HZ; 2]);
+        let longest_s = MAX_FRAMES as f64 / FPS_RANGE.start();
+        assert_eq!((longest_s * sample_hz(longest_s)).round() as usize, MAX_FRAMES);
+    }
 }
