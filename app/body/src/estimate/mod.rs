@@ -25,7 +25,7 @@ mod trunk;
 mod weights;
 
 use bytemuck::{Pod, Zeroable};
-use echoform_assets::{Bone, Proportions, Rigid, Side, TakeFrame};
+use echoform_assets::{Proportions, Rigid, TakeFrame};
 use glam::{Quat, Vec3};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -34,15 +34,13 @@ use self::features::{Senses, TICK_S};
 use self::guess::Guess;
 use self::hindsight::Hindsight;
 use self::network::{Network, Past};
-use self::sample::{AVERAGE_EYE_HEIGHT_M, Sample};
+use self::sample::Sample;
 use self::solver::Solver;
 use self::weights::Weights;
-use crate::figure::{Figure, Limb};
+use crate::calibration::likeliest_body;
+use crate::figure::Figure;
 use crate::tracking::INNER_BONES;
 use crate::{Body, Context, Phase, Stage};
-
-/// The share of any span beyond the average that is in the shoulders, and not the arms.
-const SPAN_IN_SHOULDERS: f32 = 0.25;
 
 /// Estimates every joint that is not tracked, from the present and the past. A head is enough.
 ///
@@ -72,13 +70,7 @@ pub struct Memory {
 impl Estimate {
     /// The likeliest body with this standing eye height and this distance between its wrists in a T-pose.
     pub fn proportions(&self, eye_height_m: f32, wrist_span_m: f32) -> Proportions {
-        let (mut body, size) = (Proportions::default(), eye_height_m / AVERAGE_EYE_HEIGHT_M);
-        let (average_m, arm_m) = (body.wrist_span_m(), Limb::arm(Side::Right).length_m(&body));
-        let extra_m = 0.5 * ((wrist_span_m / size).clamp(0.6 * average_m, 1.5 * average_m) - average_m);
-        for side in Side::BOTH {
-            body.offsets_m[Bone::LeftUpperArm.on(side)].x += side.sign() * SPAN_IN_SHOULDERS * extra_m;
-        }
-        body.with_arms_scaled(1.0 + (1.0 - SPAN_IN_SHOULDERS) * extra_m / arm_m).scaled(size)
+        likeliest_body(eye_height_m, wrist_span_m)
     }
 
     /// Solves the estimated bones of a take's frames again, looking ahead as well as back. The head, the tracked joints

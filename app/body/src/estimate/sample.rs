@@ -2,9 +2,8 @@
 
 use echoform_assets::{Bone, Proportions, Rigid, Side};
 
+use crate::calibration::AVERAGE_EYE_HEIGHT_M;
 use crate::{Tracking, hand_joint_from_wrist};
-
-pub(super) const AVERAGE_EYE_HEIGHT_M: f32 = 1.65;
 
 pub(super) struct Sample<'a> {
     pub(super) tracking: &'a Tracking,

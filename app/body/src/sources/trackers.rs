@@ -5,7 +5,7 @@ use glam::Quat;
 
 use super::raw::{RawTracking, TrackerRole, checked};
 use crate::Tracking;
-use crate::estimate::Estimate;
+use crate::calibration::likeliest_body;
 use crate::math::{heading, level};
 use crate::tracking::t_pose_span_m;
 
@@ -31,7 +31,7 @@ impl Mounts {
             _ => heading(eyes.rotation),
         };
         let height_m = eyes.position.y.max(0.4);
-        let body = Estimate::default().proportions(height_m, span_m.unwrap_or(0.86 * height_m));
+        let body = likeliest_body(height_m, span_m.unwrap_or(0.86 * height_m));
         let head_m = eyes.transform_point(-body.eyes_from_head_m);
         let stage_from_body = Rigid::new(level(head_m - facing * body.rest_position_m(Bone::Head)), facing);
         for ((mount, pose), bone) in self.0.iter_mut().zip(raw.trackers).zip(BONES) {

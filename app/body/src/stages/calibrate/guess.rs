@@ -7,9 +7,9 @@ use echoform_assets::Rigid;
 use glam::Vec3;
 
 use crate::Tracking;
+use crate::calibration::AVERAGE_EYE_HEIGHT_M;
 use crate::math::follow;
 
-pub(super) const AVERAGE_EYE_HEIGHT_M: f32 = 1.65;
 const AVERAGE_SPAN_M: f32 = 1.42;
 /// Lower than this is more likely a headset on a desk than a small child's.
 const LIKELY_EYE_HEIGHTS_M: RangeInclusive<f32> = 0.9..=2.5;

@@ -8,8 +8,8 @@ use bytemuck::{Pod, Zeroable};
 use echoform_assets::{Bone, PerBone, Proportions};
 use serde::{Deserialize, Serialize};
 
-use self::guess::{AVERAGE_EYE_HEIGHT_M, Evidence};
-use crate::estimate::Estimate;
+use self::guess::Evidence;
+use crate::calibration::{AVERAGE_EYE_HEIGHT_M, likeliest_body};
 use crate::math::follow;
 use crate::stage::within;
 use crate::tracking::{LEGS, t_pose_span_m};
@@ -125,7 +125,7 @@ impl Stage for Calibrate {
         let span_m = first(&[tracking.wrist_span_m, measured_span_m, self.wrist_span_m], WRIST_SPANS_M)
             .unwrap_or_else(|| guessed_span_m.max(memory.evidence.span_m(tracking, height_m, known_m.is_some())));
         if memory.applied_m != [height_m, span_m] {
-            let arrived = resize(&mut body.proportions, &Estimate::default().proportions(height_m, span_m), share);
+            let arrived = resize(&mut body.proportions, &likeliest_body(height_m, span_m), share);
             memory.applied_m = [height_m, if arrived { span_m } else { 0.0 }];
         }
     }
