@@ -4,10 +4,19 @@ use bytemuck::{Pod, Zeroable};
 use echoform_assets::Rigid;
 use glam::{Quat, Vec3};
 
+/// A longer wait between two samples counts as this long.
+pub(crate) const LONGEST_STEP_S: f32 = 0.25;
+
 /// 0 at `from`, 1 at `to`, and level at both.
 pub(crate) fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
     let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
+}
+
+/// `value` held between zero and `most`. What is not a number counts as zero.
+#[inline]
+pub(crate) fn up_to(value: f32, most: f32) -> f32 {
+    if value > 0.0 { value.min(most) } else { 0.0 }
 }
 
 /// How far a low-pass filter moves toward its input in one step. It trails a steady movement by `lag_s` at any rate.
@@ -24,6 +33,12 @@ pub(crate) fn level(vector: Vec3) -> Vec3 {
 pub(crate) fn heading(rotation: Quat) -> Quat {
     let twist = Quat::from_xyzw(0.0, rotation.y, 0.0, rotation.w);
     if twist.length_squared() > 1e-8 { twist.normalize() } else { Quat::IDENTITY }
+}
+
+/// The turn about the vertical of a body whose right is toward `across`.
+#[inline]
+pub(crate) fn facing(across: Vec3) -> Quat {
+    Quat::from_rotation_y((-across.z).atan2(across.x))
 }
 
 /// The shortest turn from one direction to another. Neither need be of unit length.

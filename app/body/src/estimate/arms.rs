@@ -8,7 +8,7 @@ use super::guess::Guess;
 use super::limbs;
 use super::sample::Sample;
 use crate::figure::{Figure, Limb};
-use crate::math::{Glide, arc, smoothstep};
+use crate::math::{Glide, arc, facing, smoothstep};
 
 /// How long an arm takes to drop when its wrist is lost, and to come back when it is found.
 const EASE_S: [f32; 2] = [0.7, 0.3];
@@ -104,8 +104,7 @@ fn follow_reach(figure: &mut Figure, side: Side, wrist_m: Vec3, sample: &Sample<
 fn hang(figure: &mut Figure, side: Side, share: f32, sample: &Sample<'_>) {
     let (arm, across) = (Limb::arm(side), figure[Bone::UpperChest].rotation * Vec3::X);
     let share = share * smoothstep(0.45, 0.7, figure[arm.upper].position.y / sample.size);
-    let facing = Quat::from_rotation_y((-across.z).atan2(across.x));
-    let upper = facing * Quat::from_rotation_x(-0.08) * Quat::from_rotation_z(-1.43 * side.sign());
+    let upper = facing(across) * Quat::from_rotation_x(-0.08) * Quat::from_rotation_z(-1.43 * side.sign());
     let lower = upper * Quat::from_rotation_y(0.35 * side.sign());
     for (bone, hanging) in [(arm.upper, upper), (arm.lower, lower), (arm.end, lower)] {
         figure[bone].rotation = figure[bone].rotation.lerp(hanging, share);

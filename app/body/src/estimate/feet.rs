@@ -12,7 +12,7 @@ use glam::{Quat, Vec3};
 use super::guess::Guess;
 use super::sample::Sample;
 use crate::figure::{Figure, Limb};
-use crate::math::{follow, level, rotation_vector, smoothstep};
+use crate::math::{facing, follow, level, rotation_vector, smoothstep};
 
 /// A foot lifts when its chance of contact falls below the first, and lands when it rises above the second.
 const CONTACT: [f32; 2] = [0.3, 0.35];
@@ -95,7 +95,7 @@ impl Goal {
             hip_m: figure[leg.upper].position,
             ball_m,
             rotation: ankle.rotation,
-            heading: Quat::from_rotation_y((-across.z).atan2(across.x)),
+            heading: facing(across),
             contact: guess.contacts[side as usize] * stands,
             is_tracked: tracked.is_some() || super::limbs::is_tracked(leg, sample),
         }

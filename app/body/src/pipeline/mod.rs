@@ -14,6 +14,7 @@ use serde_json::{Map, Value};
 
 pub use self::registry::Registry;
 use self::registry::{AnyStage, Kind};
+use crate::math::{LONGEST_STEP_S, up_to};
 use crate::memory::{self, Memory, Places, ROOM_BYTES};
 use crate::stages::Seated;
 use crate::state::is_sound;
@@ -113,8 +114,7 @@ impl Pipeline {
     /// Advances one player by one step. It does not allocate, and always leaves a usable pose. If another list of stages
     /// last ran `state`, the stages that both have keep their memory.
     pub fn run(&self, state: &mut PipelineState, tracking: &Tracking, context: &Context<'_>) {
-        let dt_s = if context.dt_s > 0.0 { context.dt_s.min(0.25) } else { 0.0 };
-        let context = Context { dt_s, ..*context };
+        let context = Context { dt_s: up_to(context.dt_s, LONGEST_STEP_S), ..*context };
         if !self.try_run(state, tracking, &context) {
             // Something that is not a number got in. Start afresh, and failing that keep the last pose.
             state.layout = 0;

@@ -4,6 +4,7 @@ use echoform_assets::{Rigid, Side};
 use glam::{Mat3, Quat, Vec3};
 
 use super::raw::RawController;
+use crate::math::up_to;
 
 /// A handle lies across the palm at a slant, with its top toward the fingertips.
 const HANDLE_SLANT_RAD: f32 = 0.52;
@@ -21,8 +22,7 @@ pub(super) fn wrist(grip: Rigid, side: Side) -> Rigid {
 
 /// How far each finger is curled, thumb first.
 pub(super) fn curls(controller: &RawController) -> [f32; 5] {
-    let pressed = |value: f32| if value > 0.0 { value.min(1.0) } else { 0.0 };
-    let (trigger, squeeze) = (pressed(controller.trigger), pressed(controller.squeeze));
+    let (trigger, squeeze) = (up_to(controller.trigger, 1.0), up_to(controller.squeeze, 1.0));
     let thumb = if controller.thumb_touched { 0.6 + 0.3 * squeeze } else { 0.0 };
     let index = if controller.trigger_touched || trigger > 0.0 { 0.35 + 0.55 * trigger } else { 0.05 };
     let grasp = |loose: f32| loose + (0.92 - loose) * squeeze;

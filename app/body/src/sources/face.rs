@@ -4,6 +4,7 @@ use echoform_assets::{Face, FaceShape, Preset, Rigid};
 use glam::Vec2;
 
 use super::raw::{RawFace, RawTracking, checked};
+use crate::math::up_to;
 
 /// ARKit's shapes on the left, each with Meta's weight for it. In both lists the right one comes next.
 const SIDED: [(FaceShape, usize); 16] = {
@@ -66,7 +67,7 @@ pub(super) fn convert(raw: &RawTracking, head: Option<Rigid>) -> Option<Face> {
 }
 
 fn from_weights(raw: &RawFace) -> Face {
-    let weights = raw.weights.map(|weight| if weight > 0.0 { weight.min(1.0) } else { 0.0 });
+    let weights = raw.weights.map(|weight| up_to(weight, 1.0));
     let mut face = Face::REST;
     for (left, index) in SIDED {
         face.set_shape(left, weights[index]);

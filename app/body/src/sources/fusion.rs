@@ -9,7 +9,7 @@ use super::remote::Remote;
 use super::status::{HandSource, Source, Status};
 use super::trackers::Mounts;
 use super::{controllers, face, hands};
-use crate::math::follow;
+use crate::math::{LONGEST_STEP_S, follow, up_to};
 use crate::tracking::t_pose_span_m;
 use crate::{Fingers, Tracking};
 
@@ -46,7 +46,7 @@ impl Fusion {
     /// Converts the next sample.
     pub fn convert(&mut self, raw: &RawTracking) -> Tracking {
         let elapsed_s = self.time_s.replace(raw.time_s).map_or(0.0, |last_s| (raw.time_s - last_s) as f32);
-        let dt_s = if elapsed_s > 0.0 { elapsed_s.min(0.25) } else { 0.0 };
+        let dt_s = up_to(elapsed_s, LONGEST_STEP_S);
         let mut tracking = Tracking::default();
         (tracking.time_s, tracking.head) = (raw.time_s, raw.head.and_then(checked));
 

@@ -6,7 +6,7 @@ use glam::Quat;
 use super::raw::{RawTracking, TrackerRole, checked};
 use crate::Tracking;
 use crate::calibration::likeliest_body;
-use crate::math::{heading, level};
+use crate::math::{facing, heading, level};
 use crate::tracking::t_pose_span_m;
 
 const BONES: [Bone; TrackerRole::ALL.len()] = {
@@ -24,10 +24,7 @@ impl Mounts {
         let Some(eyes) = tracking.head else { return };
         let span_m = t_pose_span_m(tracking);
         let facing = match (span_m, tracking.wrists) {
-            (Some(_), [Some(left), Some(right)]) => {
-                let across = right.position - left.position;
-                Quat::from_rotation_y((-across.z).atan2(across.x))
-            }
+            (Some(_), [Some(left), Some(right)]) => facing(right.position - left.position),
             _ => heading(eyes.rotation),
         };
         let height_m = eyes.position.y.max(0.4);

@@ -6,6 +6,7 @@ use echoform_assets::{Bone, Error, Face, FaceShape, PerBone, Preset, Result};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
+use crate::math::up_to;
 use crate::{
     Emotion, RawBody, RawController, RawFace, RawHand, RawPose, RawRemote, RawTracking, TrackerRole, Unavailable,
 };
@@ -104,11 +105,8 @@ impl Line {
         let [left_wrist, right_wrist] = raw.wrists.map(|wrist| wrist.map(written));
         let [left_hand, right_hand] = raw.hands.each_ref().map(|hand| list(hand.as_ref()?));
         let [left_controller, right_controller] = raw.controllers.map(|held| {
-            held.filter(|held| held.grip.iter().all(|number| number.is_finite())).map(|held| {
-                let [trigger, squeeze] =
-                    [held.trigger, held.squeeze].map(|value| if value > 0.0 { value.min(1.0) } else { 0.0 });
-                RawController { trigger, squeeze, ..held }
-            })
+            let held = held.filter(|held| held.grip.iter().all(|number| number.is_finite()))?;
+            Some(RawController { trigger: up_to(held.trigger, 1.0), squeeze: up_to(held.squeeze, 1.0), ..held })
         });
         let trackers = TrackerRole::ALL.into_iter().zip(raw.trackers);
         let trackers: BTreeMap<_, _> = trackers.filter_map(|(role, pose)| Some((role, written(pose?)))).collect();

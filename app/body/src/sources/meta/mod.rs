@@ -12,7 +12,7 @@ use glam::{Mat3, Quat, Vec3};
 use self::joints::{joint_of, parent_joint, rest_axes, straight};
 use super::hands;
 use super::raw::{FARTHEST_M, RawPose, checked};
-use crate::math::{arc, heading, level, smoothstep};
+use crate::math::{arc, facing, heading, level, smoothstep};
 use crate::tracking::{BODY_BONES, LEGS, is_plausible};
 use crate::{Tracking, wrist_from_hand_joint};
 
@@ -40,8 +40,6 @@ impl Skeleton {
     /// From the T-pose that the runtime reports, which may face any way and may have no rotations.
     pub(super) fn from_t_pose(reported: &[RawPose]) -> Option<Skeleton> {
         let mut joints = positions(reported)?;
-        let rotations: Option<arrayvec::ArrayVec<_, FULL_BODY_JOINTS>> =
-            reported.iter().skip(1).map(|&pose| checked(pose)).collect();
         for (joint, pose) in joints.iter_mut().zip(reported) {
             joint.rotation = checked(*pose).map_or(Quat::IDENTITY, |pose| pose.rotation);
         }
@@ -54,12 +52,12 @@ impl Skeleton {
             }
         }
         let across = level(at(&joints, Bone::RightUpperArm) - at(&joints, Bone::LeftUpperArm)).try_normalize()?;
-        let facing = Quat::from_rotation_y((-across.z).atan2(across.x));
+        let facing = facing(across);
         let mut skeleton = Skeleton::new(&joints[..reported.len()], |bone, turns| match bone.is_finger() {
             true => turns[Bone::LeftHand.on(bone.side().unwrap_or(Side::Left))],
             false => facing,
         })?;
-        if rotations.is_none() {
+        if reported[1..].iter().any(|&pose| checked(pose).is_none()) {
             skeleton.normalise = PerBone::from_fn(|bone| rest_axes(bone).conjugate());
         }
         Some(skeleton)

@@ -1,7 +1,7 @@
 //! A whole body from the bones that another program sent, whichever its model lacks and however it is built.
 
-use echoform_assets::{BodyPose, Bone, BoneMask, PerBone, Proportions, Rigid, Side};
-use glam::{Quat, Vec3};
+use echoform_assets::{BodyPose, Bone, BoneMask, PerBone, Proportions, Side};
+use glam::Vec3;
 
 use crate::Tracking;
 use crate::math::arc;
@@ -76,7 +76,7 @@ impl Sent {
             for (upper, direction) in [(Bone::LeftUpperArm, Vec3::X * side.sign()), (Bone::LeftUpperLeg, Vec3::NEG_Y)] {
                 for at in [0, 1].map(|part| upper.on(side) as usize + part) {
                     let (offset_m, local) = (&mut self.proportions.offsets_m.0[at + 1], &mut self.pose.local.0);
-                    let turn: Quat = arc(direction, *offset_m);
+                    let turn = arc(direction, *offset_m);
                     *offset_m = direction * offset_m.length();
                     (local[at], local[at + 1]) = (local[at] * turn, turn.conjugate() * local[at + 1]);
                 }
@@ -87,7 +87,7 @@ impl Sent {
     pub(super) fn tracking(&self, time_s: f64) -> Tracking {
         let mut tracking = Tracking::from_pose(&self.pose, &self.proportions, time_s);
         let unknown = Bone::ALL[..BODY_BONES].iter().filter(|&&bone| bone != Bone::Head && !self.known.contains(bone));
-        unknown.for_each(|&bone| tracking.set_point(bone, None::<Rigid>));
+        unknown.for_each(|&bone| tracking.set_point(bone, None));
         for side in Side::BOTH {
             let has_fingers = Bone::fingers(side).as_flattened().iter().any(|&bone| self.known.contains(bone));
             tracking.fingers[side as usize].take_if(|_| !has_fingers);

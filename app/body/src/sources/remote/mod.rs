@@ -4,13 +4,13 @@ mod figure;
 
 use bytemuck::Zeroable;
 use echoform_assets::{Bone, BoneMask, Face, Rigid, Side};
-use glam::{Quat, Vec2, Vec3};
+use glam::{Quat, Vec2};
 
 use self::figure::Sent;
 use super::handover::Hand;
 use super::raw::RawRemote;
 use crate::Tracking;
-use crate::math::{Glide, follow, heading, level, smoothstep};
+use crate::math::{Glide, LONGEST_STEP_S, follow, heading, level, smoothstep, up_to};
 use crate::tracking::{INNER_BONES, LEGS};
 
 /// How long the head takes to go between the sender's and the one that it stands in for.
@@ -73,7 +73,7 @@ impl Remote {
         let ((old_turn, old_scale), share) = (self.alignment.unwrap_or((turn, scale)), follow(dt_s, ALIGNMENT_LAG_S));
         let (turn, scale) =
             *self.alignment.insert((old_turn.lerp(turn, share), old_scale + (scale - old_scale) * share));
-        let origin_m: Vec3 = level(eyes.position - turn * sent_eyes.position * scale);
+        let origin_m = level(eyes.position - turn * sent_eyes.position * scale);
         let placed = |joint: Rigid| Rigid::new(origin_m + turn * joint.position * scale, turn * joint.rotation);
 
         // A limb comes whole from one source, so that two never pull it apart.
@@ -97,7 +97,7 @@ impl Remote {
     /// The sender's body in its own space, and the time since the last call.
     fn advance(&mut self, remote: Option<&RawRemote>, time_s: f64) -> (Option<Tracking>, f32) {
         let dt_s = self.time_s.replace(time_s).map_or(0.0, |last_s| (time_s - last_s) as f32);
-        let dt_s = if dt_s > 0.0 { dt_s.min(0.25) } else { 0.0 };
+        let dt_s = up_to(dt_s, LONGEST_STEP_S);
         self.unchanged_s += dt_s;
         self.body = remote.and_then(Sent::new).map(|new| {
             let (old, eased) = self.body.unwrap_or((new, new));
