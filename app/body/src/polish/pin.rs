@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use echoform_assets::{Bone, BoneMask, Side};
+use echoform_assets::{Bone, BoneMask, Side, TakeFrame};
 use glam::{Quat, Vec3, Vec4};
 
 use super::build::Build;
@@ -31,6 +31,19 @@ pub struct Shot {
     pub figure: Figure,
     /// What is to be pinned.
     pub touching: BoneMask,
+    /// What the result is written into.
+    pub frame: TakeFrame,
+    /// Where the floor really is.
+    pub floor_m: Vec3,
+    /// Whether the edit drags planted feet.
+    pub is_dragged: bool,
+}
+
+impl Shot {
+    /// Whether any part of `bone` is to be pinned.
+    pub fn touches(&self, bone: Bone) -> bool {
+        self.touching & parts(bone) != BoneMask::NONE
+    }
 }
 
 /// A row of frames for one body.
@@ -118,7 +131,7 @@ impl Window<'_> {
     }
 
     fn runs(&self, bone: Bone) -> Vec<Range<usize>> {
-        runs(self.shots.len(), |index| self.shots[index].touching & parts(bone) != BoneMask::NONE)
+        runs(self.shots.len(), |index| self.shots[index].touches(bone))
     }
 
     fn mean_m(&self, bone: Bone, run: &Range<usize>) -> Vec3 {

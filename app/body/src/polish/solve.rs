@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use echoform_assets::take::{Edit, Frames, Packed, Packer, Played, Timeline};
-use echoform_assets::{Bone, BoneMask, Result, Rigid, Side, TakeFrame};
+use echoform_assets::{Bone, Result, Rigid, Side, TakeFrame};
 use glam::{Quat, Vec3};
 
 use super::build::{ARMS, Build, LIMBS, SUPPORTS, hip_height_m, shifted};
@@ -97,11 +97,11 @@ impl Solver<'_> {
         let (from, to) = (span.start - margin, span.end + margin);
         let (from, to) = if self.lap_m.is_some() { (from, to) } else { (from.max(0), to.min(last)) };
         let (start, end) = ((span.start - from) as usize, (span.end - from) as usize);
-        let (mut shots, mut frames): (Vec<_>, Vec<_>) = (from..=to).map(|index| self.shot(index)).unzip();
+        let mut shots: Vec<Shot> = (from..=to).map(|index| self.shot(index)).collect();
         if self.edit.polish {
             stand(&mut shots, &self.performer, &self.build, fps);
         } else {
-            pin_only_the_dragged(&mut shots, |at| frames[at].2);
+            pin_only_the_dragged(&mut shots);
         }
 
         let window = Window { shots: &shots, build: &self.build, ratio: self.ratio, fps };
@@ -118,9 +118,8 @@ impl Solver<'_> {
             tie_limbs(&window, &mut goals, opening, end, start);
         }
         let knot_goals = [goals[start], goals[end]];
-        for (goals, (shot, (frame, ..))) in goals.iter_mut().zip(shots.iter().zip(&frames)).filter(|_| self.edit.polish)
-        {
-            self.keep_tracked_wrists(goals, shot, frame);
+        for (goals, shot) in goals.iter_mut().zip(&shots).filter(|_| self.edit.polish) {
+            self.keep_tracked_wrists(goals, shot);
             settle::lift(goals, &self.build);
         }
 
@@ -148,7 +147,7 @@ impl Solver<'_> {
             self.place_hands(&shots, &mut goals, fps);
         }
         let finish = |at: usize| {
-            let (figure, goals, (frame, floor_m, _)) = (&mut shots[at].figure, &mut goals[at], &mut frames[at]);
+            let (Shot { figure, frame, floor_m, .. }, goals) = (&mut shots[at], &mut goals[at]);
             if self.edit.polish {
                 settle::lift(goals, &self.build);
             }
@@ -165,9 +164,8 @@ impl Solver<'_> {
         ((start..=end).map(finish).collect(), knots)
     }
 
-    /// A frame over a floor at rest; and the frame itself, where the floor really is, and whether the edit drags its
-    /// feet. Outside a loop's own frames, it has gone round again.
-    fn shot(&self, index: isize) -> (Shot, (TakeFrame, Vec3, bool)) {
+    /// Outside a loop's own frames, it has gone round again.
+    fn shot(&self, index: isize) -> Shot {
         let (last, timeline) = (self.played.frame_count() as isize - 1, self.played.timeline());
         let laps = if (0..=last).contains(&index) { 0 } else { index.div_euclid(last) };
         let time_s = self.played.time_s((index - laps * last) as usize);
@@ -187,14 +185,14 @@ impl Solver<'_> {
         let touching_s = if self.lap_m.is_some() && index == last { 0.0 } else { time_s };
         let touching = self.contacts.at(timeline.recorded_time_s(touching_s));
         let touching = if self.edit.mirror { touching.mirrored() } else { touching };
-        let shot = Shot { performed: shifted(&figure, -floor_m), figure: self.build.figure(&pose), touching };
-        (shot, (frame, floor_m, timeline.drags_feet(time_s)))
+        let (performed, figure) = (shifted(&figure, -floor_m), self.build.figure(&pose));
+        Shot { performed, figure, touching, frame, floor_m, is_dragged: timeline.drags_feet(time_s) }
     }
 
     /// On the performer's own body, a tracked wrist on an estimated arm is the surest thing there is, so it stays.
-    fn keep_tracked_wrists(&self, goals: &mut Goals, shot: &Shot, frame: &TakeFrame) {
+    fn keep_tracked_wrists(&self, goals: &mut Goals, shot: &Shot) {
         for (arm, goal) in LIMBS.iter().zip(goals).skip(ARMS).filter(|_| self.physique.is_none()) {
-            if frame.estimated.contains(arm.lower) {
+            if shot.frame.estimated.contains(arm.lower) {
                 let miss_m = shot.performed[arm.end].position - shot.figure[arm.end].position;
                 goal.end.position += miss_m * (1.0 - goal.hold);
             }
@@ -217,12 +215,12 @@ impl Solver<'_> {
 }
 
 /// Without polish, only the contacts that an edit would drag are held.
-fn pin_only_the_dragged(shots: &mut [Shot], is_dragged: impl Fn(usize) -> bool) {
+fn pin_only_the_dragged(shots: &mut [Shot]) {
     let whole_limbs =
         LIMBS.map(|limb| limb.end).into_iter().chain([Bone::Hips, Bone::LeftLowerLeg, Bone::RightLowerLeg]);
     for bone in whole_limbs {
-        for run in runs(shots.len(), |at| shots[at].touching & parts(bone) != BoneMask::NONE) {
-            if !run.clone().any(&is_dragged) {
+        for run in runs(shots.len(), |at| shots[at].touches(bone)) {
+            if !shots[run.clone()].iter().any(|shot| shot.is_dragged) {
                 shots[run].iter_mut().for_each(|shot| shot.touching = shot.touching & !parts(bone));
             }
         }
@@ -234,7 +232,7 @@ fn pin_only_the_dragged(shots: &mut [Shot], is_dragged: impl Fn(usize) -> bool) 
 fn tie_limbs(window: &Window, goals: &mut [Goals], wanted: Goals, tied: usize, free: usize) {
     for (limb, wanted) in wanted.into_iter().enumerate().filter(|_| tied != free) {
         let bone = LIMBS[limb].end;
-        let path_m = window.path_m(bone, |shot| shot.touching & parts(bone) == BoneMask::NONE);
+        let path_m = window.path_m(bone, |shot| !shot.touches(bone));
         let progress_m = |at: usize| path_m[at] - path_m[tied] + 1e-3 * (at as f32 - tied as f32) / window.fps;
         let (own, total_m) = (goals[tied][limb].end, progress_m(free).clamp(-TIE_M, TIE_M));
         let miss = Rigid::new(wanted.end.position - own.position, wanted.end.rotation * own.rotation.conjugate());
