@@ -20,6 +20,7 @@ const GLANCE_RAD: Vec2 = Vec2::new(0.08, 0.04);
 /// An expression that a player can ask for, as with a key or a gesture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Emotion {
     /// VRM's `happy`.
     Happy,
@@ -35,10 +36,9 @@ pub enum Emotion {
 
 impl Emotion {
     /// Each one, in order.
-    pub const ALL: [Emotion; 5] = [Emotion::Happy, Emotion::Angry, Emotion::Sad, Emotion::Relaxed, Emotion::Surprised];
+    pub const ALL: &[Emotion] = &[Emotion::Happy, Emotion::Angry, Emotion::Sad, Emotion::Relaxed, Emotion::Surprised];
 
-    /// The preset that shows it.
-    pub fn preset(self) -> Preset {
+    fn preset(self) -> Preset {
         [Preset::Happy, Preset::Angry, Preset::Sad, Preset::Relaxed, Preset::Surprised][self as usize]
     }
 }
@@ -75,7 +75,7 @@ impl Expression {
             true => Face::REST.lerp(&self.given, smoothstep(0.0, 1.0, self.given_share)),
             false => self.given,
         });
-        for (emotion, share) in Emotion::ALL.into_iter().zip(&mut self.emotion_shares) {
+        for (&emotion, share) in Emotion::ALL.iter().zip(&mut self.emotion_shares) {
             if ramp(share, gestured.or(self.asked) == Some(emotion)) {
                 let (face, preset) = (face.get_or_insert_default(), emotion.preset());
                 face.set_preset(preset, face.preset(preset).max(smoothstep(0.0, 1.0, *share)));
