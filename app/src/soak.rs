@@ -87,7 +87,7 @@ fn do_something(session: &mut Session, dice: &mut Dice, other_avatar: &std::path
 fn assert_finite(session: &Session, puppet: &mut Puppet, step: u64) {
     let (state, figure) = (session.game.state(), session.game.player_figure(1.0));
     let (level, retarget) = (&session.game.world().level, puppet.puppetry().retarget());
-    let moment = Moment { world_from_stage: figure.world_from_stage, dt_s: STEP_S, was_cut: false, swings: true };
+    let moment = Moment { world_from_stage: figure.world_from_stage, dt_s: STEP_S, swings: true, ..Moment::default() };
     let pose = fit_live(retarget, &figure.pose, &figure.proportions);
     puppet.update(&pose, &state.player().body().shown_face, moment);
     for (what, is_finite) in [

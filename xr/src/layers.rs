@@ -52,11 +52,16 @@ impl Layers {
         Ok(())
     }
 
+    pub fn shows_room(&self) -> bool {
+        self.room.is_some()
+    }
+
     /// Acts on what the runtime says of its passthrough. Losing the room is no reason to lose the session.
     pub fn mend_room(&mut self, session: &openxr::Session<openxr::Vulkan>, news: sys::PassthroughStateChangedFlagsFB) {
         use sys::PassthroughStateChangedFlagsFB as News;
         if news.contains(News::NON_RECOVERABLE_ERROR) {
             tracing::warn!("The runtime's passthrough has failed; the headset may need a restart");
+            self.room = None;
         } else if news.contains(News::REINIT_REQUIRED) && matches!(self.room, Some(Room::Layer { .. })) {
             // The old one goes first, because a session can have only one.
             self.room = None;

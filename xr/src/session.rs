@@ -304,6 +304,11 @@ impl Session {
         self.layers.show_room(&self.session, shown)
     }
 
+    /// Whether the room is behind the picture. It stops being so if the runtime's passthrough fails.
+    pub fn shows_passthrough(&self) -> bool {
+        self.layers.shows_room()
+    }
+
     /// Starts or stops reading the face and the eyes. None of it is read until this allows it.
     pub fn set_face_sensors(&mut self, allowed: FaceSensors) {
         self.sensors.allow(allowed);

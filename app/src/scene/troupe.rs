@@ -87,6 +87,7 @@ impl Troupe {
             dt_s: self.dt_s.unwrap_or(0.0),
             was_cut: !goes_on || self.dt_s.is_none(),
             swings: acting.is_near,
+            ..Moment::default()
         };
         puppet.update(pose, &acting.face, moment);
         puppet

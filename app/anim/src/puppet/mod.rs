@@ -104,6 +104,8 @@ pub struct Moment {
     pub was_cut: bool,
     /// Whether to spend time on springs. Without, they rest.
     pub swings: bool,
+    #[doc(hidden)]
+    pub _more: (),
 }
 
 /// One character that wears an avatar. Updating it allocates nothing.

@@ -65,8 +65,6 @@ pub(super) struct Link {
     governor: Governor,
     /// The width of the mirror window over its height, if there is one.
     pub mirror_aspect: Option<f32>,
-    /// The compositor shows the real room behind the picture.
-    pub shows_room: bool,
     /// Something that the player asked for and cannot have, until they have been told.
     pub refusal: Option<String>,
     runtime: Runtime,
@@ -116,7 +114,6 @@ impl Link {
             applied,
             governor: Governor::default(),
             mirror_aspect,
-            shows_room: false,
             refusal: None,
             runtime,
         };
@@ -173,7 +170,6 @@ impl Link {
         }
         if was.passthrough != settings.passthrough {
             let set = self.session.set_passthrough(settings.passthrough);
-            self.shows_room = settings.passthrough && set.is_ok();
             self.refusal = set.err().map(|error| format!("Your room cannot be shown, because {error}"));
         }
         self.session.set_face_sensors(face::sensors(settings));

@@ -183,7 +183,10 @@ impl<'a> Run<'a> {
             if progress.loader.as_ref().is_some_and(ScopedJoinHandle::is_finished) {
                 self.finish_loading(progress)?;
             }
-            while let Some(happening) = self.window.and_then(Window::next_happening) {
+            // A file that is dropped during loading waits in the window's queue.
+            while let Some(happening) =
+                self.window.filter(|_| progress.loader.is_none()).and_then(Window::next_happening)
+            {
                 match happening {
                     Happening::Resized(size) => link.resize_mirror(size),
                     Happening::Dropped(path) => {
@@ -209,7 +212,7 @@ impl<'a> Run<'a> {
         let frame = link.session.begin_frame()?;
         progress.last_head = link.session.input().head.or(progress.last_head);
         let (mut pulses, mut audience) = ([None; 2], None);
-        list.backdrop = if link.shows_room { Backdrop::Room } else { Backdrop::World };
+        list.backdrop = if link.session.shows_passthrough() { Backdrop::Room } else { Backdrop::World };
         match &mut *lock(&self.shared.wearer) {
             Some(wearer) => {
                 pulses = wearer.frame(&frame, link, list)?;
