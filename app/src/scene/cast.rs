@@ -2,11 +2,11 @@
 
 use echoform_assets::{Bone, Rigid, Side};
 use echoform_render::{Aura, Backdrop, Blow, DrawList, GpuModel, Light, Look};
-use echoform_sim::{AxeMotion, Enemy, EventKind, Figure, Layer, Playback, STEP_HZ, STEP_S, State};
+use echoform_sim::{AxeMotion, Enemy, EventKind, Figure, Layer, Playback, STEP_HZ, State};
 use glam::{Vec3, Vec4};
 
 use super::emitters::{Names, burn, enemy_color};
-use super::posing::{Body, Outfits, Posing, between};
+use super::posing::{Body, Outfits, Posing, behind_s, between};
 use super::troupe::{Acting, Who};
 use super::{Shot, guides, palette};
 use crate::files::settings::{AvatarLook, Trail};
@@ -226,9 +226,4 @@ impl Cast<'_> {
     fn is_inside(&self, body: &Body<'_>) -> bool {
         body.at(Bone::Head).distance(self.eye()) < INSIDE_HEAD_M
     }
-}
-
-/// How far the frame's time is behind the shown state's.
-pub(super) fn behind_s(view: View<'_>) -> f32 {
-    (view.game.state().tick() as f64 - view.game.shown_tick(view.fraction)) as f32 * STEP_S
 }

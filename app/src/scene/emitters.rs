@@ -6,9 +6,8 @@ use echoform_render::{Backdrop, Burst, DrawList, Emitters, Light, Moment, Source
 use echoform_sim::{AxeMotion, Enemy, Event, EventKind, FlightPhase, Player, STEP_HZ, State};
 use glam::Vec3;
 
-use super::cast::behind_s;
 use super::palette;
-use super::posing::{Body, Outfits, Posing, between};
+use super::posing::{Body, Outfits, Posing, behind_s, between};
 use crate::files::settings::AvatarLook;
 use crate::session::View;
 

@@ -7,7 +7,7 @@ use echoform_assets::{Bone, Joints, Model, Rigid, Side};
 use echoform_body::fit_live;
 use echoform_body::polish::fit_echo;
 use echoform_render::{DrawList, Emitters, GpuModel, Look, Source};
-use echoform_sim::{AvatarId, Enemy, Figure, Game, Poser, State};
+use echoform_sim::{AvatarId, Enemy, Figure, Game, Poser, STEP_S, State};
 use glam::{Affine3A, Vec3};
 
 use super::models::Models;
@@ -106,6 +106,11 @@ impl Posing {
         let world_from_stage = between(earlier.world_from_stage, now.world_from_stage, fraction);
         Figure { world_from_stage, pose: earlier.pose.lerp(&now.pose, fraction), ..now }
     }
+}
+
+/// How far the frame's time is behind the shown state's.
+pub(super) fn behind_s(view: View<'_>) -> f32 {
+    (view.game.state().tick() as f64 - view.game.shown_tick(view.fraction)) as f32 * STEP_S
 }
 
 /// Part of the way through a step, unless that step was a jump to somewhere else.

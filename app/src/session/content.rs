@@ -1,20 +1,17 @@
-//! Levels, avatars and rules: read from files or built in, and changed while running.
+//! Levels and rules: read from files or built in, and changed while running.
 
-use std::collections::BTreeMap;
-use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use echoform_anim::{Graph, GraphWatcher, Retarget};
+use echoform_anim::{Graph, GraphWatcher};
 use echoform_assets::effect::Effects;
-use echoform_assets::{Avatar, Error, Model, Result, Take, builtin, limits, read_avatar, read_model, text};
-use echoform_body::polish::Physique;
+use echoform_assets::{Error, Model, Result, builtin, limits, read_model, text};
 use echoform_body::{Pipeline, Registry};
-use echoform_sim::{AvatarId, Level, Presets, Routine, State, Weapon, World};
+use echoform_sim::{Level, Presets, Weapon, World};
 
 use super::enemies::Bestiary;
 use super::navigation::Navigation;
-use super::{Lane, Notices, Session};
+use super::{Lane, Notices, Session, Wardrobe, absolute};
 use crate::files::home::{self, Home};
 use crate::files::model_kind::{self, ModelKind};
 use crate::files::motion::load_motion;
@@ -29,32 +26,6 @@ pub(super) struct Content {
     pub bestiary: Bestiary,
     pub navigation: Navigation,
     pub graph_watcher: Option<(PathBuf, GraphWatcher)>,
-}
-
-/// An avatar, ready to be posed.
-pub(crate) struct Costume {
-    /// `None` for the built-in doll.
-    pub path: Option<PathBuf>,
-    pub avatar: Arc<Avatar>,
-    pub retarget: Retarget,
-    /// How thick its limbs, head and trunk are, for keeping contacts.
-    pub physique: Arc<Physique>,
-}
-
-impl Costume {
-    pub fn read(path: Option<&Path>) -> Result<Arc<Costume>> {
-        let avatar = path.map_or_else(|| Ok(builtin::doll()), read_avatar)?;
-        avatar.model.warnings.iter().for_each(|warning| tracing::warn!("{}: {warning}", avatar.name));
-        let (retarget, physique) = (Retarget::new(&avatar), Arc::new(Physique::new(&avatar)));
-        Ok(Arc::new(Costume { path: path.map(absolute), retarget, physique, avatar: Arc::new(avatar) }))
-    }
-
-    /// The same for the same file, and never the default id, which means the player's own avatar.
-    pub(super) fn id(&self) -> AvatarId {
-        let mut hasher = std::hash::DefaultHasher::new();
-        self.path.hash(&mut hasher);
-        AvatarId(hasher.finish() as u32 | 1)
-    }
 }
 
 /// A level as it is drawn and as it collides.
@@ -74,11 +45,6 @@ impl Place {
         level.warnings().iter().for_each(|warning| tracing::warn!("{}: {warning}", name.display()));
         Ok(Arc::new(Place { path: path.map(absolute), model: Arc::new(model), level: Arc::new(level) }))
     }
-}
-
-/// So that a save or a setting still finds the file from another working folder.
-fn absolute(path: &Path) -> PathBuf {
-    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
 }
 
 /// What the JSON files say, before the settings choose among it.
@@ -175,64 +141,13 @@ pub(super) fn playable(graph: Graph, path: &Path) -> Result<Arc<Graph>> {
     graph.is_humanoid().then(|| Arc::new(graph)).ok_or_else(refusal)
 }
 
-/// The avatars that are in use.
-pub(crate) struct Wardrobe {
-    /// The player's.
-    pub worn: Arc<Costume>,
-    pub(super) echoes: BTreeMap<u32, Arc<Costume>>,
-}
-
-impl Wardrobe {
-    /// What an enemy wears.
-    pub fn get(&self, id: AvatarId) -> &Arc<Costume> {
-        self.echoes.get(&id.0).unwrap_or(&self.worn)
-    }
-}
-
 impl Session {
-    /// Changes avatar once it has loaded; `None` is the doll. A bad file is a notice, and the old avatar stays.
-    pub(super) fn wear(&mut self, path: Option<PathBuf>) {
-        self.jobs.push(Lane::Slow, move || Costume::read(path.as_deref()), Session::put_on);
-    }
-
-    fn put_on(&mut self, costume: Arc<Costume>) -> Result<()> {
-        self.notices.say(format_args!("Wearing {}", costume.avatar.name));
-        self.settings.avatar.clone_from(&costume.path);
-        self.content.wardrobe.worn = costume;
-        self.game.clear_history();
-        Ok(())
-    }
-
     fn enter(&mut self, place: Arc<Place>) -> Result<()> {
         let mut world = self.game.world().clone();
         world.level = place.level.clone();
         self.game.set_world(world)?;
         self.content.place = place;
         self.change_enemies()
-    }
-
-    /// Turns a take, with its edit, into an enemy: on the player's avatar, or on another (`Some(None)` is the doll).
-    pub(super) fn summon(&mut self, take: Arc<Take>, avatar: Option<Option<PathBuf>>) {
-        let loaded =
-            self.content.wardrobe.echoes.values().find(|costume| Some(&costume.path) == avatar.as_ref()).cloned();
-        let prepare = move || {
-            let costume = avatar.map(|path| loaded.map_or_else(|| Costume::read(path.as_deref()), Ok)).transpose()?;
-            Ok((Routine::new(&take), costume))
-        };
-        self.jobs.push(Lane::Slow, prepare, |session, (routine, costume)| {
-            let enemies =
-                session.game.history().filter_map(|tick| session.game.state_at(tick)).flat_map(State::enemies);
-            let in_use: std::collections::BTreeSet<u32> = enemies.map(|enemy| enemy.avatar().0).collect();
-            // While time is stopped, echoes that were summoned earlier have not formed yet.
-            if session.game.playback() == echoform_sim::Playback::Playing && !session.jobs.is_busy() {
-                session.content.wardrobe.echoes.retain(|id, _| in_use.contains(id));
-                session.content.dress_designs();
-            }
-            let id = costume.as_ref().map_or(AvatarId::default(), |costume| costume.id());
-            session.content.wardrobe.echoes.extend(costume.map(|costume| (id.0, costume)));
-            session.game.summon(Arc::new(routine), id);
-            Ok(())
-        });
     }
 
     /// Does the natural thing with a file that was dropped on the window.

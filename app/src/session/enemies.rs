@@ -9,8 +9,7 @@ use std::time::{Duration, SystemTime};
 use echoform_assets::{Error, Result, limits, text};
 use echoform_sim::{AvatarId, EnemyDesign, EnemyKind, Weapon};
 
-use super::content::Content;
-use super::{Costume, Session};
+use super::{Costume, Session, Wardrobe};
 use crate::files::home::{Shelf, extension, stem};
 use crate::files::motion::load_motion;
 
@@ -37,11 +36,11 @@ pub(super) struct Bestiary {
     watcher: Option<(Sender<()>, Receiver<Reading>)>,
 }
 
-impl Content {
+impl Bestiary {
     /// The wardrobe always has the designs' avatars, since any of them may be summoned in the next step.
-    pub(super) fn dress_designs(&mut self) {
+    pub fn dress(&self, wardrobe: &mut Wardrobe) {
         let costume = |designed: &Designed| Some((designed.kind.avatar.0, designed.costume.clone()?));
-        self.wardrobe.echoes.extend(self.bestiary.designs.iter().filter_map(costume));
+        wardrobe.echoes.extend(self.designs.iter().filter_map(costume));
     }
 }
 
@@ -164,7 +163,7 @@ impl Session {
             }
         }
         self.content.bestiary.designs = new;
-        self.content.dress_designs();
+        self.content.bestiary.dress(&mut self.content.wardrobe);
         self.game.set_world(world)
     }
 }

@@ -25,12 +25,14 @@ mod takes;
 pub(crate) mod tests;
 mod trace;
 mod view;
+mod wardrobe;
 
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use clock::Clock;
 use content::Content;
-pub(crate) use content::{Costume, Place, Rules, Wardrobe};
+pub(crate) use content::{Place, Rules};
 use echoform_assets::{Error, Result};
 use echoform_body::Tracking;
 use echoform_sim::{Command, Event, EventKind, Game, STEP_HZ, STEP_S};
@@ -50,6 +52,7 @@ pub(crate) use script::Script;
 use streaming::Streaming;
 use takes::Taping;
 pub use view::View;
+pub(crate) use wardrobe::{Costume, Wardrobe};
 
 use crate::files::home::Home;
 use crate::files::settings::Settings;
@@ -204,4 +207,9 @@ impl Session {
 
 fn steps_in(seconds: f64) -> u64 {
     (seconds * f64::from(STEP_HZ)).round() as u64
+}
+
+/// So that a save or a setting still finds the file from another working folder.
+fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
 }

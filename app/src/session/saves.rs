@@ -92,7 +92,7 @@ impl Session {
         self.game.load(save, world)?;
         let is_new_level = !Arc::ptr_eq(&place, &self.content.place);
         (self.content.place, self.content.wardrobe) = (place, wardrobe);
-        self.content.dress_designs();
+        self.content.bestiary.dress(&mut self.content.wardrobe);
         if is_new_level { self.change_enemies() } else { Ok(()) }
     }
 

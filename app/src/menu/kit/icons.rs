@@ -1,9 +1,5 @@
 //! Line icons on a grid of 24 by 24, which stay sharp at any size.
 
-use egui::{Color32, Pos2, vec2};
-
-use super::Pen;
-
 /// One stroke of an icon.
 pub enum Mark {
     /// Through these points, as x, y, x, y...
@@ -64,21 +60,3 @@ pub const WALK: Icon = &[Dot([13.5, 4., 2.4]), Line(&[6., 12., 8., 9., 12.5, 8.,
 pub const POWER: Icon = &[Arc([12., 13., 8., -55., 235.]), Line(&[12., 3., 12., 12.])];
 pub const WARNING: Icon = &[Line(&[12., 20., 2.5, 20., 12., 3.5, 21.5, 20., 12., 20.]), Line(&[12., 9.5, 12., 14.]), Dot([12., 16.8, 1.2])];
 pub const LOGO: Icon = &[Dot([7., 12., 4.]), Arc([7., 12., 9., -55., 55.]), Arc([7., 12., 14., -45., 45.])];
-
-pub(super) fn draw(pen: &impl Pen, icon: Icon, centre: Pos2, size: f32, color: Color32) {
-    let unit = size / 24.0;
-    let place = |x: f32, y: f32| centre + vec2(x - 12.0, y - 12.0) * unit;
-    let points = |xy: &'static [f32]| xy.as_chunks().0.iter().map(move |&[x, y]| place(x, y));
-    let width = 1.9 * unit.powf(0.7);
-    for mark in icon {
-        match *mark {
-            Line(xy) => pen.line(points(xy), width, color),
-            Solid(xy) => pen.polygon(points(xy), color),
-            Arc([x, y, radius, from, to]) => {
-                let angles = (0..=32u8).map(|step| egui::lerp(from..=to, f32::from(step) / 32.0).to_radians());
-                pen.line(angles.map(|angle| place(x + radius * angle.cos(), y + radius * angle.sin())), width, color);
-            }
-            Dot([x, y, radius]) => pen.dot(place(x, y), radius * unit, color),
-        }
-    }
-}

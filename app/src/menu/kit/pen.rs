@@ -1,9 +1,9 @@
 //! Drawing on a sheet, whether egui is behind it or not.
 
 use egui::epaint::{RectShape, Shadow};
-use egui::{Align2, Color32, Pos2, Rect, Shape, Stroke, StrokeKind};
+use egui::{Align2, Color32, Pos2, Rect, Shape, Stroke, StrokeKind, vec2};
 
-use super::icons::{self, Icon};
+use super::icons::{Icon, Mark};
 
 /// Draws in a sheet's points.
 pub trait Pen: Sized {
@@ -40,7 +40,25 @@ pub trait Pen: Sized {
     }
 
     fn icon(&self, icon: Icon, centre: Pos2, size: f32, color: Color32) {
-        icons::draw(self, icon, centre, size, color);
+        let unit = size / 24.0;
+        let place = |x: f32, y: f32| centre + vec2(x - 12.0, y - 12.0) * unit;
+        let points = |xy: &'static [f32]| xy.as_chunks().0.iter().map(move |&[x, y]| place(x, y));
+        let width = 1.9 * unit.powf(0.7);
+        for mark in icon {
+            match *mark {
+                Mark::Line(xy) => self.line(points(xy), width, color),
+                Mark::Solid(xy) => self.polygon(points(xy), color),
+                Mark::Arc([x, y, radius, from, to]) => {
+                    let angles = (0..=32u8).map(|step| egui::lerp(from..=to, f32::from(step) / 32.0).to_radians());
+                    self.line(
+                        angles.map(|angle| place(x + radius * angle.cos(), y + radius * angle.sin())),
+                        width,
+                        color,
+                    );
+                }
+                Mark::Dot([x, y, radius]) => self.dot(place(x, y), radius * unit, color),
+            }
+        }
     }
 }
 

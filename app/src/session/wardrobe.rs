@@ -1,0 +1,92 @@
+//! The avatars that the player and the echoes wear.
+
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use echoform_anim::Retarget;
+use echoform_assets::{Avatar, Result, Take, builtin, read_avatar};
+use echoform_body::polish::Physique;
+use echoform_sim::{AvatarId, Routine, State};
+
+use super::{Lane, Session, absolute};
+
+/// An avatar, ready to be posed.
+pub(crate) struct Costume {
+    /// `None` for the built-in doll.
+    pub path: Option<PathBuf>,
+    pub avatar: Arc<Avatar>,
+    pub retarget: Retarget,
+    /// How thick its limbs, head and trunk are, for keeping contacts.
+    pub physique: Arc<Physique>,
+}
+
+impl Costume {
+    pub fn read(path: Option<&Path>) -> Result<Arc<Costume>> {
+        let avatar = path.map_or_else(|| Ok(builtin::doll()), read_avatar)?;
+        avatar.model.warnings.iter().for_each(|warning| tracing::warn!("{}: {warning}", avatar.name));
+        let (retarget, physique) = (Retarget::new(&avatar), Arc::new(Physique::new(&avatar)));
+        Ok(Arc::new(Costume { path: path.map(absolute), retarget, physique, avatar: Arc::new(avatar) }))
+    }
+
+    /// The same for the same file, and never the default id, which means the player's own avatar.
+    pub(super) fn id(&self) -> AvatarId {
+        let mut hasher = std::hash::DefaultHasher::new();
+        self.path.hash(&mut hasher);
+        AvatarId(hasher.finish() as u32 | 1)
+    }
+}
+
+/// The avatars that are in use.
+pub(crate) struct Wardrobe {
+    /// The player's.
+    pub worn: Arc<Costume>,
+    pub(super) echoes: BTreeMap<u32, Arc<Costume>>,
+}
+
+impl Wardrobe {
+    /// What an enemy wears.
+    pub fn get(&self, id: AvatarId) -> &Arc<Costume> {
+        self.echoes.get(&id.0).unwrap_or(&self.worn)
+    }
+}
+
+impl Session {
+    /// Changes avatar once it has loaded; `None` is the doll. A bad file is a notice, and the old avatar stays.
+    pub(super) fn wear(&mut self, path: Option<PathBuf>) {
+        self.jobs.push(Lane::Slow, move || Costume::read(path.as_deref()), Session::put_on);
+    }
+
+    fn put_on(&mut self, costume: Arc<Costume>) -> Result<()> {
+        self.notices.say(format_args!("Wearing {}", costume.avatar.name));
+        self.settings.avatar.clone_from(&costume.path);
+        self.content.wardrobe.worn = costume;
+        self.game.clear_history();
+        Ok(())
+    }
+
+    /// Turns a take, with its edit, into an enemy: on the player's avatar, or on another (`Some(None)` is the doll).
+    pub(super) fn summon(&mut self, take: Arc<Take>, avatar: Option<Option<PathBuf>>) {
+        let loaded =
+            self.content.wardrobe.echoes.values().find(|costume| Some(&costume.path) == avatar.as_ref()).cloned();
+        let prepare = move || {
+            let costume = avatar.map(|path| loaded.map_or_else(|| Costume::read(path.as_deref()), Ok)).transpose()?;
+            Ok((Routine::new(&take), costume))
+        };
+        self.jobs.push(Lane::Slow, prepare, |session, (routine, costume)| {
+            let enemies =
+                session.game.history().filter_map(|tick| session.game.state_at(tick)).flat_map(State::enemies);
+            let in_use: std::collections::BTreeSet<u32> = enemies.map(|enemy| enemy.avatar().0).collect();
+            // While time is stopped, echoes that were summoned earlier have not formed yet.
+            if session.game.playback() == echoform_sim::Playback::Playing && !session.jobs.is_busy() {
+                session.content.wardrobe.echoes.retain(|id, _| in_use.contains(id));
+                session.content.bestiary.dress(&mut session.content.wardrobe);
+            }
+            let id = costume.as_ref().map_or(AvatarId::default(), |costume| costume.id());
+            session.content.wardrobe.echoes.extend(costume.map(|costume| (id.0, costume)));
+            session.game.summon(Arc::new(routine), id);
+            Ok(())
+        });
+    }
+}
