@@ -22,6 +22,8 @@ use crate::options::{Options, Overrides};
 pub(super) struct Content {
     pub place: Arc<Place>,
     pub wardrobe: Wardrobe,
+    /// When on the clock a take was last made into an echo.
+    pub summoned_step: u64,
     pub rules: Rules,
     pub bestiary: Bestiary,
     pub navigation: Navigation,

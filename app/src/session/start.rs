@@ -98,6 +98,7 @@ impl Session {
             content: Content {
                 place,
                 wardrobe: Wardrobe { worn, echoes: Default::default() },
+                summoned_step: 0,
                 rules,
                 bestiary: Default::default(),
                 navigation: Default::default(),

@@ -169,3 +169,16 @@ fn a_preset_in_capitals_and_a_weapon_that_is_not_there_are_notices() {
     assert!(weapon.text.contains("knight.json: there is no weapon called `sword`"));
     assert_eq!(session.view().enemies.len(), 1);
 }
+
+#[test]
+fn two_echoes_that_are_ready_in_one_frame_each_keep_their_avatar() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut session, avatar) = (session_in(folder.path()), folder.path().join("other.glb"));
+    std::fs::write(&avatar, export::glb(&builtin::doll(), &Default::default()).unwrap()).unwrap();
+    (0..30).for_each(|_| session.frame_of_one_step(&dancing(session.clock_s())));
+    let take = Arc::new(session.game.keep(1.0));
+    session.summon(take.clone(), Some(Some(avatar)));
+    session.summon(take, Some(None));
+    session.finish_jobs(true);
+    assert_eq!(session.content.wardrobe.echoes.len(), 2);
+}

@@ -1,6 +1,6 @@
 //! The avatars that the player and the echoes wear.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use std::sync::Arc;
 use echoform_anim::Retarget;
 use echoform_assets::{Avatar, Result, Take, builtin, read_avatar};
 use echoform_body::polish::Physique;
-use echoform_sim::{AvatarId, Routine, State};
+use echoform_sim::{AvatarId, Playback, Routine, State};
 
 use super::{Lane, Session, absolute};
 
@@ -75,18 +75,23 @@ impl Session {
             Ok((Routine::new(&take), costume))
         };
         self.jobs.push(Lane::Slow, prepare, |session, (routine, costume)| {
-            let enemies =
-                session.game.history().filter_map(|tick| session.game.state_at(tick)).flat_map(State::enemies);
-            let in_use: std::collections::BTreeSet<u32> = enemies.map(|enemy| enemy.avatar().0).collect();
-            // While time is stopped, echoes that were summoned earlier have not formed yet.
-            if session.game.playback() == echoform_sim::Playback::Playing && !session.jobs.is_busy() {
-                session.content.wardrobe.echoes.retain(|id, _| in_use.contains(id));
-                session.content.bestiary.dress(&mut session.content.wardrobe);
+            // An earlier echo is in no state until a step has been played since it was summoned.
+            let earlier_step = std::mem::replace(&mut session.content.summoned_step, session.pace.steps);
+            if session.game.playback() == Playback::Playing && earlier_step < session.pace.steps {
+                session.forget_unworn();
             }
             let id = costume.as_ref().map_or(AvatarId::default(), |costume| costume.id());
             session.content.wardrobe.echoes.extend(costume.map(|costume| (id.0, costume)));
             session.game.summon(Arc::new(routine), id);
             Ok(())
         });
+    }
+
+    /// Lets go of the avatars that no design has, and no enemy in the history.
+    fn forget_unworn(&mut self) {
+        let enemies = self.game.history().filter_map(|tick| self.game.state_at(tick)).flat_map(State::enemies);
+        let in_use: BTreeSet<u32> = enemies.map(|enemy| enemy.avatar().0).collect();
+        self.content.wardrobe.echoes.retain(|id, _| in_use.contains(id));
+        self.content.bestiary.dress(&mut self.content.wardrobe);
     }
 }
