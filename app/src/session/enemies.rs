@@ -25,7 +25,7 @@ pub(crate) struct Designed {
 }
 
 /// Each design's file, read or refused.
-type Reading = Vec<Result<Designed>>;
+type Reading = Vec<(PathBuf, Result<Designed>)>;
 /// Every file that a reading depended on, with when it was written.
 type Stamps = Vec<(PathBuf, Option<SystemTime>)>;
 
@@ -82,9 +82,15 @@ fn stamps(paths: impl IntoIterator<Item = PathBuf>) -> Stamps {
 
 /// The designs, and the takes and avatars that they name.
 fn read_all(listed: &Stamps) -> (Reading, Stamps) {
-    let each = || listed.iter().map(|(path, _)| read(path).map_err(|error| error.in_file(path))).collect();
+    let each = || listed.iter().map(|(path, _)| (path.clone(), read(path))).collect();
+    let began = SystemTime::now();
     let (designs, reads) = limits::noting_reads(each);
-    (designs, stamps(reads))
+    let (mut used, meanwhile) = (stamps(reads), began..SystemTime::now());
+    // A file that was written meanwhile may have been read as it was before, so the next look must find it changed.
+    for (_, written) in &mut used {
+        written.take_if(|written| meanwhile.contains(written));
+    }
+    (designs, used)
 }
 
 /// Sends the designs each time that they differ from what `known` says was read, or at once if nothing was.
@@ -145,13 +151,15 @@ impl Session {
     /// A design that has become broken is a notice, and stays as it was.
     fn take_up_enemies(&mut self, designs: Reading) -> Result<()> {
         let (old, mut new) = (std::mem::take(&mut self.content.bestiary.designs), Vec::new());
-        let has_broken = designs.iter().any(Result::is_err);
-        for designed in designs {
-            designed.map_or_else(|error| self.notices.problem(error), |designed| new.push(designed));
+        for (path, designed) in designs {
+            match designed {
+                Ok(designed) => new.push(designed),
+                Err(error) => {
+                    new.extend(old.iter().find(|old| old.path == path).cloned());
+                    self.notices.problem(error.in_file(path));
+                }
+            }
         }
-        let is_lost = |old: &Designed| has_broken && new.iter().all(|it| it.path != old.path) && old.path.exists();
-        let kept: Vec<_> = old.into_iter().filter(is_lost).collect();
-        new.extend(kept);
 
         let mut world = self.game.world().clone();
         world.enemies = new.iter().map(|designed| designed.kind.clone()).collect();

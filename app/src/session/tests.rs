@@ -182,3 +182,20 @@ fn two_echoes_that_are_ready_in_one_frame_each_keep_their_avatar() {
     session.finish_jobs(true);
     assert_eq!(session.content.wardrobe.echoes.len(), 2);
 }
+
+#[test]
+fn a_broken_design_keeps_its_place_and_holds_on_to_no_other() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, json: &str| std::fs::write(folder.path().join("enemies").join(name), json).unwrap();
+    std::fs::create_dir(folder.path().join("enemies")).unwrap();
+    for name in ["a.json", "b.json", "c.json"] {
+        write(name, r#"{"moves": [{"take": "builtin:chop"}]}"#);
+    }
+    let mut session = session_in(folder.path());
+    write("a.json", "{");
+    // Like the designs of a level that has been left, it is still there but is not listed.
+    write("c.json", "");
+    session.read_enemies(false).unwrap();
+    let names: Vec<_> = session.view().enemies.iter().map(|designed| designed.design.name.as_str()).collect();
+    assert_eq!(names, ["a", "b"]);
+}
