@@ -86,8 +86,9 @@ impl Session {
         }
     }
 
-    /// Closes any take on this thread.
+    /// Closes any take on this thread, and calls off one whose file is still being opened.
     pub(super) fn finish_take(&mut self) -> Result<()> {
+        self.taping.is_opening = false;
         self.game.stop_recording();
         let Some(recorder) = self.taping.recorder.take() else { return Ok(()) };
         let path = recorder.path().to_owned();

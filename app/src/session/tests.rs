@@ -199,3 +199,12 @@ fn a_broken_design_keeps_its_place_and_holds_on_to_no_other() {
     let names: Vec<_> = session.view().enemies.iter().map(|designed| designed.design.name.as_str()).collect();
     assert_eq!(names, ["a", "b"]);
 }
+
+#[test]
+fn a_run_that_ends_as_a_recording_starts_leaves_no_empty_take() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut session = session_in(folder.path());
+    session.obey(Request::ToggleRecording);
+    session.finish().unwrap();
+    assert_eq!(std::fs::read_dir(session.home.folder(Shelf::Takes)).unwrap().count(), 0);
+}
