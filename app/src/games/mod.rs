@@ -6,15 +6,29 @@ mod flight;
 mod tests;
 
 use crate::Builder;
+use crate::assets::Rigid;
+use crate::sim::{Level, Play, Spot};
 
 /// Adds the arena and the timed flight.
 pub fn built_in_games(builder: Builder) -> Builder {
-    flight::add(arena::add(builder))
+    flight::add(arena::add(builder)).command("leave", Choice::Neither)
 }
 
-/// Ends whichever game is on.
-#[derive(Clone, Copy)]
-struct Leave;
+/// The command that ends whichever game is on, and starts this one afresh.
+#[derive(Clone, Copy, PartialEq)]
+enum Choice {
+    Arena,
+    Flight,
+    Neither,
+}
+
+fn choice(play: &Play) -> Option<Choice> {
+    play.commands().last().copied()
+}
+
+fn world_from_spot(level: &Level, spot: &Spot, tick: u64) -> Rigid {
+    level.world_from_platform(spot.platform, tick) * spot.platform_from_spot
+}
 
 fn ticks(seconds: f32) -> u64 {
     (seconds * crate::sim::STEP_HZ as f32) as u64

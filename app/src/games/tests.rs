@@ -7,9 +7,9 @@ use echoform_body::Tracking;
 use echoform_sim::{Action, AxeMotion, Command, Game};
 use glam::{Quat, Vec2, Vec3};
 
-use super::arena::rules::{self as arena, Arena, Challenger, MOST_REWIND_S, Phase};
+use super::arena::rules::{Arena, Challenger, MOST_REWIND_S, Phase};
 use super::flight::rules::{self as flight, Race};
-use super::{built_in_games, seconds, ticks};
+use super::{Choice, built_in_games, seconds, ticks, world_from_spot};
 use crate::Builder;
 use crate::options::Options;
 use crate::session::Session;
@@ -79,7 +79,7 @@ fn flyer(game: &mut Game) {
     let Some((_, &race)) = game.state().all::<Race>().next() else { return };
     let (level, tick) = (game.world().level.clone(), game.state().tick());
     if let Some(gate) = flight::gates(&level).nth(race.gates_passed).filter(|_| tick >= race.start_tick) {
-        aim_at(game, flight::world_from_spot(&level, gate, tick).position);
+        aim_at(game, world_from_spot(&level, gate, tick).position);
         tap(game, Action::Thrust);
     }
 }
@@ -88,7 +88,7 @@ fn flyer(game: &mut Game) {
 fn a_fighter_clears_three_waves_teaches_the_fourth_and_keeps_the_score() {
     let folder = tempfile::tempdir().unwrap();
     let mut session = session_in(folder.path());
-    session.game.send(arena::Enter);
+    session.game.send(Choice::Arena);
     let has_ended = |game: &Game| arena(game).wave == 4 || arena(game).phase == Phase::Lost;
     assert!(play(&mut session, 300.0, fighter::<60>, has_ended), "{:?}", arena(&session.game));
     let Arena { wave, score, ref learnt, .. } = *arena(&session.game);
@@ -107,7 +107,7 @@ fn all_ten_waves_can_be_cleared_and_take_minutes() {
     let unhurt = built_in_games(Builder::new()).system(|play| play.heal_player(100.0));
     let mut session = Session::new(&options, &unhurt.plugs).unwrap();
     session.command(Command::Puppet(true));
-    session.game.send(arena::Enter);
+    session.game.send(Choice::Arena);
     // It leaves its axe the time to reach a thrower.
     assert!(
         play(&mut session, 1200.0, fighter::<108>, |game| arena(game).phase == Phase::Won),
@@ -122,7 +122,7 @@ fn all_ten_waves_can_be_cleared_and_take_minutes() {
 fn an_idle_player_loses() {
     let folder = tempfile::tempdir().unwrap();
     let mut session = session_in(folder.path());
-    session.game.send(arena::Enter);
+    session.game.send(Choice::Arena);
     assert!(play(&mut session, 120.0, idle, |game| arena(game).phase == Phase::Lost), "{:?}", arena(&session.game));
     assert_eq!(arena(&session.game).wave, 1);
 }
@@ -131,7 +131,7 @@ fn an_idle_player_loses() {
 fn a_rewind_across_the_start_of_a_wave_is_exact_and_is_paid_for() {
     let folder = tempfile::tempdir().unwrap();
     let mut session = session_in(folder.path());
-    session.game.send(arena::Enter);
+    session.game.send(Choice::Arena);
     assert!(play(&mut session, 6.0, idle, |game| arena(game).phase == Phase::Fight));
     play(&mut session, 1.5, idle, |_| false);
     let (tick, hash) = (session.game.state().tick(), session.game.state().hash());
@@ -150,7 +150,7 @@ fn a_rewind_across_the_start_of_a_wave_is_exact_and_is_paid_for() {
 fn the_course_can_be_flown_and_leaves_a_ghost_as_long_as_its_time() {
     let folder = tempfile::tempdir().unwrap();
     let mut session = session_in(folder.path());
-    session.game.send(flight::Enter);
+    session.game.send(Choice::Flight);
     assert!(play(&mut session, 190.0, flyer, |game| race(game).end_tick.is_some()));
     let flown = race(&session.game);
     let time = flown.time(&session.game.world().level).unwrap_or_else(|| panic!("{flown:?}"));
@@ -162,4 +162,18 @@ fn the_course_can_be_flown_and_leaves_a_ghost_as_long_as_its_time() {
     assert!((ghost.duration_s() as f32 - seconds(time)).abs() < 1e-3, "{} s", ghost.duration_s());
     let feet_m = session.game.player_figure(1.0).world_from_stage.position;
     assert!(ghost.frames.last().unwrap().pose.hips_m.distance(feet_m) < 2.0);
+}
+
+#[test]
+fn starting_one_game_ends_the_other() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut session = session_in(folder.path());
+    for (choice, wanted) in
+        [(Choice::Flight, [0, 1]), (Choice::Arena, [1, 0]), (Choice::Flight, [0, 1]), (Choice::Neither, [0, 0])]
+    {
+        session.game.send(choice);
+        play(&mut session, 0.1, idle, |_| false);
+        let state = session.game.state();
+        assert_eq!([state.all::<Arena>().count(), state.all::<Race>().count()], wanted);
+    }
 }

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::thread::JoinHandle;
 
-use rules::{Arena, BREATHER_S, Challenger, Enter, MOST_REWIND_S, Phase, WAVES};
+use rules::{Arena, BREATHER_S, Challenger, MOST_REWIND_S, Phase, WAVES};
 
-use super::{Leave, seconds};
+use super::{Choice, seconds};
 use crate::assets::{Error, Result, text, write_atomically};
 use crate::{Builder, Hud, Page, Sink, View};
 
@@ -20,8 +20,7 @@ pub(super) fn add(builder: Builder) -> Builder {
         .component::<Arena>()
         .component::<Challenger>()
         .system(rules::run)
-        .command("arena", Enter)
-        .command("leave", Leave)
+        .command("arena", Choice::Arena)
         .key('n', "arena")
         .sink(move |data_folder| Ok(Scorer::open(data_folder, &best)))
         .hud(move |view, hud| show_hud(view, hud, for_hud.load(Relaxed)))
@@ -60,12 +59,11 @@ fn show_page(view: View<'_>, page: &mut Page<'_>, best: u32) {
     page.text("Kills without being hit multiply your score, up to five times. A parry scores too.");
     page.text("You heal only between waves. You start with 6 s of rewind, and each wave earns 2 s more.");
     if page.button(if wave == 0 { "Enter the arena" } else { "Start again" }) {
-        page.send(Leave);
-        page.send(Enter);
+        page.send(Choice::Arena);
         page.play();
     }
     if wave > 0 && page.button("Leave") {
-        page.send(Leave);
+        page.send(Choice::Neither);
         page.play();
     }
 }

@@ -3,8 +3,7 @@
 use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};
 
-use crate::assets::Rigid;
-use crate::games::{Leave, ticks};
+use crate::games::{Choice, choice, ticks, world_from_spot};
 use crate::glam::{Quat, Vec3};
 use crate::sim::{AvatarId, Component, Enemy, EnemyKind, EventKind, Layer, Play, RoutineId, Shape, SpotKind};
 
@@ -22,10 +21,6 @@ const ENTRANCE_M: f32 = 7.5;
 const LESSON_S: f32 = 2.5;
 const LESSONS: usize = 3;
 const MOST_STREAK: u32 = 5;
-
-/// Starts a new run.
-#[derive(Clone, Copy)]
-pub struct Enter;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Phase {
@@ -88,17 +83,17 @@ impl Arena {
 }
 
 pub fn run(play: &mut Play) {
-    let enters = play.commands::<Enter>().next().is_some();
+    let choice = choice(play);
     let found = play.entities.query_mut::<(&crate::sim::Id, &Arena)>().into_iter().next();
     if let Some((id, mut arena)) = found.map(|(id, arena)| (*id, arena.clone())) {
-        if !enters && play.commands::<Leave>().next().is_none() && advance(&mut arena, play) {
+        if choice.is_none() && advance(&mut arena, play) {
             play.entities.insert(id, arena);
         } else {
             play.entities.despawn(id);
             set_terms(play, false);
         }
     }
-    if enters {
+    if choice == Some(Choice::Arena) {
         enter(play);
     }
 }
@@ -114,10 +109,10 @@ fn set_terms(play: &mut Play, is_in_arena: bool) {
 fn enter(play: &mut Play) {
     let level = &play.world().level;
     let spot = level.spots().iter().find(|spot| spot.kind == SpotKind::Place && spot.name == "arena");
-    let start = spot.map(|spot| level.world_from_platform(spot.platform, play.tick()) * spot.platform_from_spot);
+    let start = spot.map(|spot| world_from_spot(level, spot, play.tick()));
     start.into_iter().for_each(|start| play.place_player(start));
     set_terms(play, true);
-    let middle_m = start.map_or(play.feet_m(), |start: Rigid| start.position + start.forward() * 4.0);
+    let middle_m = start.map_or(play.feet_m(), |start| start.position + start.forward() * 4.0);
     let (learnt, learning) = Default::default();
     let (phase, since_tick) = (Phase::Breather, play.tick());
     let (wave, score, streak, entered, standing) = (1, 0, 1, 0, 0);

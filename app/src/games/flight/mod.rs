@@ -4,9 +4,9 @@ mod ghost;
 pub(super) mod rules;
 
 use ghost::{Best, Keeper};
-use rules::{Enter, GATE_RADIUS_M, Race, gates, world_from_spot};
+use rules::{GATE_RADIUS_M, Race, gates};
 
-use super::{Leave, seconds};
+use super::{Choice, seconds, world_from_spot};
 use crate::assets::{Rigid, Take};
 use crate::glam::Vec3;
 use crate::render::Look;
@@ -24,7 +24,7 @@ pub(super) fn add(builder: Builder) -> Builder {
     builder
         .component::<Race>()
         .system(rules::run)
-        .command("flight", Enter)
+        .command("flight", Choice::Flight)
         .key('m', "flight")
         .sink(move |data_folder| Keeper::open(data_folder, &best))
         .draw(move |view, canvas| draw(view, canvas, &for_canvas))
@@ -91,12 +91,11 @@ fn show_page(view: View<'_>, page: &mut Page<'_>, best_s: Option<f64>) {
     page.text("Your best run flies beside you. You may rewind a mistake, but a fall or a teleport ends the race.");
     let is_on = current(view).is_some();
     if page.button(if is_on { "Start again" } else { "Start the race" }) {
-        page.send(Leave);
-        page.send(Enter);
+        page.send(Choice::Flight);
         page.play();
     }
     if is_on && page.button("Leave") {
-        page.send(Leave);
+        page.send(Choice::Neither);
         page.play();
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::assets::Rigid;
-use crate::games::{Leave, ticks};
+use crate::games::{Choice, choice, ticks, world_from_spot};
 use crate::glam::Vec3;
 use crate::sim::{Component, EventKind, Id, Level, Play, Spot, SpotKind};
 
@@ -12,10 +12,6 @@ pub const LONGEST_S: f32 = 180.0;
 pub const GATE_RADIUS_M: f32 = 5.0;
 /// How long the result stays on the HUD.
 const RESULT_S: f32 = 10.0;
-
-/// Starts a new race.
-#[derive(Clone, Copy)]
-pub struct Enter;
 
 /// There is one only while it is being flown.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,10 +43,6 @@ pub fn gates(level: &Level) -> impl Iterator<Item = &Spot> + Clone {
     level.spots().iter().filter(|spot| spot.kind == SpotKind::Gate)
 }
 
-pub fn world_from_spot(level: &Level, spot: &Spot, tick: u64) -> Rigid {
-    level.world_from_platform(spot.platform, tick) * spot.platform_from_spot
-}
-
 /// The level's named place that is nearest the first gate, or else its spawn.
 fn start(level: &Level, tick: u64) -> Option<Rigid> {
     let gate_m = world_from_spot(level, gates(level).next()?, tick).position;
@@ -61,18 +53,20 @@ fn start(level: &Level, tick: u64) -> Option<Rigid> {
 
 pub fn run(play: &mut Play) {
     let (level, tick) = (&*play.world().level, play.tick());
-    let enters = play.commands::<Enter>().next().is_some();
+    let choice = choice(play);
     let found = play.entities.query_mut::<(&Id, &Race)>().into_iter().next().map(|(id, race)| (*id, *race));
     if let Some((id, mut race)) = found {
         let is_shown = race.end_tick.is_none_or(|end_tick| tick < end_tick + ticks(RESULT_S));
-        if enters || !is_shown || play.commands::<Leave>().next().is_some() {
+        if choice.is_some() || !is_shown {
             play.entities.despawn(id);
         } else if race.end_tick.is_none() {
             advance(&mut race, play);
             play.entities.insert(id, race);
         }
     }
-    if let Some(start) = enters.then(|| start(level, tick)).flatten() {
+    if choice == Some(Choice::Flight)
+        && let Some(start) = start(level, tick)
+    {
         play.place_player(start);
         play.emit(EventKind::Countdown, start.position);
         let start_tick = tick + ticks(COUNTDOWN_S);
