@@ -4,7 +4,7 @@ use echoform_sim::{Playback, Recording};
 use egui::{Align2, Color32, Pos2, Rect, Sense, pos2, vec2};
 
 use super::kit::theme::{
-    AMBER, CORAL, CYAN, LABEL, LINE, MUTED, NOTE, RADIUS, SKY_HORIZON, SKY_MIDDLE, SKY_TOP, TARGET, TEXT,
+    AMBER, CORAL, CYAN, LABEL, LINE, MUTED, NOTE, RADIUS, SKY_HORIZON, SKY_MIDDLE, SKY_TOP, TARGET, TEXT, TITLE,
 };
 use super::kit::{Button, Cut, Kit, Pen, icons};
 use super::pages::Tab;
@@ -59,7 +59,13 @@ fn tab(kit: &Kit, rect: Rect, name: &str, icon: icons::Icon, is_current: bool) -
     let lamp = Rect::from_center_size(rect.center_bottom() - vec2(0.0, 2.0), vec2(34.0 * lit, 3.0));
     kit.glow(lamp, 2.0, 16, CYAN.gamma_multiply(0.8 * lit));
     kit.fill(lamp, 2.0, CYAN.gamma_multiply(lit));
-    kit.icon(icon, rect.center() - vec2(0.0, 13.0), 27.0, MUTED.lerp_to_gamma(CYAN, lit));
+    let (emblem, tint) = (rect.translate(vec2(0.0, -13.0)), MUTED.lerp_to_gamma(CYAN, lit));
+    if icon.is_empty() {
+        let initial: String = name.chars().take(1).flat_map(char::to_uppercase).collect();
+        kit.text(emblem, Align2::CENTER_CENTER, &initial, TITLE, tint);
+    } else {
+        kit.icon(icon, emblem.center(), 27.0, tint);
+    }
     let color = MUTED.lerp_to_gamma(TEXT, lit.max(touch.hover));
     kit.text(rect.translate(vec2(0.0, 18.0)), Align2::CENTER_CENTER, name, NOTE + 1.0, color);
     touch.clicked

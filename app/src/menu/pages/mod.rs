@@ -62,7 +62,7 @@ impl Tab {
         std::iter::once(first).chain((0..games.len()).map(Tab::Game)).chain(rest).collect()
     }
 
-    /// Its name, its icon and what it is for.
+    /// Its name, its icon and what it is for. A game's page has no icon.
     pub fn describe(self, games: &[GamePage]) -> (&'static str, Icon, &'static str) {
         match self {
             Tab::Play => ("Play", icons::BOLT, "Do something good, rewind, and keep it"),
@@ -76,7 +76,7 @@ impl Tab {
             Tab::Tracking => ("Tracking", icons::HEADSET, "What is seen of you, and what is worked out"),
             Tab::Comfort => ("Comfort", icons::HORIZON, "Choose a preset, then change whatever you like"),
             Tab::Settings => ("Settings", icons::SLIDERS, "Kept as you change them"),
-            Tab::Game(index) => (games[index].name, icons::MARKER, games[index].purpose),
+            Tab::Game(index) => (games[index].name, icons::NONE, games[index].purpose),
         }
     }
 }
