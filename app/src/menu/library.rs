@@ -35,6 +35,9 @@ pub struct Cover {
 /// A [`Cover`] as a worker makes it.
 pub type CoverParts = (Picture, String, Option<String>);
 
+/// A cover, with whether it has been shown since the last [`Library::forget_unused`].
+type Slot = (Pending<Result<Cover>>, bool);
+
 #[derive(Default)]
 struct Listing {
     entries: Option<Arc<[Entry]>>,
@@ -48,8 +51,8 @@ pub struct Library {
     lister: Worker,
     painter: Worker,
     listings: [Listing; 3],
-    /// Each with whether it has been shown since the last [`Library::forget_unused`].
-    covers: HashMap<Entry, (Pending<Result<Cover>>, bool)>,
+    /// By file and size in pixels, because a picture is stretched to fill its card.
+    covers: HashMap<(Entry, [u32; 2]), Slot>,
 }
 
 impl Library {
@@ -75,9 +78,10 @@ impl Library {
         &mut self,
         orders: &mut Orders,
         entry: &Entry,
+        size_px: [u32; 2],
         frame: impl FnOnce(&Path) -> Result<CoverParts> + Send + 'static,
     ) -> Option<&Result<Cover>> {
-        let (cover, is_used) = self.covers.entry(entry.clone()).or_insert_with(|| {
+        let (cover, is_used) = self.covers.entry((entry.clone(), size_px)).or_insert_with(|| {
             let path = entry.path.clone();
             let cover =
                 |(picture, note, warning)| Cover { print: Print::default(), picture: Some(picture), note, warning };
@@ -115,4 +119,13 @@ pub fn span(seconds: f64) -> impl std::fmt::Display {
         ..60 => write!(out, "{seconds:.1} s"),
         whole => write!(out, "{}:{:02}", whole / 60, whole % 60),
     })
+}
+
+#[test]
+fn a_card_of_another_size_gets_a_cover_of_its_own() {
+    let (mut library, entry) = (Library::default(), Entry { path: "a.take".into(), modified: None });
+    for size_px in [[300, 330], [300, 230], [300, 330]] {
+        library.cover(&mut Orders::default(), &entry, size_px, |_| Err(echoform_assets::Error::new("no picture")));
+    }
+    assert_eq!(library.covers.len(), 2);
 }

@@ -51,7 +51,7 @@ impl Avatars {
             let file = Some(entry.path.clone()).filter(|path| !path.as_os_str().is_empty());
             let (is_worn, size) = (worn.path == file, cover::picture_size(cell));
             let (at_hand, to_read) = (is_worn.then(|| worn.clone()), file.clone());
-            let cover = desk.library.cover(desk.orders, entry, move |_| {
+            let cover = desk.library.cover(desk.orders, entry, size, move |_| {
                 let costume = at_hand.map_or_else(|| Costume::read(to_read.as_deref()), Ok)?;
                 let note = format!("{:.1}k triangles", costume.avatar.model.triangle_count() as f32 / 1000.0);
                 Ok((Sitter(&costume).portrait(size), note, None))

@@ -58,7 +58,7 @@ impl Saves {
         for (entry, cell) in kit.pager(header.cut_right(190.0), &entries, 6, &mut self.page).iter().zip(body.grid(2, 3))
         {
             let (read, size) = (reader(desk.view), cover::picture_size(cell));
-            let cover = desk.library.cover(desk.orders, entry, move |path| {
+            let cover = desk.library.cover(desk.orders, entry, size, move |path| {
                 let scene = read(path)?;
                 Ok((miniature(size, &scene.0, &scene.1, 0.0), played(&scene.0), None))
             });

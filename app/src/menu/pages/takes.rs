@@ -129,7 +129,7 @@ impl Takes {
 /// A take at its liveliest, on the player's avatar, for a card of this size.
 pub(super) fn take_cover<'a>(desk: &'a mut Desk, entry: &Entry, card: Rect) -> Option<&'a Result<Cover>> {
     let (worn, size) = (desk.view.wardrobe.worn.clone(), cover::picture_size(card));
-    desk.library.cover(desk.orders, entry, move |path| {
+    desk.library.cover(desk.orders, entry, size, move |path| {
         let (take, warnings) = read_recording(path, None, &Pipeline::default())?;
         let length = span(Timeline::over(&*take.frames, &take.edit).duration_s()).to_string();
         let warning = (!warnings.is_empty()).then(|| format!("{length}  ·  recovered"));
