@@ -29,14 +29,15 @@ pub(crate) type Writer = Arc<dyn Fn(View<'_>, &mut Hud) + Send + Sync>;
 impl Hud {
     pub(crate) const EMPTY: Hud = Hud { rows: ArrayVec::new_const(), shows_health: false };
 
-    /// A few words, from `format_args!`, which allocates nothing.
+    /// A few words, from `format_args!`, which allocates nothing. They are cut to 96 bytes.
     pub fn line(&mut self, text: Arguments<'_>) {
         let _ = self.rows.try_push((label(text), None));
     }
 
     /// A bar that is filled from 0 to 1, behind one word.
     pub fn gauge(&mut self, name: &str, fraction: f32) {
-        let _ = self.rows.try_push((label(format_args!("{name}")), Some(fraction)));
+        // `max` makes the NaN of 0 / 0 an empty bar.
+        let _ = self.rows.try_push((label(format_args!("{name}")), Some(fraction.max(0.0))));
     }
 
     /// Shows the player's health even while it is full.
@@ -140,4 +141,13 @@ fn countdown(pen: &impl Pen, foot: Pos2, left_s: f32) -> Rect {
     pen.line(angles.map(|angle| rect.center() + vec2(angle.sin(), -angle.cos()) * (RADIUS - 5.0)), 6.0, CORAL);
     pen.text(rect, Align2::CENTER_CENTER, &label(format_args!("{}", left_s.ceil().max(1.0))), 76.0, TEXT);
     rect
+}
+
+#[test]
+fn a_long_line_keeps_its_start_and_a_gauge_of_no_number_is_empty() {
+    let mut hud = Hud::EMPTY;
+    hud.line(format_args!("a{}!", "é".repeat(60)));
+    hud.gauge("Time", f32::NAN);
+    assert_eq!(hud.rows[0].0.as_str(), format!("a{}", "é".repeat(47)));
+    assert_eq!(hud.rows[1].1, Some(0.0));
 }

@@ -24,9 +24,20 @@ const VERTICES: usize = 1 << 15;
 
 /// Formats a short line without allocating. What does not fit is left off.
 pub(crate) fn label(text: Arguments) -> ArrayString<96> {
-    let mut label = ArrayString::new();
+    let mut label = Clipped(ArrayString::new());
     let _ = label.write_fmt(text);
-    label
+    label.0
+}
+
+/// An `ArrayString` by itself drops the whole of a piece that is too long.
+struct Clipped(ArrayString<96>);
+
+impl Write for Clipped {
+    fn write_str(&mut self, piece: &str) -> std::fmt::Result {
+        let (fitting, rest) = piece.split_at(piece.floor_char_boundary(self.0.remaining_capacity()));
+        self.0.push_str(fitting);
+        if rest.is_empty() { Ok(()) } else { Err(std::fmt::Error) }
+    }
 }
 
 pub(crate) struct Slate {
