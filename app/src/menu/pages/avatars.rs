@@ -12,8 +12,7 @@ use crate::menu::kit::theme::{MUTED, NOTE, TARGET};
 use crate::menu::kit::{Cut, Kit, Pen, icons};
 use crate::menu::library::Entry;
 use crate::menu::picture::Sitter;
-use crate::session::Costume;
-use crate::session::Request;
+use crate::session::{Costume, Request};
 
 const PER_PAGE: usize = 8;
 

@@ -13,6 +13,8 @@ mod studio;
 mod takes;
 mod tracking;
 
+use echoform_assets::Rigid;
+use echoform_sim::SpotKind;
 use egui::{Align2, Rect, vec2};
 
 use self::game::GamePage;
@@ -20,6 +22,7 @@ use super::kit::icons::{self, Icon};
 use super::kit::theme::{MUTED, NOTE, TEXT, TITLE};
 use super::kit::{Kit, Pen};
 use crate::menu::desk::{Desk, Next};
+use crate::session::View;
 
 /// What stands in for a control that a flag overrules.
 const BY_FLAG: &str = "Set on the command line";
@@ -125,6 +128,13 @@ impl Pages {
         }
         Next::Stay
     }
+}
+
+/// The name of each of the level's places, and where in the world it is now.
+fn places(view: View<'_>) -> impl Iterator<Item = (&str, Rigid)> {
+    let (level, tick) = (&view.place.level, view.game.state().tick());
+    let places = level.spots().iter().filter(|spot| spot.kind == SpotKind::Place);
+    places.map(move |spot| (&*spot.name, level.world_from_platform(spot.platform, tick) * spot.platform_from_spot))
 }
 
 /// A name from a file, as a label: `obstacle_course` becomes `Obstacle course`.

@@ -1,16 +1,15 @@
 //! The first page: the four things that one most wants, the last ten seconds, and places to go.
 
-use echoform_sim::{Action, Command, Playback, Recording, STEP_HZ, Spot, SpotKind};
+use echoform_sim::{Action, Command, Playback, Recording, STEP_HZ};
 use egui::{Align2, Rect};
 
-use super::label;
+use super::{label, places};
 use crate::files::settings::Trail;
 use crate::menu::desk::{Desk, Next};
 use crate::menu::kit::theme::{AMBER, CORAL, LABEL, TARGET, TEXT, VIOLET};
 use crate::menu::kit::{Button, Cut, Kit, Pen, icons};
 use crate::menu::picture::heading_rad;
-use crate::session::QUICK_SLOT;
-use crate::session::Request;
+use crate::session::{QUICK_SLOT, Request};
 
 /// One press of a step button.
 const STEP_TICKS: u64 = STEP_HZ as u64 / 30;
@@ -29,14 +28,9 @@ impl Play {
     }
 
     fn travel(&mut self, kit: &Kit, rect: Rect, desk: &mut Desk) -> bool {
-        let level = desk.view.place.level.clone();
-        let places: Vec<&Spot> = level.spots().iter().filter(|spot| spot.kind == SpotKind::Place).collect();
         let mut cells: Vec<Rect> = kit.card(rect, "Go to").grid(5, 2).collect();
-        let mut targets = vec![("Start".to_owned(), level.spawn())];
-        let world_from_spot = |spot: &Spot| {
-            level.world_from_platform(spot.platform, desk.view.game.state().tick()) * spot.platform_from_spot
-        };
-        targets.extend(places.iter().map(|spot| (label(&spot.name), world_from_spot(spot))));
+        let mut targets = vec![("Start".to_owned(), desk.view.place.level.spawn())];
+        targets.extend(places(desk.view).map(|(name, world_from_spot)| (label(name), world_from_spot)));
         let pager = cells[8].union(cells[9]);
         cells.truncate(if targets.len() > PLACES_PER_PAGE { 8 } else { PLACES_PER_PAGE });
         let mut has_gone = false;

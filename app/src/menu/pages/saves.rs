@@ -4,10 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use echoform_assets::Result;
-use echoform_sim::{STEP_HZ, SpotKind, World};
+use echoform_sim::{STEP_HZ, World};
 use egui::{Align2, Rect};
 
-use super::{cover, label};
+use super::{cover, label, places};
 use crate::files::home::{Shelf, stem};
 use crate::menu::desk::{Desk, Next};
 use crate::menu::kit::theme::{AMBER, CORAL, CYAN, LABEL, NOTE, PADDING, RADIUS, TARGET, TEXT};
@@ -15,8 +15,7 @@ use crate::menu::kit::{Button, Cut, Kit, Pen, icons};
 use crate::menu::library::{Entry, age, span};
 use crate::menu::picture::{Easel, miniature};
 use crate::menu::worker::Pending;
-use crate::session::{QUICK_SLOT, Restored};
-use crate::session::{Request, View};
+use crate::session::{QUICK_SLOT, Request, Restored, View};
 
 /// A save, and the world that it has been fitted to.
 type Scene = Arc<(Restored, World)>;
@@ -139,14 +138,9 @@ fn played(restored: &Restored) -> String {
 
 /// A slot is named for the nearest of the level's places, so that nobody has to type in a headset.
 fn free_name(view: View<'_>, taken: &[Entry]) -> String {
-    let (level, here_m) = (&view.place.level, view.game.world_from_stage(1.0).position);
-    let distance_m = |spot: &&echoform_sim::Spot| {
-        (level.world_from_platform(spot.platform, view.game.state().tick()) * spot.platform_from_spot)
-            .position
-            .distance(here_m)
-    };
-    let places = level.spots().iter().filter(|spot| spot.kind == SpotKind::Place);
-    let place = places.min_by(|a, b| distance_m(a).total_cmp(&distance_m(b))).map_or("slot", |spot| &spot.name);
+    let here_m = view.game.world_from_stage(1.0).position;
+    let distances_m = places(view).map(|(name, world_from_spot)| (name, world_from_spot.position.distance(here_m)));
+    let place = distances_m.min_by(|a, b| a.1.total_cmp(&b.1)).map_or("slot", |(name, _)| name);
     // Only what any file's name keeps as it is, so that a taken name is always recognised.
     let place: String =
         label(place).chars().filter(|&letter| letter.is_alphanumeric() || letter == ' ').take(24).collect();
