@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use anyhow::{Context, bail};
 use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, Subcommand};
 
@@ -53,6 +54,17 @@ pub(crate) enum Job {
     },
 }
 
+/// The options of `echoform play`, with or without that word before them.
+pub(crate) fn play_options(arguments: &[String]) -> anyhow::Result<Options> {
+    let words = std::iter::once("echoform").chain(arguments.iter().map(String::as_str));
+    let cli = Cli::try_parse_from(words).context("the arguments")?;
+    match cli.job {
+        None => Ok(cli.play),
+        Some(Job::Play(options)) => Ok(*options),
+        Some(_) => bail!("the arguments: a headset takes only the options of `echoform play`"),
+    }
+}
+
 /// Adds the flag that was probably meant to an error about a file that stands where a command should.
 pub(crate) fn with_hint(mut error: clap::Error) -> clap::Error {
     let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidSubcommand) else { return error };
@@ -70,6 +82,14 @@ pub(crate) fn with_hint(mut error: clap::Error) -> clap::Error {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_headset_keeps_the_options_after_play_and_refuses_other_commands() {
+        let options = |line: &str| play_options(&line.split(' ').map(String::from).collect::<Vec<_>>());
+        assert!(options("--studio").unwrap().studio);
+        assert!(options("play --studio").unwrap().studio);
+        assert!(options("inspect me.vrm").is_err());
+    }
 
     #[test]
     fn a_bare_file_is_answered_with_its_flag() {

@@ -4,14 +4,13 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
 use clap::{CommandFactory, Parser};
 use echoform_xr::Host;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use crate::builder::Builder;
-use crate::cli::{Cli, Job, with_hint};
+use crate::cli::{Cli, Job, play_options, with_hint};
 use crate::fronts::{self, headset::Shell};
 use crate::options::Options;
 use crate::report;
@@ -69,8 +68,7 @@ impl Builder {
         arguments: &[String],
         shell: &mut dyn Shell,
     ) -> anyhow::Result<()> {
-        let words = std::iter::once("echoform").chain(arguments.iter().map(String::as_str));
-        let options = Options { home: Some(home), ..Cli::try_parse_from(words).context("the arguments")?.play };
+        let options = Options { home: Some(home), ..play_options(arguments)? };
         fronts::headset::play_standalone(host, &options, self, shell)
     }
 }
