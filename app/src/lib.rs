@@ -1,7 +1,8 @@
 //! Your tracked body drives any avatar: rewind it, keep it, fight it, and open it in Blender.
 //!
-//! This is the program as a library. A game starts from a [`Builder`], and needs no other dependency: the crates that
-//! its signatures name are here too. [`anim`], [`body`], [`sim`] and [`xr`] can also be used on their own.
+//! This is the program as a library. A game starts from a [`Builder`], and needs only `serde` besides, for its
+//! derives: the other crates that the signatures name are here too. [`anim`], [`body`], [`sim`] and [`xr`] can also be
+//! used on their own.
 #![cfg_attr(target_os = "android", allow(dead_code, unused_imports, reason = "a Quest has no command line or window"))]
 
 mod builder;
@@ -27,7 +28,7 @@ pub use scene::Canvas;
 pub use session::{Sink, Source, View};
 pub use {
     anyhow, bytemuck, echoform_anim as anim, echoform_assets as assets, echoform_body as body,
-    echoform_render as render, echoform_sim as sim, echoform_xr as xr, glam, serde,
+    echoform_render as render, echoform_sim as sim, echoform_xr as xr, glam,
 };
 
 /// The manual's example is compiled with the tests.
