@@ -9,8 +9,7 @@ use std::time::{Duration, SystemTime};
 use echoform_assets::{Error, Result, limits, text};
 use echoform_sim::{AvatarId, EnemyDesign, EnemyKind, Weapon};
 
-use super::content::Content;
-use super::{Costume, Session};
+use super::{Costume, Session, Wardrobe};
 use crate::files::home::{Shelf, extension, stem};
 use crate::files::motion::load_motion;
 
@@ -26,7 +25,7 @@ pub(crate) struct Designed {
 }
 
 /// Each design's file, read or refused.
-type Reading = Vec<Result<Designed>>;
+type Reading = Vec<(PathBuf, Result<Designed>)>;
 /// Every file that a reading depended on, with when it was written.
 type Stamps = Vec<(PathBuf, Option<SystemTime>)>;
 
@@ -37,11 +36,11 @@ pub(super) struct Bestiary {
     watcher: Option<(Sender<()>, Receiver<Reading>)>,
 }
 
-impl Content {
+impl Bestiary {
     /// The wardrobe always has the designs' avatars, since any of them may be summoned in the next step.
-    pub(super) fn dress_designs(&mut self) {
+    pub fn dress(&self, wardrobe: &mut Wardrobe) {
         let costume = |designed: &Designed| Some((designed.kind.avatar.0, designed.costume.clone()?));
-        self.wardrobe.echoes.extend(self.bestiary.designs.iter().filter_map(costume));
+        wardrobe.echoes.extend(self.designs.iter().filter_map(costume));
     }
 }
 
@@ -83,9 +82,15 @@ fn stamps(paths: impl IntoIterator<Item = PathBuf>) -> Stamps {
 
 /// The designs, and the takes and avatars that they name.
 fn read_all(listed: &Stamps) -> (Reading, Stamps) {
-    let each = || listed.iter().map(|(path, _)| read(path).map_err(|error| error.in_file(path))).collect();
+    let each = || listed.iter().map(|(path, _)| (path.clone(), read(path))).collect();
+    let began = SystemTime::now();
     let (designs, reads) = limits::noting_reads(each);
-    (designs, stamps(reads))
+    let (mut used, meanwhile) = (stamps(reads), began..SystemTime::now());
+    // A file that was written meanwhile may have been read as it was before, so the next look must find it changed.
+    for (_, written) in &mut used {
+        written.take_if(|written| meanwhile.contains(written));
+    }
+    (designs, used)
 }
 
 /// Sends the designs each time that they differ from what `known` says was read, or at once if nothing was.
@@ -146,13 +151,15 @@ impl Session {
     /// A design that has become broken is a notice, and stays as it was.
     fn take_up_enemies(&mut self, designs: Reading) -> Result<()> {
         let (old, mut new) = (std::mem::take(&mut self.content.bestiary.designs), Vec::new());
-        let has_broken = designs.iter().any(Result::is_err);
-        for designed in designs {
-            designed.map_or_else(|error| self.notices.problem(error), |designed| new.push(designed));
+        for (path, designed) in designs {
+            match designed {
+                Ok(designed) => new.push(designed),
+                Err(error) => {
+                    new.extend(old.iter().find(|old| old.path == path).cloned());
+                    self.notices.problem(error.in_file(path));
+                }
+            }
         }
-        let is_lost = |old: &Designed| has_broken && new.iter().all(|it| it.path != old.path) && old.path.exists();
-        let kept: Vec<_> = old.into_iter().filter(is_lost).collect();
-        new.extend(kept);
 
         let mut world = self.game.world().clone();
         world.enemies = new.iter().map(|designed| designed.kind.clone()).collect();
@@ -164,7 +171,7 @@ impl Session {
             }
         }
         self.content.bestiary.designs = new;
-        self.content.dress_designs();
+        self.content.bestiary.dress(&mut self.content.wardrobe);
         self.game.set_world(world)
     }
 }

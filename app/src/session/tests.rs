@@ -169,3 +169,42 @@ fn a_preset_in_capitals_and_a_weapon_that_is_not_there_are_notices() {
     assert!(weapon.text.contains("knight.json: there is no weapon called `sword`"));
     assert_eq!(session.view().enemies.len(), 1);
 }
+
+#[test]
+fn two_echoes_that_are_ready_in_one_frame_each_keep_their_avatar() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut session, avatar) = (session_in(folder.path()), folder.path().join("other.glb"));
+    std::fs::write(&avatar, export::glb(&builtin::doll(), &Default::default()).unwrap()).unwrap();
+    (0..30).for_each(|_| session.frame_of_one_step(&dancing(session.clock_s())));
+    let take = Arc::new(session.game.keep(1.0));
+    session.summon(take.clone(), Some(Some(avatar)));
+    session.summon(take, Some(None));
+    session.finish_jobs(true);
+    assert_eq!(session.content.wardrobe.echoes.len(), 2);
+}
+
+#[test]
+fn a_broken_design_keeps_its_place_and_holds_on_to_no_other() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, json: &str| std::fs::write(folder.path().join("enemies").join(name), json).unwrap();
+    std::fs::create_dir(folder.path().join("enemies")).unwrap();
+    for name in ["a.json", "b.json", "c.json"] {
+        write(name, r#"{"moves": [{"take": "builtin:chop"}]}"#);
+    }
+    let mut session = session_in(folder.path());
+    write("a.json", "{");
+    // Like the designs of a level that has been left, it is still there but is not listed.
+    write("c.json", "");
+    session.read_enemies(false).unwrap();
+    let names: Vec<_> = session.view().enemies.iter().map(|designed| designed.design.name.as_str()).collect();
+    assert_eq!(names, ["a", "b"]);
+}
+
+#[test]
+fn a_run_that_ends_as_a_recording_starts_leaves_no_empty_take() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut session = session_in(folder.path());
+    session.obey(Request::ToggleRecording);
+    session.finish().unwrap();
+    assert_eq!(std::fs::read_dir(session.home.folder(Shelf::Takes)).unwrap().count(), 0);
+}

@@ -13,6 +13,8 @@ mod studio;
 mod takes;
 mod tracking;
 
+use echoform_assets::Rigid;
+use echoform_sim::SpotKind;
 use egui::{Align2, Rect, vec2};
 
 use self::game::GamePage;
@@ -20,6 +22,7 @@ use super::kit::icons::{self, Icon};
 use super::kit::theme::{MUTED, NOTE, TEXT, TITLE};
 use super::kit::{Kit, Pen};
 use crate::menu::desk::{Desk, Next};
+use crate::session::View;
 
 /// What stands in for a control that a flag overrules.
 const BY_FLAG: &str = "Set on the command line";
@@ -62,7 +65,7 @@ impl Tab {
         std::iter::once(first).chain((0..games.len()).map(Tab::Game)).chain(rest).collect()
     }
 
-    /// Its name, its icon and what it is for.
+    /// Its name, its icon and what it is for. A game's page has no icon.
     pub fn describe(self, games: &[GamePage]) -> (&'static str, Icon, &'static str) {
         match self {
             Tab::Play => ("Play", icons::BOLT, "Do something good, rewind, and keep it"),
@@ -76,7 +79,7 @@ impl Tab {
             Tab::Tracking => ("Tracking", icons::HEADSET, "What is seen of you, and what is worked out"),
             Tab::Comfort => ("Comfort", icons::HORIZON, "Choose a preset, then change whatever you like"),
             Tab::Settings => ("Settings", icons::SLIDERS, "Kept as you change them"),
-            Tab::Game(index) => (games[index].name, icons::MARKER, games[index].purpose),
+            Tab::Game(index) => (games[index].name, icons::NONE, games[index].purpose),
         }
     }
 }
@@ -125,6 +128,13 @@ impl Pages {
         }
         Next::Stay
     }
+}
+
+/// The name of each of the level's places, and where in the world it is now.
+fn places(view: View<'_>) -> impl Iterator<Item = (&str, Rigid)> {
+    let (level, tick) = (&view.place.level, view.game.state().tick());
+    let places = level.spots().iter().filter(|spot| spot.kind == SpotKind::Place);
+    places.map(move |spot| (&*spot.name, level.world_from_platform(spot.platform, tick) * spot.platform_from_spot))
 }
 
 /// A name from a file, as a label: `obstacle_course` becomes `Obstacle course`.
