@@ -80,6 +80,26 @@ fn the_room_shows_through_the_picture_by_a_layer_or_by_the_blend_mode() {
 }
 
 #[test]
+fn passthrough_is_made_again_when_asked_and_gives_way_to_the_world_when_it_fails() {
+    with_monado(|| {
+        let mut headset = Headset::new(&[PASSTHROUGH]);
+        headset.situation.photographs = true;
+        settings(&headset, serde_json::json!({"passthrough": true, "hold_frame_rate": false}));
+        start(&mut headset, &[]);
+        headset.situation.passthrough_is_stale = true;
+        headset.settle(0.3);
+        assert_eq!([headset.calls("create passthrough"), headset.calls("destroy passthrough")], [4, 2]);
+        assert_eq!(headset.composition(), "OPAQUE, room, see-through picture 80x60");
+
+        headset.situation.passthrough_has_failed = true;
+        headset.settle(0.3);
+        assert_eq!(headset.composition(), "OPAQUE, picture 80x60");
+        assert_eq!(clear_and_opaque(&headset)[0], 0.0);
+        headset.quit();
+    });
+}
+
+#[test]
 fn a_runtime_without_passthrough_says_so_and_keeps_the_world() {
     with_monado(|| {
         let mut headset = Headset::new(&[]);

@@ -46,6 +46,12 @@ impl Layer {
         if let Some(hz) = self.situation.refresh_rate_hz.filter(|&hz| old.refresh_rate_hz != Some(hz)) {
             self.events.push_back(Event::RefreshRate { hz });
         }
+        if self.situation.passthrough_is_stale && !old.passthrough_is_stale {
+            self.events.push_back(Event::Passthrough(sys::PassthroughStateChangedFlagsFB::REINIT_REQUIRED));
+        }
+        if self.situation.passthrough_has_failed && !old.passthrough_has_failed {
+            self.events.push_back(Event::Passthrough(sys::PassthroughStateChangedFlagsFB::NON_RECOVERABLE_ERROR));
+        }
         while let Some(state) = self.next_state() {
             self.shown_state = state;
             self.events.push_back(Event::State(state));
@@ -76,6 +82,10 @@ impl Layer {
                         to_display_refresh_rate: hz,
                     };
                     ptr::write(buffer.cast(), event);
+                }
+                Event::Passthrough(flags) => {
+                    let ty = sys::EventDataPassthroughStateChangedFB::TYPE;
+                    ptr::write(buffer.cast(), sys::EventDataPassthroughStateChangedFB { ty, next, flags });
                 }
                 Event::Recentre(reference_space_type, recentre) => {
                     // An invalid pose is undefined, so it is made wrong.

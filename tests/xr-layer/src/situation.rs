@@ -39,6 +39,10 @@ pub struct Situation {
     pub no_face_camera: bool,
     /// The blend mode `ALPHA_BLEND` is offered.
     pub alpha_blend: bool,
+    /// The runtime asks for its passthrough to be made again.
+    pub passthrough_is_stale: bool,
+    /// The runtime's passthrough has failed for good.
+    pub passthrough_has_failed: bool,
     /// The display's rate, as the program is told it. A high one makes any GPU too slow, and a low one quick enough.
     pub refresh_rate_hz: Option<f32>,
     /// Each picture that the program draws is copied to [`PICTURE_FILE`](crate::PICTURE_FILE).

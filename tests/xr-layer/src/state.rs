@@ -28,6 +28,7 @@ pub enum Event {
     Recentre(sys::ReferenceSpaceType, Recentre),
     Presence(bool),
     RefreshRate { hz: f32 },
+    Passthrough(sys::PassthroughStateChangedFlagsFB),
 }
 
 /// The program's own device.
