@@ -116,11 +116,22 @@ fn working_copy(home: &Home, source: &Path, take: Packed) -> Result<(PathBuf, Pa
         extension(path) == "take" && is_numbered_after(path, &stem(source)) && modified(path) >= modified(source)
     });
     let mut copies = copies.filter_map(|path| Some((Packed::read(&path).ok()?.0, path)));
-    if let Some((copy, path)) = copies.find(|(copy, _)| copy.frame_count() == take.frame_count()) {
+    if let Some((copy, path)) = copies.find(|(copy, _)| is_same_motion(copy, &take)) {
         return Ok((path, copy));
     }
     let (path, ()) = home.write_numbered(Shelf::Takes, &stem(source), "take", |path| write(path, &take))?;
     Ok((path, take))
+}
+
+/// Names do not tell: `a.bvh` and `a.vrma` both become `a-001.take`. The limit is well above what packing loses.
+fn is_same_motion(one: &impl Frames, other: &impl Frames) -> bool {
+    let count = one.frame_count();
+    let is_same = |index: usize| {
+        let [one, other] = [(one.frame(index), one.proportions()), (other.frame(index), other.proportions())]
+            .map(|(frame, body)| frame.pose.joints(&body));
+        one.0.iter().zip(&other.0).all(|(one, other)| one.position.distance(other.position) < 0.002)
+    };
+    count == other.frame_count() && (0..count).step_by(count / 16 + 1).all(is_same)
 }
 
 /// When an echo of the take would do damage, in the recording's time.
@@ -129,4 +140,20 @@ fn hits(take: &Packed) -> Vec<HitWindow> {
     let recorded_s = |played_s: f32| timeline.recorded_time_s(played_s.into()) as f32;
     let recorded = |hit: HitWindow| HitWindow { start_s: recorded_s(hit.start_s), end_s: recorded_s(hit.end_s), ..hit };
     take::hit_windows(&timeline.at_rate(take.fps())).into_iter().map(recorded).collect()
+}
+
+#[test]
+fn each_of_two_files_with_one_name_and_length_keeps_its_own_working_copy() {
+    use echoform_assets::{Take, TakeFrame};
+    let folder = tempfile::tempdir().unwrap();
+    let home = Home::find(Some(folder.path().to_owned()));
+    let copy_at = |x_m: f32| {
+        let mut frames = vec![TakeFrame::default(); 40];
+        frames[20..].iter_mut().for_each(|frame| frame.pose.hips_m.x = x_m);
+        let take = Packed::of(&Take { fps: 60.0, frames, ..Take::default() }).unwrap();
+        working_copy(&home, &folder.path().join("a.bvh"), take).unwrap().0
+    };
+    let [first, second, first_again] = [0.0, 0.1, 0.0].map(copy_at);
+    assert_ne!(first, second);
+    assert_eq!(first, first_again);
 }
