@@ -1,6 +1,6 @@
 //! The custom properties that a level's author sets on nodes.
 
-use echoform_assets::{Error, Model, Result};
+use echoform_assets::{Error, Model, Node, Result};
 use serde_json::Value;
 
 /// Which of a level's triangles a query sees.
@@ -39,7 +39,7 @@ impl Properties {
         for (index, node) in model.nodes.iter().enumerate() {
             let mut own = node.parent.map_or(Properties::ROOT, |parent| all[parent]);
             for (key, value) in &node.extras {
-                own.set(key, value, node.switch(key)).map_err(|error| error.at(key).at(place(model, index)))?;
+                own.set(node, key, value).map_err(|error| error.at(key).at(place(model, index)))?;
             }
             all.push(own);
         }
@@ -55,8 +55,8 @@ impl Properties {
     }
 
     /// Other keys are left alone: `extras` are shared with every other tool that the file has been through.
-    fn set(&mut self, key: &str, value: &Value, as_switch: Option<bool>) -> Result<()> {
-        let switch = || as_switch.ok_or_else(|| Error::new(format!("{value} is neither true nor false")));
+    fn set(&mut self, node: &Node, key: &str, value: &Value) -> Result<()> {
+        let switch = || node.switch(key).ok_or_else(|| Error::new(format!("{value} is neither true nor false")));
         if key.eq_ignore_ascii_case("visible") {
             self.visible = switch()?;
         } else if key.eq_ignore_ascii_case("mirror") {
