@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::animation::rigid_part;
 use super::extras::place;
-use super::soup::{self, Face, Soup, has_area};
+use super::soup::{self, Face, MAX_COORDINATE_M, Soup, has_area};
 
 /// The most loose props in a level. Any more stay where they are, as scenery.
 pub const MAX_PROPS: usize = 512;
@@ -64,7 +64,7 @@ pub(super) fn find(
     let mut family_of: Vec<Option<usize>> = Vec::with_capacity(model.nodes.len());
     for (index, node) in model.nodes.iter().enumerate() {
         // Blender users set the mass to zero for something that should stay put.
-        let is_root = property(node, "mass").is_some_and(|mass| mass.as_f64() != Some(0.0));
+        let is_root = property(node, "mass").is_some_and(|mass| as_number(mass) != Some(0.0));
         if is_root {
             families.push(Vec::new());
         }
@@ -123,6 +123,9 @@ impl LevelProp {
         weight.set_mass(mass_kg, true);
 
         let home = world_from_origin * Rigid::new(centre_m, Quat::IDENTITY);
+        if home.position.abs().max_element() > MAX_COORDINATE_M {
+            return Err(Error::new(format!("it is more than {MAX_COORDINATE_M} m from the origin")));
+        }
         let face = |[a, b, c]: [Vec3; 3]| Face { triangle: Triangle::new(a, b, c), layers: u8::MAX };
         Ok(LevelProp {
             name: node.name.clone(),
@@ -138,7 +141,7 @@ impl LevelProp {
             friction: number(node, "friction", 0.0..=10.0)?.unwrap_or(0.6),
             bounce: number(node, "bounce", 0.0..=1.0)?.unwrap_or(0.0),
             hinge: property(node, "hinge").map(axis).transpose()?,
-            starts_asleep: node.switch("asleep").unwrap_or(false),
+            starts_asleep: switch(node, "asleep")?,
         })
     }
 
@@ -187,14 +190,22 @@ fn outermost(mut points: Vec<Vec3>) -> Vec<Vec3> {
 }
 
 fn property<'a>(node: &'a Node, name: &str) -> Option<&'a Value> {
-    node.extras.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+    node.extras.iter().rfind(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
 }
 
 /// A number may be typed as text, as a custom property of the wrong type is.
+fn as_number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
+}
+
+fn switch(node: &Node, name: &str) -> Result<bool> {
+    let Some(value) = property(node, name) else { return Ok(false) };
+    node.switch(name).ok_or_else(|| Error::new(format!("{name} is {value}, neither true nor false")))
+}
+
 fn number(node: &Node, name: &str, range: RangeInclusive<f32>) -> Result<Option<f32>> {
     let Some(value) = property(node, name) else { return Ok(None) };
-    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).map(|number| number as f32);
-    match number.filter(|number| range.contains(number)) {
+    match as_number(value).map(|number| number as f32).filter(|number| range.contains(number)) {
         None => Err(Error::new(format!("{name} is {value}, not a number from {} to {}", range.start(), range.end()))),
         number => Ok(number),
     }

@@ -7,7 +7,7 @@ use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use rapier3d::parry::shape::{SharedShape, TriMeshFlags, Triangle};
 
 /// Beyond this, neighbouring `f32` values are further apart than a capsule is wide.
-const MAX_COORDINATE_M: f32 = 1.0e7;
+pub(super) const MAX_COORDINATE_M: f32 = 1.0e7;
 /// Twice the area under which a triangle is a line, and has no normal to speak of.
 const MIN_DOUBLE_AREA_M2: f32 = 1.0e-10;
 /// Neighbours share a leaf, which makes the tree several times quicker to build.

@@ -62,6 +62,10 @@ fn faults_name_the_node_and_the_cause() {
     scene.node().local.scale = Vec3::splat(1.0e38);
     assert!(error(&scene).contains("from the origin"));
 
+    let mut scene = Scene::new(block(Vec3::ZERO, Vec3::ONE)).extra("mass", 1);
+    scene.node().local.translation = Vec3::X * 1.0e9;
+    assert!(error(&scene).contains("from the origin"));
+
     let mut scene = Scene::new(vec![floor()[0]; 5000]);
     let copy = scene.node().clone();
     scene.0.nodes.extend(vec![copy; 1000]);
@@ -144,6 +148,7 @@ fn what_a_level_asks_for_and_does_not_get_is_a_warning() {
     assert_eq!(warning(dummies), "there are 5 spots for training dummies, and only the first 4 are used");
     assert!(warning(cube().extra("mass", "heavy")).contains(r#"stays where it is: mass is "heavy", not a number"#));
     assert!(warning(cube().extra("mass", 1).extra("bounce", 2)).contains("bounce is 2, not a number from 0 to 1"));
+    assert!(warning(cube().extra("mass", 1).extra("asleep", "yes")).contains(r#"asleep is "yes", neither true nor"#));
     assert!(warning(Scene::new(floor()).extra("mass", 1)).contains("some thickness"));
     assert!(warning(cube().extra("mass", 1).gliding(Vec3::X)).contains("its animation is not played"));
     assert!(
@@ -151,6 +156,7 @@ fn what_a_level_asks_for_and_does_not_get_is_a_warning() {
     );
     assert!(warning(cube().gliding(Vec3::X).gliding(Vec3::Y)).contains("which an earlier one moves"));
     assert_eq!(warning(cube().extra("Mass", "2.5")) + &warning(cube().extra("mass", 0)), "");
+    assert_eq!(warning(cube().extra("mass", "0")), "");
 }
 
 #[test]
