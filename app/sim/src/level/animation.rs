@@ -80,9 +80,9 @@ impl Animation {
 
     /// Whether its size changes, or an ancestor's does.
     pub fn is_scaled(&self, node: usize) -> bool {
-        let changes = |keys: &[Vec3]| keys.iter().any(|key| !key.abs_diff_eq(keys[0], 1e-3));
-        let mut tracks = self.chain(node).flat_map(|link| &link.tracks);
-        tracks.any(|track| matches!(&track.channel.keys, Keys::Scale(keys) if changes(keys)))
+        self.chain(node).flat_map(|link| &link.tracks).any(|Track { channel, .. }| {
+            matches!(&channel.keys, Keys::Scale(keys) if range(channel, keys).extents().max_element() > 1e-3)
+        })
     }
 
     /// Where a moving node is.

@@ -160,6 +160,14 @@ fn what_a_level_asks_for_and_does_not_get_is_a_warning() {
 }
 
 #[test]
+fn a_cubic_scale_that_never_changes_is_no_warning() {
+    let mut scene =
+        Scene::new(floor()).keyed(vec![0.0, 1.0], Keys::Scale([Vec3::ZERO, Vec3::ONE, Vec3::ZERO].repeat(2)));
+    scene.0.clips[0].channels[0].interpolation = Interpolation::Cubic;
+    assert_eq!(scene.level().warnings(), [""; 0]);
+}
+
+#[test]
 fn a_prop_is_its_node_and_that_nodes_children_and_no_part_of_the_ground() {
     let mut scene =
         Scene::new(floor()).marker("table", Vec3::X).extra("mass", 8).with(block(Vec3::Y, [1.0, 0.5, 0.25]));
