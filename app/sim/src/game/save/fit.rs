@@ -34,14 +34,12 @@ impl Save {
         found.map_err(|cause| Error::new(format!("the save does not fit its level: {cause}")))?;
         find_props(&mut state, &props, level);
 
-        let mut has_routines = true;
-        state.entities.routines(&mut |id| has_routines &= self.routines.get(id).is_some());
-        let fits = has_routines
-            && state.tick < MAX_TICK
+        let fits = state.tick < MAX_TICK
             && state.player.is_valid(level)
             && self.performed_before.iter().all(|(body, _)| plausible::pose(&body.pose))
             && state.all::<Axe>().all(|(id, axe)| Id(axe.id) == id)
             && state.all::<Enemy>().all(|(id, enemy)| Id(enemy.id()) == id && enemy.walker().is_valid(level))
+            && state.enemies().iter().filter_map(Enemy::routine).all(|id| self.routines.get(id).is_some())
             && state.recent_events().iter().all(|event| event.tick <= state.tick && event.is_valid());
         if !fits {
             return Err(Error::new("the save is damaged: it holds values that no game reaches"));

@@ -160,6 +160,26 @@ fn a_remembered_routine_is_saved_with_its_component_and_can_mark_the_echo_it_mak
     assert!(loaded.state().get::<Spark>(echo).is_some());
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Repertoire(Vec<RoutineId>);
+
+impl Component for Repertoire {
+    const NAME: &'static str = "repertoire";
+
+    fn routines(&self, visit: &mut dyn FnMut(RoutineId)) {
+        self.0.iter().copied().for_each(visit);
+    }
+}
+
+#[test]
+fn a_save_opens_though_a_component_names_a_routine_that_was_never_made() {
+    let name = |play: &mut Play| play.entities.singleton::<Repertoire>().0 = vec![RoutineId::default()];
+    let [mut saved, mut loaded] =
+        [(); 2].map(|()| game_with(Extensions::default().singleton::<Repertoire>().system(name)));
+    stand(&mut saved, STEP_S);
+    load(&mut loaded, &saved).unwrap();
+}
+
 #[test]
 fn a_rationed_rewind_runs_out_and_a_replay_grants_nothing_twice() {
     let mut game = game_with(Extensions::default().system(|play| match play.tick() {
