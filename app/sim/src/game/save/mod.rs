@@ -87,6 +87,9 @@ struct Payload {
 
 impl Save {
     /// The file's bytes. This compresses, so keep it off the frame's thread.
+    ///
+    /// # Errors
+    /// If a game's component cannot be written, or the save is too large to be read again.
     pub fn encode(&self) -> Result<Vec<u8>> {
         let payload = Payload {
             cast: self.cast.clone(),
@@ -98,7 +101,15 @@ impl Save {
             graph_fingerprint: self.graph_fingerprint,
             rewound: self.rewound,
         };
-        let packed = miniz_oxide::deflate::compress_to_vec(&rmp_serde::to_vec_named(&payload).map_err(Error::new)?, 3);
+        let unpacked = rmp_serde::to_vec_named(&payload).map_err(Error::new)?;
+        let (count, megabytes) = (payload.routines.len(), unpacked.len() >> 20);
+        if count > MAX_ROUTINES || unpacked.len() > MAX_UNPACKED_BYTES {
+            return Err(Error::new(format!(
+                "the save has {count} routines in {megabytes} MB, and the limits are {MAX_ROUTINES} and {} MB",
+                MAX_UNPACKED_BYTES >> 20
+            )));
+        }
+        let packed = miniz_oxide::deflate::compress_to_vec(&unpacked, 3);
         let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &(packed.len() as u32).to_le_bytes()].concat();
         bytes.extend(checksum(&bytes, &packed).to_le_bytes());
         bytes.extend(packed);

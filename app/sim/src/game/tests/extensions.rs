@@ -1,9 +1,9 @@
-//! A small game of its own, written only against what the crate exports.
+//! A small game with components and systems of its own.
 
 use serde::{Deserialize, Serialize};
 
 use super::*;
-use crate::{AvatarId, Cast, Component, Enemy, Extensions, Id, Play, RoutineId, Save};
+use crate::{AvatarId, Cast, Component, Enemy, Extensions, Id, Play, Routine, RoutineId, Save};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Spark {
@@ -178,6 +178,17 @@ fn a_save_opens_though_a_component_names_a_routine_that_was_never_made() {
         [(); 2].map(|()| game_with(Extensions::default().singleton::<Repertoire>().system(name)));
     stand(&mut saved, STEP_S);
     load(&mut loaded, &saved).unwrap();
+}
+
+#[test]
+fn a_save_with_too_many_routines_to_be_read_is_not_written() {
+    let still = Routine::new(&game_in(open_floor()).recent(0.0));
+    let mut game = game_with(Extensions::default().singleton::<Repertoire>().system(move |play| {
+        let ids = (0..1025).map(|id| play.adopt(&Routine { id: RoutineId(id), ..still.clone() }.into())).collect();
+        play.entities.singleton::<Repertoire>().0 = ids;
+    }));
+    stand(&mut game, STEP_S);
+    assert!(game.save(Cast::default()).encode().unwrap_err().to_string().starts_with("the save has 1025 routines"));
 }
 
 #[test]
