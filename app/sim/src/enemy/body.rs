@@ -15,7 +15,7 @@ use crate::figure::{Figure, yaw_rad};
 use crate::step::Step;
 use crate::walker::{WalkInput, Walker};
 use crate::world::World;
-use crate::{FULL_HEALTH, STEP_S};
+use crate::{FULL_HEALTH, STEP_S, plausible};
 
 /// How long forming and dissolving take.
 const FORMING_S: f32 = 0.8;
@@ -80,7 +80,7 @@ impl Body {
             && self.health.is_finite()
             && (0.0..=FLINCH_S).contains(&self.flinch_s)
             && (1.0..1e9).contains(&self.full_health)
-            && self.fall.is_none_or(|fall| fall.at_m.is_finite() && fall.blow_mps.length() < 100.0)
+            && self.fall.is_none_or(|fall| plausible::vector(fall.at_m) && fall.blow_mps.length() < 100.0)
     }
 
     pub fn hurt(&mut self, damage: f32, at_m: Vec3, direction: Vec3, step: &mut Step) {

@@ -4,13 +4,16 @@ use std::any::Any;
 use std::io::Write;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
-use echoform_assets::{Error, Result};
+use echoform_assets::{Error, Result, limits};
 use serde::{Deserialize, Serialize};
 
 use super::Entities;
 use super::column::{Column, Kind, Rows, StoredColumn};
 use super::component::{Component, Id};
 use crate::routine::RoutineId;
+
+/// An empty column takes five bytes in a file and sixteen times that in memory.
+const MAX_COLUMNS: usize = 4096;
 
 #[derive(Debug)]
 pub(crate) struct Snapshot {
@@ -28,6 +31,7 @@ impl RefUnwindSafe for Snapshot {}
 #[derive(Serialize, Deserialize)]
 pub(crate) struct StoredSnapshot {
     next_id: u32,
+    #[serde(deserialize_with = "limits::bounded::<MAX_COLUMNS, _, _>")]
     columns: Vec<StoredColumn>,
 }
 
@@ -201,5 +205,17 @@ impl Entities {
             }
             self.index.push((id, self.world.spawn(self.builder.add(id).build())));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flood_of_columns_is_refused() {
+        let columns = vec![StoredColumn::new("", 0, Vec::new(), &[(); 0]).unwrap(); MAX_COLUMNS + 1];
+        let bytes = rmp_serde::to_vec(&StoredSnapshot { next_id: 0, columns }).unwrap();
+        assert!(rmp_serde::from_slice::<StoredSnapshot>(&bytes).is_err());
     }
 }
