@@ -200,11 +200,8 @@ impl Game {
         }
     }
 
-    /// As [`Save::fit`], and reads this game's own components too, so that [`Save::state`] has them.
-    ///
-    /// # Errors
-    /// As [`Save::fit`], or if the save has a component that this game lacks or cannot read, which it names.
-    pub fn fit(&self, save: &mut Save, world: &World) -> Result<()> {
+    /// As [`Save::fit`], after reading this game's own components.
+    fn fit(&self, save: &mut Save, world: &World) -> Result<()> {
         let is_known = |name: &&str| self.live.entities.kinds().iter().any(|kind| kind.name == *name);
         if let Some(name) = save.state.entities.names().find(|name| !is_known(name)) {
             return Err(Error::new(format!("the save has a component {name:?} that this game lacks")));
@@ -218,7 +215,8 @@ impl Game {
     /// has been measured in this game keeps their own measurements, whoever made the save.
     ///
     /// # Errors
-    /// As [`Game::new`] and [`Game::fit`], in which case nothing changes.
+    /// As [`Game::new`] and [`Save::fit`], or if the save has a component that this game lacks or cannot read, which it
+    /// names. Nothing changes.
     pub fn load(&mut self, mut save: Save, world: World) -> Result<()> {
         world.check()?;
         self.fit(&mut save, &world)?;
