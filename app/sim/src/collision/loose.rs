@@ -46,6 +46,11 @@ impl Loose {
         self.props.get(index)?.as_ref()
     }
 
+    /// All that are left, with their indices, in order.
+    pub fn iter(&self) -> impl Iterator<Item = (usize, &Placed)> {
+        self.props.iter().enumerate().filter_map(|(index, prop)| Some((index, prop.as_ref()?)))
+    }
+
     /// Those whose boxes pass a test, with their indices, in order.
     #[inline]
     pub fn passing(&self, test: impl Fn(Vec3, Vec3) -> bool + Copy) -> impl Iterator<Item = (usize, &Placed)> {

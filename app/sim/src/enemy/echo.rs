@@ -8,7 +8,7 @@ use super::body::{Body, Wish};
 use crate::STEP_S;
 use crate::figure::{ramp, yaw_rad};
 use crate::level::Layer;
-use crate::nav::{Guide, Heading};
+use crate::nav::Guide;
 use crate::player::Presence;
 use crate::routine::{Blow, Move, PACES, Routine, RoutineId, Strike};
 use crate::step::Step;
@@ -159,10 +159,10 @@ impl Echo {
             self.begin(self.move_index, -LEAD_IN_S, None);
         }
 
-        let heading = if has_shot { Heading::Straight } else { guide.heading(feet_m, presence.feet_m) };
-        let (toward, speed_mps) = match heading {
-            Heading::Via(corner_m) => ((corner_m - feet_m).with_y(0.0), CHASE_MPS * pace),
-            Heading::Straight => {
+        let corner_m = if has_shot { None } else { guide.corner(feet_m, presence.feet_m) };
+        let (toward, speed_mps) = match corner_m {
+            Some(corner_m) => ((corner_m - feet_m).with_y(0.0), CHASE_MPS * pace),
+            None => {
                 let stand_m = Strike::stand_off_m(next.strikes.first()).min(next.range_m()[1]);
                 let waiting_m = WAITING_M + 0.6 * (crowd.id % 3) as f32;
                 let gap_m = distance_m - if crowd.has_turn { stand_m } else { stand_m.max(waiting_m) };
@@ -189,7 +189,7 @@ impl Echo {
         let way = if is_sidestepping { aside * (1.0 - 2.0 * (self.waited_s as u32 / 2 % 2) as f32) } else { toward };
         wish.facing = Some(toward);
         wish.velocity_mps = way * speed_mps + shove.clamp_length_max(0.8) * CHASE_MPS;
-        heading != Heading::Straight && !is_sidestepping
+        corner_m.is_some() && !is_sidestepping
     }
 
     fn wait(&mut self, has_turn: bool, pace: f32) {

@@ -30,7 +30,7 @@ pub use props::{LevelProp, MAX_PROPS};
 pub(crate) use soup::{Soup, mesh};
 
 /// The length of a tick. Platforms are at time `tick * TICK_S`.
-pub(crate) const TICK_S: f64 = 1.0 / 120.0;
+pub(crate) const TICK_S: f64 = 1.0 / crate::STEP_HZ as f64;
 /// How far under the lowest thing that collides a fall ends.
 const KILL_DEPTH_M: f32 = 30.0;
 

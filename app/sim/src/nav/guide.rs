@@ -22,15 +22,6 @@ const LOOK_AHEAD: [usize; 5] = [12, 7, 4, 2, 1];
 /// This near to the way through a door or over a ledge, in cells, a character takes it.
 const THRESHOLD_CELLS: f32 = 1.2;
 
-/// Which way to go.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Heading {
-    /// Straight for the player. Either nothing is in the way, or no way is known.
-    Straight,
-    /// Toward this point of the world first.
-    Via(Vec3),
-}
-
 /// The way on from a room.
 #[derive(Clone, Copy, Default)]
 struct Exit {
@@ -66,11 +57,6 @@ impl Guide {
         self.mesh.as_ref()
     }
 
-    /// For a character with its feet at one point to get to another.
-    pub fn heading(&mut self, from_m: Vec3, to_m: Vec3) -> Heading {
-        self.corner(from_m, to_m).map_or(Heading::Straight, Heading::Via)
-    }
-
     /// Visits the corners of the whole way, for showing it.
     pub fn trace(&mut self, mut from_m: Vec3, to_m: Vec3, mut visit: impl FnMut(Vec3)) {
         for _ in 0..64 {
@@ -81,7 +67,9 @@ impl Guide {
         visit(to_m);
     }
 
-    fn corner(&mut self, from_m: Vec3, to_m: Vec3) -> Option<Vec3> {
+    /// Where a character with its feet at one point goes first to get to another. None if nothing is in the way, or no
+    /// way is known.
+    pub fn corner(&mut self, from_m: Vec3, to_m: Vec3) -> Option<Vec3> {
         let mesh = self.mesh.clone()?;
         let (from, to) = (mesh.locate(from_m)?, mesh.locate(to_m)?);
         if mesh.is_open(from, to) {

@@ -7,7 +7,7 @@ mod guide;
 mod rooms;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-pub(crate) use guide::{Guide, Heading};
+pub(crate) use guide::Guide;
 
 use crate::level::Level;
 use crate::movement::Tuning;

@@ -60,7 +60,7 @@ impl Physics {
     pub fn place<'a>(&mut self, props: impl Iterator<Item = &'a Prop>, level: &Level) {
         self.loose.fill(level.props().len(), props.map(|prop| prop.placed(level)));
         self.exposed.clear();
-        for (index, prop) in self.loose.passing(|_, _| true) {
+        for (index, prop) in self.loose.iter() {
             self.exposed.extend(platforms_near(level, prop.bounds.loosened(WAKING_GAP_M)).map(|id| (index, id)));
         }
     }
@@ -93,7 +93,7 @@ impl Physics {
         if level.props().is_empty() || entities.count::<Prop>() == self.count {
             return;
         }
-        for (index, gone) in self.loose.passing(|_, _| true) {
+        for (index, gone) in self.loose.iter() {
             if self.prop(entities, index).is_none() {
                 for (near, _) in self.loose.near(gone.bounds.loosened(WAKING_GAP_M)) {
                     self.prop(entities, near).into_iter().for_each(|prop| prop.asleep = false);
@@ -142,7 +142,7 @@ impl Physics {
         events: &mut EventLog,
     ) -> bool {
         let (mut is_any_awake, mut impacts) = (false, 0);
-        for (index, before) in self.loose.passing(|_, _| true).filter(|&(index, _)| solver.has(index)) {
+        for (index, before) in self.loose.iter().filter(|&(index, _)| solver.has(index)) {
             let Some(prop) = self.prop(entities, index) else { continue };
             let steered_mps = prop.velocity_mps;
             solver.read(prop);
