@@ -5,6 +5,7 @@ mod body;
 mod dummy;
 mod echo;
 mod forming;
+mod lines;
 mod pose;
 mod ragdoll;
 mod roster;
@@ -15,13 +16,14 @@ use dummy::Dummy;
 use echo::Echo;
 pub(crate) use forming::{populate, summon};
 use glam::Vec3;
-pub use pose::{EnemyLine, Poser};
+pub use lines::EnemyLine;
+pub use pose::Poser;
 pub(crate) use roster::{act, dismiss_echoes, first_passed, take_blows};
 use serde::{Deserialize, Serialize};
 
 use crate::entity::Component;
 use crate::level::PlatformId;
-use crate::routine::{AvatarId, HEALTHS, RoutineId};
+use crate::routine::{AvatarId, HEALTHS, Routine, RoutineId, Routines};
 use crate::step::Step;
 use crate::walker::Walker;
 
@@ -130,6 +132,11 @@ impl Enemy {
 
     fn echo(&self) -> Option<&Echo> {
         if let Role::Echo(echo) = &self.role { Some(echo) } else { None }
+    }
+
+    fn performance<'a>(&'a self, routines: &'a Routines) -> Option<(&'a Echo, &'a Routine)> {
+        let echo = self.echo()?;
+        Some((echo, routines.get(echo.routine)?))
     }
 
     pub(crate) fn routine(&self) -> Option<RoutineId> {

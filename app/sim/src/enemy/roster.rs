@@ -112,7 +112,7 @@ pub(crate) fn act(
 fn waiting(enemies: &[&mut Enemy], feet_m: &[Vec3], player_m: Vec3, routines: &Routines) -> ArrayVec<u32, MAX_ENEMIES> {
     let mut queue = ArrayVec::<_, MAX_ENEMIES>::new();
     for (enemy, feet_m) in enemies.iter().zip(feet_m).filter(|(enemy, _)| enemy.body.is_whole()) {
-        let Some((echo, routine)) = enemy.echo().and_then(|echo| Some((echo, routines.get(echo.routine)?))) else {
+        let Some((echo, routine)) = enemy.performance(routines) else {
             continue;
         };
         let performed = routine.get(echo.move_index);
