@@ -61,7 +61,7 @@ pub(crate) enum Push {
     Impulse { prop: usize, point_m: Vec3, impulse_ns: Vec3, wakes: bool },
 }
 
-/// In a melee, any past the last that fits wait for the next step.
+/// In a melee, any past the last that fits are dropped. A limb that is still touching pushes again in the next step.
 #[derive(Default)]
 pub(crate) struct Pushes(pub ArrayVec<Push, 96>);
 

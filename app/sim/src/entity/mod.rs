@@ -48,6 +48,8 @@ impl Entities {
 
     /// Makes an entity of a tuple of components, unless one of them is at its [`Component::CAPACITY`].
     ///
+    /// They should be a game's own: a copy of an axe, an enemy or a prop would still take itself for the original.
+    ///
     /// # Panics
     /// If one of them is not registered.
     pub fn spawn<B: DynamicBundle>(&mut self, components: B) -> Option<Id> {
