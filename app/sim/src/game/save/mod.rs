@@ -87,6 +87,9 @@ struct Payload {
 
 impl Save {
     /// The file's bytes. This compresses, so keep it off the frame's thread.
+    ///
+    /// # Errors
+    /// If a game's component cannot be written, or the save is too large to be read again.
     pub fn encode(&self) -> Result<Vec<u8>> {
         let payload = Payload {
             cast: self.cast.clone(),
@@ -98,7 +101,15 @@ impl Save {
             graph_fingerprint: self.graph_fingerprint,
             rewound: self.rewound,
         };
-        let packed = miniz_oxide::deflate::compress_to_vec(&rmp_serde::to_vec_named(&payload).map_err(Error::new)?, 3);
+        let unpacked = rmp_serde::to_vec_named(&payload).map_err(Error::new)?;
+        let (count, megabytes) = (payload.routines.len(), unpacked.len() >> 20);
+        if count > MAX_ROUTINES || unpacked.len() > MAX_UNPACKED_BYTES {
+            return Err(Error::new(format!(
+                "the save has {count} routines in {megabytes} MB, and the limits are {MAX_ROUTINES} and {} MB",
+                MAX_UNPACKED_BYTES >> 20
+            )));
+        }
+        let packed = miniz_oxide::deflate::compress_to_vec(&unpacked, 3);
         let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &(packed.len() as u32).to_le_bytes()].concat();
         bytes.extend(checksum(&bytes, &packed).to_le_bytes());
         bytes.extend(packed);
@@ -189,11 +200,8 @@ impl Game {
         }
     }
 
-    /// As [`Save::fit`], and reads this game's own components too, so that [`Save::state`] has them.
-    ///
-    /// # Errors
-    /// As [`Save::fit`], or if the save has a component that this game lacks or cannot read, which it names.
-    pub fn fit(&self, save: &mut Save, world: &World) -> Result<()> {
+    /// As [`Save::fit`], after reading this game's own components.
+    fn fit(&self, save: &mut Save, world: &World) -> Result<()> {
         let is_known = |name: &&str| self.live.entities.kinds().iter().any(|kind| kind.name == *name);
         if let Some(name) = save.state.entities.names().find(|name| !is_known(name)) {
             return Err(Error::new(format!("the save has a component {name:?} that this game lacks")));
@@ -207,7 +215,8 @@ impl Game {
     /// has been measured in this game keeps their own measurements, whoever made the save.
     ///
     /// # Errors
-    /// As [`Game::new`] and [`Game::fit`], in which case nothing changes.
+    /// As [`Game::new`] and [`Save::fit`], or if the save has a component that this game lacks or cannot read, which it
+    /// names. Nothing changes.
     pub fn load(&mut self, mut save: Save, world: World) -> Result<()> {
         world.check()?;
         self.fit(&mut save, &world)?;
