@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use allocation_counter::measure;
 use echoform_body::Tracking;
 use echoform_render::{Camera, DrawList, Fov, Gpu, GpuOptions, OffscreenTarget, Preset, Quality, Renderer, Stats};
-use echoform_sim::{Action, Command};
+use echoform_sim::{Action, Command, SpotKind};
 use glam::{Vec2, Vec3};
 
 use super::Workload;
@@ -78,6 +78,29 @@ fn fighting_flying_and_rewinding_allocate_nothing_on_the_way_to_the_list() {
         });
         assert_eq!(allocations.count_total, 0, "during {action:?}");
     }
+}
+
+#[test]
+fn a_fireball_allocates_nothing_from_the_punch_to_the_burst() {
+    let mut renderer = renderer(Preset::Quest2);
+    let mut workload = Workload::new(renderer.uploader()).unwrap();
+    let (shot, mut list) = (workload.shot(Fov::symmetric(1.7, 0.9)), DrawList::default());
+    let spots = workload.session.game.world().level.spots();
+    let dummy_m = spots.iter().find(|spot| spot.kind == SpotKind::Dummy).unwrap().platform_from_spot.position;
+    workload.session.command(Command::DismissEchoes);
+    workload.session.command(Command::Place(dummy_m + Vec3::X * 4.0));
+    let mut frames_in_flight = |frames: usize| {
+        let is_flying = |_: &usize| {
+            workload.frame(&shot, &mut renderer, &mut list);
+            !workload.session.game.state().fireballs().is_empty()
+        };
+        (0..frames).filter(is_flying).count()
+    };
+    // The echoes dissolve first.
+    frames_in_flight(90);
+    let mut flown = 0;
+    assert_eq!(measure(|| flown = frames_in_flight(500)).count_total, 0);
+    assert!((10..400).contains(&flown), "a fireball flew for {flown} frames");
 }
 
 #[test]
