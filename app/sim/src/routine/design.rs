@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use echoform_assets::take::Timeline;
 use echoform_assets::{Error, Result, Take, text};
 use serde::{Deserialize, Serialize};
 
 use super::moves::Move;
-use super::{AvatarId, HEALTHS, LONGEST_ROUTINE_S, MAX_MOVES, PACES, Routine, shipped};
+use super::{AvatarId, Blow, HEALTHS, LONGEST_ROUTINE_S, MAX_MOVES, PACES, Routine, shipped};
 
 /// An enemy's JSON file.
 ///
@@ -126,26 +127,30 @@ impl EnemyDesign {
     /// `take` as it is written. All the moves are performed at the size of the first.
     ///
     /// # Errors
-    /// As [`EnemyDesign::parse`], or what `read` gives, or if the moves are too long.
+    /// As [`EnemyDesign::parse`], or what `read` gives, or if the moves are too long or have no blow to throw with.
     pub fn routine(&self, mut read: impl FnMut(&str) -> Result<Take>) -> Result<Routine> {
         self.check()?;
-        let mut moves: Vec<Move> = Vec::new();
+        let (mut moves, mut total_s) = (Vec::<Move>::new(), 0.0);
         for (index, design) in self.moves.iter().enumerate() {
+            let here = |error: Error| error.at(format!("moves[{index}]"));
             let take = design.take.strip_prefix("builtin:").map_or_else(|| read(&design.take), shipped::take);
-            let mut take = take.map_err(|error| error.at(format!("moves[{index}]")))?;
+            let mut take = take.map_err(here)?;
+            total_s += Timeline::new(&take).duration_s();
+            if total_s > LONGEST_ROUTINE_S {
+                let fault =
+                    format!("it brings the moves to {total_s:.0} s, and the limit is {LONGEST_ROUTINE_S}: trim them");
+                return Err(here(Error::new(fault)));
+            }
             take.edit.mirror ^= design.mirror;
             let mut performed = Move::new(&take, moves.first().map(|first| &first.take.proportions));
             if let Some(weapon) = &design.weapon {
                 performed = performed.armed(Some(weapon.as_str()).filter(|name| !name.is_empty()), design.throws);
             }
+            if design.throws && !performed.strikes.iter().any(|strike| strike.blow == Blow::Throw) {
+                return Err(here(Error::new("it throws, but its take has no blow of a hand to throw with")));
+            }
             performed.given_range_m = design.range_m;
             moves.push(performed);
-        }
-        let total_s: f64 = moves.iter().map(|it| it.take.duration_s()).sum();
-        if total_s > LONGEST_ROUTINE_S {
-            return Err(Error::new(format!(
-                "the moves last {total_s:.0} s, and the limit is {LONGEST_ROUTINE_S}: trim them"
-            )));
         }
         Ok(Routine::of_moves(moves, self.health, self.pace))
     }

@@ -1,4 +1,4 @@
-use echoform_assets::Bone;
+use echoform_assets::{Bone, Take};
 
 use super::*;
 use crate::{AvatarId, Cast, EnemyDesign, EnemyKind, EnemyLine, Poser, Save};
@@ -99,4 +99,12 @@ fn a_design_is_written_as_it_is_read_and_a_bad_one_is_refused_with_its_place() {
     assert_eq!(refusal("\"axe\"", "\"\""), "moves[0]: it throws, but names no weapon");
     assert_eq!(refusal("builtin:kick", "kick.take"), "moves[1]: no file");
     assert!(refusal("health", "helth").contains("unknown field `helth`"));
+
+    let refusal_of_stillness = |seconds: usize| {
+        let still = Take { fps: 1.0, frames: vec![Default::default(); seconds + 1], ..Take::default() };
+        let design = EnemyDesign::parse(&thrower.to_json().replace("builtin:throw", "still.take")).unwrap();
+        design.routine(|_| Ok(still.clone())).unwrap_err().to_string()
+    };
+    assert_eq!(refusal_of_stillness(2), "moves[0]: it throws, but its take has no blow of a hand to throw with");
+    assert_eq!(refusal_of_stillness(61), "moves[0]: it brings the moves to 61 s, and the limit is 60: trim them");
 }
