@@ -65,8 +65,9 @@ impl Live {
         self.physics.restart(&mut self.entities, &world.level);
     }
 
-    /// One fixed step: platforms and props, movement, the body, then weapons and enemies.
-    pub fn step(&mut self, input: &Input, world: &World, animator: &mut Animator, routines: &Routines) {
+    /// One fixed step: platforms and props, movement, the body, then weapons and enemies. Tells whether the player sent
+    /// the echoes away.
+    pub fn step(&mut self, input: &Input, world: &World, animator: &mut Animator, routines: &Routines) -> bool {
         self.tick += 1;
         let Live { tick, player, terms, events, entities, physics, pushes, guide } = self;
         physics.advance(entities, &world.level, *tick, events);
@@ -94,9 +95,11 @@ impl Live {
         if is_defeated {
             step.emit(EventKind::Defeat, presence.chest_m());
         }
-        if is_defeated || enters_studio || input.controls.once.dismiss_echoes {
+        let dismisses = enters_studio || input.controls.once.dismiss_echoes;
+        if is_defeated || dismisses {
             enemy::dismiss_echoes(entities, step);
         }
+        dismisses
     }
 }
 

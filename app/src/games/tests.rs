@@ -128,6 +128,19 @@ fn an_idle_player_loses() {
 }
 
 #[test]
+fn dismissing_a_wave_ends_the_run_and_scores_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut session = session_in(folder.path());
+    session.game.send(Choice::Arena);
+    assert!(play(&mut session, 6.0, idle, |game| arena(game).standing > 0));
+    session.command(Command::DismissEchoes);
+    play(&mut session, 0.1, idle, |_| false);
+    assert_eq!(session.game.state().all::<Arena>().count(), 0);
+    session.finish().unwrap();
+    assert!(!folder.path().join("best-arena.json").exists());
+}
+
+#[test]
 fn a_rewind_across_the_start_of_a_wave_is_exact_and_is_paid_for() {
     let folder = tempfile::tempdir().unwrap();
     let mut session = session_in(folder.path());

@@ -34,6 +34,7 @@ pub struct Play<'a> {
     pub(crate) events: &'a mut EventLog,
     pub(crate) pushes: &'a mut Pushes,
     pub(crate) commands: &'a [Box<dyn Any + Send + Sync>],
+    pub(crate) were_echoes_dismissed: bool,
     /// The last so many seconds before this step.
     pub(crate) recent: &'a dyn Fn(f32, &Cues) -> Take,
 }
@@ -77,6 +78,11 @@ impl<'a> Play<'a> {
     /// The commands of a type that were [sent](crate::Game::send) since the last step that was played.
     pub fn commands<C: Any>(&self) -> impl Iterator<Item = &'a C> + use<'a, C> {
         self.commands.iter().filter_map(|command| command.downcast_ref())
+    }
+
+    /// Whether the player sent every echo away in this step, from the menu or by entering the studio. Those are no kills.
+    pub fn were_echoes_dismissed(&self) -> bool {
+        self.were_echoes_dismissed
     }
 
     /// Reports an event at a point in the world, which brings its sound and particles.

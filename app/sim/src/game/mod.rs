@@ -284,8 +284,8 @@ impl Game {
         let then = |ago_s| (tick > 0).then(|| history.performed(tick, ago_s));
         let past = Past { body: &|ago_s| Some(then(ago_s)?.0), face: &|ago_s| then(ago_s)?.1 };
         let input = Input { tracking, controls: &self.controls, past };
-        self.live.step(&input, &self.world, &mut self.animator, &self.routines);
-        self.extend_step();
+        let were_echoes_dismissed = self.live.step(&input, &self.world, &mut self.animator, &self.routines);
+        self.extend_step(were_echoes_dismissed);
         self.live.physics.lose_despawned(&mut self.live.entities, &self.world.level);
         self.history.push(&mut self.live);
         self.shown_tick = self.live.tick;
@@ -298,7 +298,7 @@ impl Game {
     }
 
     /// Forms the echoes that were summoned, and runs the game's own systems.
-    fn extend_step(&mut self) {
+    fn extend_step(&mut self, were_echoes_dismissed: bool) {
         let Live { tick, player, terms, events, entities, physics, pushes, .. } = &mut self.live;
         let (history, world) = (&self.history, &self.world);
         let mut play = Play {
@@ -312,6 +312,7 @@ impl Game {
             events,
             pushes,
             commands: &self.commands,
+            were_echoes_dismissed,
             recent: &|seconds, cues| keep::take_of_the_last(history, history.at(*tick - 1), seconds, world, cues),
         };
         for (routine, avatar) in self.summoned.drain(..) {

@@ -135,6 +135,7 @@ fn advance(arena: &mut Arena, play: &mut Play) -> bool {
     let waited = play.tick().saturating_sub(arena.since_tick);
     match arena.phase {
         Phase::Won | Phase::Lost => return waited < ticks(RESULT_S),
+        Phase::Fight if play.were_echoes_dismissed() => return false,
         _ if happened(play, EventKind::Defeat) => {
             arena.begin(Phase::Lost, play);
             play.set_healing(true);
