@@ -14,6 +14,11 @@ pub const MAX_LIFE_S: f32 = 2.0;
 pub const MAX_KEYS: usize = 4;
 const MAX_EFFECTS: usize = 1024;
 const MAX_LAYERS: usize = 8;
+/// The effects that the game plays by their layers' `rate`.
+const LASTING: [&str; 10] =
+    ["axe_trail", "cloud", "dissolve", "exhaust", "fireball", "form", "hand_trail", "motes", "shed", "wisps"];
+/// The effects that it plays by their layers' `burst`.
+const FIRED: [&str; 9] = ["block", "dissolve", "dust", "fire_burst", "form", "hit", "ignite", "shatter", "sparks"];
 
 /// A set of effects.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -198,18 +203,16 @@ impl Effects {
     /// What the game will not show: an effect whose name it does not use, and a layer that lacks the `rate` or the
     /// `burst` that its effect is played by. Neither is an error, since another game may play effects of its own.
     pub fn warnings(&self) -> Vec<String> {
-        let (builtin, mut warnings) = (Effects::builtin(), Vec::new());
+        let mut warnings = Vec::new();
         for (name, layers) in &self.effects {
-            let Some(usual) = builtin.find(name).map(|effect| builtin.layers(effect)) else {
+            let (lasts, is_fired) = (LASTING.contains(&name.as_str()), FIRED.contains(&name.as_str()));
+            if !lasts && !is_fired {
                 let is_close = |meant: &&str| strsim::osa_distance(&name.to_lowercase(), meant) <= 2;
-                let meant = text::nearest(name, builtin.names()).filter(is_close);
+                let meant = text::nearest(name, LASTING.into_iter().chain(FIRED)).filter(is_close);
                 let hint = meant.map(|meant| format!("; did you mean {meant:?}?")).unwrap_or_default();
                 warnings.push(format!("{name:?} is not one of Echoform's effects{hint}"));
                 continue;
-            };
-            let lasts = usual.iter().any(|layer| layer.rate > 0.0);
-            // Only the benchmark fires the motes.
-            let is_fired = name != "motes" && usual.iter().any(|layer| layer.burst > 0);
+            }
             for (index, layer) in layers.iter().enumerate() {
                 let is_shown = (lasts && layer.rate > 0.0) || (is_fired && layer.burst > 0);
                 if !is_shown {
@@ -305,7 +308,9 @@ mod tests {
     #[test]
     fn the_built_in_effects_parse() {
         let effects = Effects::builtin();
-        assert!(!effects.layers(effects.find("shed").unwrap()).is_empty());
+        for name in LASTING.into_iter().chain(FIRED) {
+            assert!(!effects.layers(effects.find(name).unwrap()).is_empty(), "{name}");
+        }
         assert_eq!(effects.find("confetti"), None);
     }
 
