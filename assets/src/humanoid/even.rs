@@ -14,7 +14,7 @@ const EVEN_ENOUGH: f32 = 1.005;
 pub fn even_out(model: &mut Model, map: &BoneMap) {
     let mut factors = vec![Vec3::ONE; model.nodes.len()];
     for &bone in map.0.iter().flatten() {
-        for node in std::iter::successors(model.nodes[bone].parent, |&node| model.nodes[node].parent) {
+        for node in model.lineage(bone).skip(1) {
             let size = model.nodes[node].local.scale.abs();
             if size.max_element() > EVEN_ENOUGH * size.min_element() && size.element_product().is_normal() {
                 factors[node] = size.element_product().cbrt() / size;

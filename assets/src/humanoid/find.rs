@@ -43,7 +43,7 @@ pub fn find(model: &Model, tree: &Tree, chosen: &[(Bone, Option<usize>)]) -> Res
     let is_chosen = |limb: [Bone; 3]| chosen.iter().any(|(bone, _)| limb.contains(&bone.on(Side::Left)));
     let quoted = |nodes: [usize; 3]| nodes.map(|node| format!("{:?}", model.nodes[node].name)).join(", ");
     let judge = |map: BoneMap, by: FoundBy, mut warnings: Vec<String>| {
-        let map = untangle(model, tree, map)?;
+        let map = untangle(model, map)?;
         for (limb, why) in plausible::doubts(tree, &map).into_iter().filter(|&(limb, _)| !is_chosen(limb)) {
             let joints = plausible::pair(&map, limb).map(|joints| quoted(joints[0])).unwrap_or_default();
             warnings.push(format!("its {} ({joints}) may be wrong: {why}; {ADVICE}", plausible::plural(limb)));
@@ -273,13 +273,13 @@ pub fn sides_are_swapped(tree: &Tree, map: &BoneMap) -> bool {
 }
 
 /// Drops an optional bone that shares a node or nests backward, and refuses a required one that does.
-fn untangle(model: &Model, tree: &Tree, mut map: BoneMap) -> Result<BoneMap> {
+fn untangle(model: &Model, mut map: BoneMap) -> Result<BoneMap> {
     let is_required = |bone| required().any(|other| other == bone);
     for bone in Bone::ALL {
         for earlier in Bone::ALL.into_iter().take_while(|&earlier| earlier < bone) {
             let (Some(node), Some(earlier_node)) = (map[bone], map[earlier]) else { continue };
             let hangs_from_it = crate::BoneMask::subtree(earlier).contains(bone);
-            if node == earlier_node || (hangs_from_it && tree.is_within(earlier_node, node)) {
+            if node == earlier_node || (hangs_from_it && model.lineage(earlier_node).any(|above| above == node)) {
                 let Some(optional) = [bone, earlier].into_iter().find(|&bone| !is_required(bone)) else {
                     let (name, bone, earlier) = (&model.nodes[node].name, bone.name(), earlier.name());
                     return Err(Error::new(format!("{name:?} cannot be {bone}: it is {earlier}, or carries it")));

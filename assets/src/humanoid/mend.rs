@@ -17,7 +17,7 @@ const REWRITE_BUDGET: usize = 40_000_000;
 pub fn mend(model: &mut Model, tree: &Tree, map: &mut BoneMap) -> Option<Vec<usize>> {
     let parents = proper_parents(model, tree, map);
     let moved: Vec<(usize, usize)> = (0..parents.len())
-        .filter(|&node| parents[node] != tree.parents[node])
+        .filter(|&node| parents[node] != model.nodes[node].parent)
         .filter_map(|node| Some((node, parents[node]?)))
         .collect();
     if moved.is_empty() {
@@ -43,7 +43,9 @@ pub fn mend(model: &mut Model, tree: &Tree, map: &mut BoneMap) -> Option<Vec<usi
 }
 
 fn proper_parents(model: &Model, tree: &Tree, map: &BoneMap) -> Vec<Option<usize>> {
-    let mut parents = tree.parents.clone();
+    // The tree's parents pass over spacers, and would let one be hung from its own child.
+    let former: Vec<Option<usize>> = model.nodes.iter().map(|node| node.parent).collect();
+    let mut parents = former.clone();
     let is_mapped = |node: usize| map.0.contains(&Some(node));
     for (bone, node) in map.iter().filter_map(|(bone, node)| Some((bone, (*node)?))) {
         let Some(wanted) = mapped_parent(map, bone).and_then(|parent| map[parent]) else { continue };
@@ -59,15 +61,15 @@ fn proper_parents(model: &Model, tree: &Tree, map: &BoneMap) -> Vec<Option<usize
             parents[top.unwrap_or(node)] = Some(wanted);
         }
     }
-    if parents == tree.parents {
+    if parents == former {
         return parents;
     }
     // Any other deforming joint that constraints alone carried now follows the nearest bone.
     let mut carried = vec![false; parents.len()];
     for node in 0..parents.len() {
-        let from_above = tree.parents[node].is_some_and(|parent| carried[parent]);
+        let from_above = former[node].is_some_and(|parent| carried[parent]);
         let carries_bones = map.0.iter().flatten().any(|&bone| tree.is_within(bone, node));
-        carried[node] = is_mapped(node) || from_above || parents[node] != tree.parents[node];
+        carried[node] = is_mapped(node) || from_above || parents[node] != former[node];
         // Blender gives unweighted vertices to a `neutral_bone`, which stays at the origin.
         if !carried[node]
             && tree.deforms[node]
@@ -138,8 +140,7 @@ fn reorder(model: &mut Model, map: &mut BoneMap) -> Vec<usize> {
     let mut places = vec![usize::MAX; model.nodes.len()];
     let mut order = Vec::with_capacity(places.len());
     for node in 0..places.len() {
-        let lineage = std::iter::successors(Some(node), |&node| model.nodes[node].parent);
-        let unplaced: Vec<usize> = lineage.take_while(|&node| places[node] == usize::MAX).collect();
+        let unplaced: Vec<usize> = model.lineage(node).take_while(|&node| places[node] == usize::MAX).collect();
         for node in unplaced.into_iter().rev() {
             places[node] = order.len();
             order.push(node);

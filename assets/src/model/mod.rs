@@ -73,6 +73,11 @@ impl Model {
         self.nodes[node].mesh.map_or(&[], |mesh| &self.meshes[mesh].morphs)
     }
 
+    /// `node`, its parent, and so on to the root.
+    pub(crate) fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(node), |&node| self.nodes[node].parent)
+    }
+
     /// Every index of a node that the model holds, for whatever renumbers them.
     pub(crate) fn node_indices_mut(&mut self) -> impl Iterator<Item = &mut usize> {
         let binds = self.expressions.iter_mut().flat_map(|expression| &mut expression.morphs);

@@ -315,3 +315,24 @@ fn mending_never_hangs_a_node_from_its_own_child() {
     let hand = avatar.rig.nodes[Bone::LeftHand].unwrap();
     assert_eq!(avatar.model.nodes[hand].parent, avatar.rig.nodes[Bone::LeftLowerArm]);
 }
+
+#[test]
+fn mending_never_hangs_a_spacer_from_its_own_child() {
+    // With no surface, the spacer that carries both the forearm and the hand looks like a palm.
+    let mut model = parse_model(&Glb::skeleton(&build(&FAMILIES[5], &a_pose(), Transform::IDENTITY)).bytes()).unwrap();
+    let [spacer, forearm, hand] = ["lShldrTwist", "lForearmBend", "lHand"].map(|name| model.node_named(name).unwrap());
+    let placed = model.model_from_nodes(&model.rest_locals());
+    model.nodes[spacer].name = "__lForearmBend".into();
+    model.nodes[hand].parent = Some(spacer);
+    model.nodes[hand].local = Transform::from_affine(placed[spacer].inverse() * placed[hand]);
+    let mended = avatar(model).model;
+    assert_eq!(mended.nodes[mended.node_named("lHand").unwrap()].parent, Some(forearm));
+
+    // Nor can a map ask for it.
+    let mut bones = avatar(plain()).rig.nodes;
+    let mut model = plain();
+    model.nodes[0].name = "__mixamorig1:Hips".into();
+    bones[Bone::Spine] = Some(0);
+    model.vrm = Some(Vrm { bones, ..Vrm::default() });
+    assert_eq!(avatar(model).rig.nodes[Bone::Spine], None);
+}

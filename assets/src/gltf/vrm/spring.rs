@@ -29,7 +29,7 @@ pub fn read_version_1(extension: &Value, places: &Places, data: &Data, model: &m
         let listed: Vec<&Value> = items(&source["joints"]).collect();
         for pair in listed.windows(2) {
             let [node, tail] = [pair[0], pair[1]].map(|joint| optional_node(&joint["node"], places));
-            let mut above_tail = std::iter::successors(tail, |&node| model.nodes[node].parent).skip(1);
+            let mut above_tail = tail.into_iter().flat_map(|tail| model.lineage(tail)).skip(1);
             match node.filter(|&node| above_tail.any(|above| above == node)) {
                 Some(node) => {
                     let joint = joint(pair[0], &pair[0]["stiffness"], vector(&pair[0]["gravityDir"]));
