@@ -5,13 +5,15 @@
 use glam::{Affine3A, Mat3A, Vec3};
 
 use super::tree::BoneMap;
-use crate::{ColliderShape, Keys, Mesh, Model};
+use crate::{Bone, ColliderShape, Keys, Mesh, Model, Result, limits};
 
 /// The largest scale over the smallest that is put down to rounding.
 const EVEN_ENOUGH: f32 = 1.005;
+/// The most [`bytes_besides_vertices`] in the copies of shared meshes, so that a small file cannot multiply itself.
+const COPIED_BYTES: usize = 64 << 20;
 
 /// Evens the scale of every node that carries a bone. Joints keep their places and their rotations.
-pub fn even_out(model: &mut Model, map: &BoneMap) {
+pub fn even_out(model: &mut Model, map: &BoneMap) -> Result<()> {
     let mut factors = vec![Vec3::ONE; model.nodes.len()];
     for &bone in map.0.iter().flatten() {
         for node in model.lineage(bone).skip(1) {
@@ -22,7 +24,7 @@ pub fn even_out(model: &mut Model, map: &BoneMap) {
         }
     }
     if factors.iter().all(|&factor| factor == Vec3::ONE) {
-        return;
+        return Ok(());
     }
     // For each node, what takes a point of its former space to the same place in its new one.
     let mut new_from_old: Vec<Mat3A> = Vec::with_capacity(factors.len());
@@ -56,11 +58,14 @@ pub fn even_out(model: &mut Model, map: &BoneMap) {
             }
         }
     }
-    stretch_rigid_meshes(model, &new_from_old);
+    if let Some((vrm, head)) = model.vrm.as_mut().zip(map[Bone::Head]) {
+        vrm.viewpoint = vrm.viewpoint.map(|at| new_from_old[head] * at);
+    }
+    stretch_rigid_meshes(model, &new_from_old)
 }
 
-fn stretch_rigid_meshes(model: &mut Model, new_from_old: &[Mat3A]) {
-    let mut uses = vec![0; model.meshes.len()];
+fn stretch_rigid_meshes(model: &mut Model, new_from_old: &[Mat3A]) -> Result<()> {
+    let (mut uses, mut copied_bytes) = (vec![0; model.meshes.len()], 0);
     model.nodes.iter().filter_map(|node| node.mesh).for_each(|mesh| uses[mesh] += 1);
     for (node, &stretch) in model.nodes.iter_mut().zip(new_from_old) {
         let Some(mesh) = node.mesh.as_mut().filter(|_| node.skin.is_none() && stretch != Mat3A::IDENTITY) else {
@@ -68,11 +73,21 @@ fn stretch_rigid_meshes(model: &mut Model, new_from_old: &[Mat3A]) {
         };
         if uses[*mesh] > 1 {
             uses[*mesh] -= 1;
+            copied_bytes += bytes_besides_vertices(&model.meshes[*mesh]);
+            limits::at_most(copied_bytes, COPIED_BYTES, "bytes of shared meshes to copy for its uneven scale")?;
             model.meshes.push(model.meshes[*mesh].clone());
             *mesh = model.meshes.len() - 1;
         }
         stretch_mesh(&mut model.meshes[*mesh], stretch);
     }
+    Ok(())
+}
+
+/// The limits on triangles and on morph targets already count a shared mesh's vertices at each node.
+fn bytes_besides_vertices(mesh: &Mesh) -> usize {
+    let morphs = mesh.morphs.iter().map(|morph| size_of_val(morph) + morph.name.len());
+    let parts = mesh.primitives.iter().map(|part| size_of_val(part) + size_of_val(&part.morphs[..]));
+    mesh.name.len() + morphs.chain(parts).sum::<usize>()
 }
 
 fn stretch_mesh(mesh: &mut Mesh, stretch: Mat3A) {

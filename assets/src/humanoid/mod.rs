@@ -55,7 +55,7 @@ fn rig(name: String, mut model: Model, overrides: &Overrides) -> Result<Avatar> 
     limits::at_most(model.triangle_count(), limits::AVATAR_TRIANGLES, "triangles in an avatar")?;
     let Found { mut map, by: found_by, warnings } = stumps::find_or_add(&mut model, &overrides.bones)?;
     model.warnings.extend(warnings);
-    even::even_out(&mut model, &map);
+    even::even_out(&mut model, &map)?;
     let mut tree = Tree::new(&model);
     let mut reference = rest::reference_pose(&model, &map);
     let stance = Stance { map: &map, space_from_nodes: &reference };

@@ -336,3 +336,29 @@ fn mending_never_hangs_a_spacer_from_its_own_child() {
     model.vrm = Some(Vrm { bones, ..Vrm::default() });
     assert_eq!(avatar(model).rig.nodes[Bone::Spine], None);
 }
+
+fn unevenly_scaled() -> (Model, usize) {
+    let model = build(MIXAMO, &a_pose(), Transform { scale: vec3(1.0, 1.0, 1.3), ..Transform::IDENTITY });
+    let head = model.node_named("mixamorig1:Head").unwrap();
+    (model, head)
+}
+
+#[test]
+fn a_viewpoint_under_uneven_scale_stays_where_it_was() {
+    let (mut model, head) = unevenly_scaled();
+    model.vrm = Some(Vrm { viewpoint: Some(vec3(0.0, 0.05, -0.11)), ..Vrm::default() });
+    let viewpoint = |model: &Model| {
+        let in_head = model.vrm.as_ref().unwrap().viewpoint.unwrap();
+        model.model_from_nodes(&model.rest_locals())[head].transform_point3(in_head)
+    };
+    let (before, after) = (viewpoint(&model), viewpoint(&avatar(model).model));
+    assert!(before.distance(after) < 1e-4, "{before} became {after}");
+}
+
+#[test]
+fn uneven_scale_cannot_multiply_a_shared_mesh() {
+    let (mut model, head) = unevenly_scaled();
+    model.meshes.push(Mesh { name: "x".repeat(1 << 20), ..Mesh::default() });
+    model.nodes.extend(vec![Node { parent: Some(head), mesh: Some(1), ..Node::default() }; 100]);
+    assert_refused(Avatar::from_model("", model), &["uneven scale", "limit"]);
+}
