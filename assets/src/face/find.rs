@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::FaceShape::*;
 use super::{Face, FaceShape, LOOK_SHAPES, Preset};
-use crate::{Expression, Model, MorphBind, RawClip};
+use crate::{Expression, Model, MorphBind, MorphChannel, RawClip};
 
 /// What morph targets are called, in lower case, besides the presets' own names: Oculus's and VRChat's visemes,
 /// VRoid's names, Ready Player Me's and MMD's.
@@ -70,10 +70,7 @@ impl Model {
         }
 
         for (preset, recipe) in RECIPES {
-            let sides = |&(shape, weight): &(FaceShape, f32)| {
-                let twin = Some(shape.mirrored()).filter(|&twin| twin != shape);
-                [Some(shape), twin].into_iter().flatten().map(move |shape| (shape.name(), weight))
-            };
+            let sides = |&(shape, weight): &(FaceShape, f32)| shape.with_twin().map(move |it| (it.name(), weight));
             make(&mut found, preset.name(), recipe.iter().flat_map(sides));
         }
         make(&mut found, Preset::BlinkLeft.name(), [(EyeBlinkLeft.name(), 1.0)]);
@@ -83,30 +80,29 @@ impl Model {
             make(&mut found, look, shapes.map(|shape| (shape.name(), 1.0)));
         }
 
-        let names = FaceShape::ALL.map(FaceShape::name).into_iter().chain(Preset::ALL.map(Preset::name));
         let named = |name: &str| Some(Expression { name: name.into(), ..found.remove(name)? });
-        names.chain(Expression::LOOKS).filter_map(named).collect()
+        weight_names().chain(Expression::LOOKS).filter_map(named).collect()
     }
 
     /// The face at any time of one of the model's clips, if that animates morph targets which are known by name.
     pub fn clip_faces<'a>(&self, clip: &'a RawClip) -> Option<impl FnMut(f32) -> Face + 'a> {
-        let (mut tracks, mut named) = (Vec::new(), Vec::new());
+        let mut found: HashMap<&str, (bool, &MorphChannel, usize)> = HashMap::new();
         for channel in &clip.morph_channels {
             let morphs = self.morphs(channel.node);
-            let known = morphs.iter().enumerate().filter_map(|(at, morph)| Some((at, meaning(&morph.name)?)));
-            // Teeth and lashes repeat the head's shapes.
-            let fresh: Vec<_> = known.filter(|(_, name)| !named.contains(name)).take(Face::WEIGHTS).collect();
-            named.extend(fresh.iter().map(|&(_, name)| name));
-            tracks.extend((!fresh.is_empty()).then_some((channel, fresh)));
+            for (morph, name) in morphs.iter().enumerate().filter_map(|(at, it)| Some((at, meaning(&it.name)?))) {
+                let is_used = channel.weights.iter().skip(morph).step_by(morphs.len()).any(|&weight| weight != 0.0);
+                // Teeth repeat the head's shapes, and a mesh may have a vowel under two names. The first in use counts.
+                if found.get(name).is_none_or(|&(was_used, ..)| is_used && !was_used) {
+                    found.insert(name, (is_used, channel, morph));
+                }
+            }
         }
-        let names = FaceShape::ALL.map(FaceShape::name).into_iter().chain(Preset::ALL.map(Preset::name));
-        let slots: HashMap<&str, usize> = names.zip(0..).collect();
+        let tracks: Vec<_> =
+            weight_names().enumerate().filter_map(|(slot, it)| Some((slot, found.remove(it)?))).collect();
         (!tracks.is_empty()).then_some(move |time_s| {
             let mut face = Face::REST;
-            for (channel, morphs) in &tracks {
-                for (morph, name) in morphs {
-                    face.weights[slots[name]] = super::quantised(channel.weight(*morph, time_s));
-                }
+            for &(slot, (_, channel, morph)) in &tracks {
+                face.weights[slot] = super::quantised(channel.weight(morph, time_s));
             }
             face
         })
@@ -127,6 +123,11 @@ impl Model {
         }
         named
     }
+}
+
+/// The name of each of [`Face::weights`].
+fn weight_names() -> impl Iterator<Item = &'static str> {
+    FaceShape::ALL.map(FaceShape::name).into_iter().chain(Preset::ALL.map(Preset::name))
 }
 
 /// The exact name of the shape or preset that a morph target's name stands for.

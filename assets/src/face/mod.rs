@@ -92,6 +92,11 @@ impl FaceShape {
     pub fn mirrored(self) -> FaceShape {
         if (self as usize) < FaceShape::SIDED { FaceShape::ALL[self as usize ^ 1] } else { self }
     }
+
+    /// This shape, and then its twin if it has a side.
+    pub(crate) fn with_twin(self) -> impl Iterator<Item = FaceShape> {
+        std::iter::once(self).chain(Some(self.mirrored()).filter(|&twin| twin != self))
+    }
 }
 
 impl Preset {

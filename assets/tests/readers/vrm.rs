@@ -57,6 +57,18 @@ fn weights_are_animated_and_read_as_a_face() {
 }
 
 #[test]
+fn a_vowel_with_two_morph_targets_is_read_from_the_one_in_use() {
+    for weights in [[0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]] {
+        let mut glb = with_morphs(&["vrc.v_aa", "あ"]);
+        let sampler = json!({"input": glb.floats("SCALAR", &[0.0, 2.0]), "output": glb.floats("SCALAR", &weights)});
+        let channel = json!({"target": {"node": 0, "path": "weights"}});
+        glb.push("animations", json!({"samplers": [sampler], "channels": [channel]}));
+        let read = model(&glb);
+        assert_eq!(read.clip_faces(&read.clips[0]).unwrap()(2.0).preset(Preset::Aa), 1.0, "{weights:?}");
+    }
+}
+
+#[test]
 fn a_plain_model_gets_its_presets_from_the_names_of_its_shapes_and_visemes() {
     let read = model(&with_morphs(&["blendShape1.eyeBlink_L", "EyeBlinkRight", "viseme_O", "jawOpen", "a:b.vrc_v_ou"]));
     assert_eq!(binds(&read, "eyeBlinkLeft"), [(0, 1.0)]);

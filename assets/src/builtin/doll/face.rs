@@ -42,8 +42,7 @@ const SHAPES: [FaceShape; 16] = {
 
 /// A mesh whose one primitive follows the first joint of its skin.
 pub fn mesh() -> Mesh {
-    let twins = |shape: FaceShape| std::iter::once(shape).chain(Some(shape.mirrored()).filter(|&twin| twin != shape));
-    let shapes: Vec<FaceShape> = SHAPES.into_iter().flat_map(twins).collect();
+    let shapes: Vec<FaceShape> = SHAPES.into_iter().flat_map(FaceShape::with_twin).collect();
     let positions = points(None);
     let offsets = |&shape: &FaceShape| {
         let moves = (0..).zip(points(Some(shape)).into_iter().zip(&positions).map(|(moved, &rest)| moved - rest));
