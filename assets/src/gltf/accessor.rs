@@ -82,11 +82,10 @@ impl Component {
 impl<'a> Data<'a> {
     pub fn load(
         document: &'a Document,
-        chunk: Option<&'a [u8]>,
+        mut chunk: Option<&'a [u8]>,
         files: &'a SideFiles,
         file_bytes: usize,
     ) -> Result<Self> {
-        let mut chunk = chunk;
         let buffers = each("buffers", &document.buffers, |buffer| {
             let mut extensions = buffer.extensions.as_object().into_iter().flat_map(|map| map.values());
             match &buffer.uri {

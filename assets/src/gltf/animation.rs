@@ -4,6 +4,7 @@ use glam::{Quat, Vec3};
 
 use super::accessor::Data;
 use super::scene::{Places, unit_quaternion};
+use super::values::items;
 use super::{each, lookup, schema};
 use crate::{Channel, Error, Interpolation, Keys, Marker, Model, MorphChannel, RawClip, Result, limits};
 
@@ -24,8 +25,7 @@ fn markers(animation: &schema::Animation) -> Vec<Marker> {
         let time_s = (marker["time"].as_f64()? as f32).clamp(0.0, limits::DURATION_S);
         Some(Marker { time_s, name: marker["name"].as_str()?.to_owned() })
     };
-    let mut markers: Vec<Marker> =
-        animation.extras["markers"].as_array().into_iter().flatten().filter_map(marker).collect();
+    let mut markers: Vec<Marker> = items(&animation.extras["markers"]).filter_map(marker).collect();
     markers.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
     markers
 }

@@ -1,17 +1,14 @@
 //! Materials.
 
-use glam::{Affine2, Vec2, Vec3, Vec4};
+use glam::{Affine2, Vec3, Vec4};
 
 use super::texture::Images;
-use super::{schema, toon};
+use super::values::MOST_EMISSION;
+use super::{schema, toon, uv};
 use crate::{AlphaMode, Material, Result, SurfaceMaps};
 
-pub const MOST_EMISSION: f32 = 1000.0;
-/// A texture's scale is kept from zero, so that an expression can undo it. This is an eighth of a texel in 1024.
-const LEAST_UV_SCALE: f32 = 1.0 / 8192.0;
-
 pub fn read(material: &schema::Material, images: &mut Images) -> Result<Material> {
-    let (surface, extensions) = (surface(material), &material.extensions);
+    let (surface, extensions) = (material.surface(), &material.extensions);
     let fraction = |factor: Option<f32>| factor.unwrap_or(1.0).clamp(0.0, 1.0);
     // These factors scale a texture that is not always drawn. Alone they would make skin and cloth into rough metal.
     let (metallic, roughness) = if surface.metallic_roughness_texture.is_some() {
@@ -31,7 +28,7 @@ pub fn read(material: &schema::Material, images: &mut Images) -> Result<Material
         &surface.metallic_roughness_texture,
         &material.emissive_texture,
     ]
-    .map(|texture| fitting(texture.as_ref()?, material, &mut images.warnings));
+    .map(|texture| uv::fitting(texture.as_ref()?, material, &mut images.warnings));
     let scaled = |texture: &schema::TextureUse| [texture.strength.unwrap_or(1.0).clamp(-100.0, 100.0); 2];
     let maps = SurfaceMaps {
         normal: normal.and_then(|texture| images.map(texture, scaled(texture))),
@@ -63,54 +60,7 @@ pub fn read(material: &schema::Material, images: &mut Images) -> Result<Material
         unlit,
         toon_shade: extensions.toon.as_deref().map(|toon| shade(toon).clamp(Vec3::ZERO, Vec3::ONE)),
         toon: extensions.toon.as_deref().map(|it| toon::read(it, material, images)).transpose()?,
-        uv_transform: Some(uv_mapping(material).1).filter(Affine2::is_finite).unwrap_or_default(),
+        uv_transform: Some(uv::mapping(material).1).filter(Affine2::is_finite).unwrap_or_default(),
         _more: (),
     })
-}
-
-fn surface(material: &schema::Material) -> &schema::Surface {
-    material.extensions.specular_glossiness.as_ref().unwrap_or(&material.pbr_metallic_roughness)
-}
-
-/// The texture, if it is laid on as the material's first is.
-pub fn fitting<'a>(
-    texture: &'a schema::TextureUse,
-    material: &schema::Material,
-    warnings: &mut Vec<String>,
-) -> Option<&'a schema::TextureUse> {
-    let fits = mapping_of(texture) == uv_mapping(material);
-    if !fits && texture.index >= 0 {
-        warnings.push(format!(
-            "textures[{}] is left out of a material whose first texture is laid on otherwise",
-            texture.index
-        ));
-    }
-    fits.then_some(texture)
-}
-
-/// Which set of texture coordinates the material uses, and how it moves them.
-pub fn uv_mapping(material: &schema::Material) -> (u32, Affine2) {
-    let surface = surface(material);
-    let textures = [
-        &surface.base_color_texture,
-        &material.emissive_texture,
-        &material.normal_texture,
-        &surface.metallic_roughness_texture,
-        &material.occlusion_texture,
-    ];
-    let toon = material
-        .extensions
-        .toon
-        .iter()
-        .flat_map(|toon| [&toon.shade_multiply_texture, &toon.shading_shift_texture, &toon.rim_multiply_texture]);
-    textures.into_iter().chain(toon).flatten().next().map_or((0, Affine2::IDENTITY), mapping_of)
-}
-
-fn mapping_of(texture: &schema::TextureUse) -> (u32, Affine2) {
-    let Some(transform) = &texture.extensions.transform else { return (texture.tex_coord, Affine2::IDENTITY) };
-    let scale = transform.scale.map_or(Vec2::ONE, Vec2::from);
-    let scale = scale.abs().max(Vec2::splat(LEAST_UV_SCALE)).copysign(scale);
-    // The angle is anticlockwise on an image whose V runs downward.
-    let moved = Affine2::from_scale_angle_translation(scale, -transform.rotation, transform.offset.into());
-    (transform.tex_coord.unwrap_or(texture.tex_coord), moved)
 }

@@ -6,7 +6,7 @@ use glam::{Affine2, Vec2, Vec3, Vec4};
 
 use super::accessor::Data;
 use super::morph::Targets;
-use super::{draco, each, lookup, material, schema};
+use super::{draco, each, lookup, schema, uv};
 use crate::{Error, Mesh, Primitive, Result, limits};
 
 /// Roughly what one vertex takes with all its attributes.
@@ -61,7 +61,7 @@ fn read_primitive(
         return Ok(None);
     }
     let material = source.material.map(|index| lookup("materials", &document.materials, index)).transpose()?;
-    let (uv_set, uv_transform) = material.map_or((0, Affine2::IDENTITY), material::uv_mapping);
+    let (uv_set, uv_transform) = material.map_or((0, Affine2::IDENTITY), uv::mapping);
     let uv = |uv: [f32; 2]| Some(uv_transform.transform_point2(uv.into())).filter(|uv| uv.is_finite());
     let uvs = vertices.floats(&format!("TEXCOORD_{uv_set}"))?;
     let (joints, weights) = vertices.influences()?;

@@ -17,6 +17,7 @@ mod scene;
 mod schema;
 mod texture;
 mod toon;
+mod uv;
 mod values;
 mod vrm;
 

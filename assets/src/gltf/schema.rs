@@ -166,6 +166,13 @@ impl Document {
     }
 }
 
+impl Material {
+    /// Specular-glossiness outranks the plain surface beside it.
+    pub fn surface(&self) -> &Surface {
+        self.extensions.specular_glossiness.as_ref().unwrap_or(&self.pbr_metallic_roughness)
+    }
+}
+
 fn make_integers(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(make_integers),

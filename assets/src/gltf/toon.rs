@@ -5,10 +5,10 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3, Vec4};
 use serde_json::Value;
 
-use super::material::{MOST_EMISSION, fitting};
 use super::schema;
 use super::texture::Images;
-use super::values::{color, fraction, index, items, number, pair, unity_color, vector};
+use super::uv::fitting;
+use super::values::{MOST_EMISSION, color, fraction, index, items, number, pair, unity_color, vector};
 use crate::{AlphaMode, Material, OutlineWidth, Result, Toon};
 
 pub fn read(toon: &schema::Toon, material: &schema::Material, images: &mut Images) -> Result<Toon> {

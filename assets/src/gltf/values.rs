@@ -6,6 +6,8 @@ use serde_json::Value;
 use crate::limits;
 use crate::model::linear_from_srgb;
 
+pub const MOST_EMISSION: f32 = 1000.0;
+
 pub fn items(array: &Value) -> impl Iterator<Item = &Value> {
     array.as_array().into_iter().flatten()
 }

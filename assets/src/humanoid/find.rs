@@ -1,22 +1,13 @@
 //! Finds the bones: the limbs by name or by shape, and then whatever lies between and beyond them.
 
+pub use super::map::LIMBS;
+use super::map::{limbs, mirrored, pair, set_pair};
 use super::names::Part;
 use super::tree::{BoneMap, Tree, least};
 use super::{fingers, plausible, shape};
 use crate::{Bone, Error, FoundBy, Model, Result, Side};
 
-/// The three joints of the left arm and of the left leg.
-pub const LIMBS: [[Bone; 3]; 2] = [
-    [Bone::LeftUpperArm, Bone::LeftLowerArm, Bone::LeftHand],
-    [Bone::LeftUpperLeg, Bone::LeftLowerLeg, Bone::LeftFoot],
-];
-
 const ADVICE: &str = "a NAME.bones.json beside it can name them";
-
-/// The joints of all four limbs.
-pub fn limbs() -> impl Iterator<Item = [Bone; 3]> {
-    LIMBS.into_iter().flat_map(|limb| Side::BOTH.map(|side| limb.map(|bone| bone.on(side))))
-}
 
 fn required() -> impl Iterator<Item = Bone> {
     [Bone::Hips, Bone::Head].into_iter().chain(limbs().flatten())
@@ -45,7 +36,7 @@ pub fn find(model: &Model, tree: &Tree, chosen: &[(Bone, Option<usize>)]) -> Res
     let judge = |map: BoneMap, by: FoundBy, mut warnings: Vec<String>| {
         let map = untangle(model, map)?;
         for (limb, why) in plausible::doubts(tree, &map).into_iter().filter(|&(limb, _)| !is_chosen(limb)) {
-            let joints = plausible::pair(&map, limb).map(|joints| quoted(joints[0])).unwrap_or_default();
+            let joints = pair(&map, limb).map(|joints| quoted(joints[0])).unwrap_or_default();
             warnings.push(format!("its {} ({joints}) may be wrong: {why}; {ADVICE}", plausible::plural(limb)));
         }
         Ok(Found { map, by, warnings })
@@ -64,9 +55,9 @@ pub fn find(model: &Model, tree: &Tree, chosen: &[(Bone, Option<usize>)]) -> Res
     let finish = |map: BoneMap| choose(complete(tree, choose(map)));
     let (mut limbs, mut warnings) = (by_name(tree), Vec::new());
     for limb in LIMBS.into_iter().filter(|&limb| !is_chosen(limb)) {
-        let Some(named) = plausible::pair(&limbs, limb) else { continue };
+        let Some(named) = pair(&limbs, limb) else { continue };
         let Some(better) = plausible::better(tree, limb, named) else { continue };
-        plausible::set_pair(&mut limbs, limb, better);
+        set_pair(&mut limbs, limb, better);
         let (what, used, named) = (plausible::plural(limb), quoted(better[0]), quoted(named[0]));
         warnings.push(format!("its {what} are {used} by their shape, though the names say {named}; {ADVICE}"));
     }
@@ -78,8 +69,8 @@ pub fn find(model: &Model, tree: &Tree, chosen: &[(Bone, Option<usize>)]) -> Res
     // Limbs that are named, and sound, are surer than any that are found by shape.
     let keep_named = |mut map: BoneMap| {
         for limb in LIMBS {
-            let sound = plausible::pair(&limbs, limb).filter(|&joints| plausible::fault(tree, limb, joints).is_none());
-            sound.into_iter().for_each(|joints| plausible::set_pair(&mut map, limb, joints));
+            let sound = pair(&limbs, limb).filter(|&joints| plausible::fault(tree, limb, joints).is_none());
+            sound.into_iter().for_each(|joints| set_pair(&mut map, limb, joints));
         }
         map
     };
@@ -101,10 +92,6 @@ pub fn find(model: &Model, tree: &Tree, chosen: &[(Bone, Option<usize>)]) -> Res
 /// The required bones that the names alone do not give.
 pub fn unnamed(tree: &Tree) -> Vec<Bone> {
     missing(&complete(tree, by_name(tree)))
-}
-
-pub fn mirrored(map: &BoneMap) -> BoneMap {
-    BoneMap::from_fn(|bone| map[bone.mirrored()])
 }
 
 /// The best joint named as one of `parts`, of which earlier ones are better. Best of all is one that `end` hangs from.
@@ -173,8 +160,8 @@ fn unnamed_end(tree: &Tree, upper: usize, lower: usize) -> Option<usize> {
 
 /// Given the limbs, adds the trunk, head, collar bones, toes and fingers.
 fn complete(tree: &Tree, mut map: BoneMap) -> BoneMap {
-    let pair = |bone: Bone| Some([map[bone]?, map[bone.mirrored()]?]);
-    let (Some(arms), Some(legs)) = (pair(Bone::LeftUpperArm), pair(Bone::LeftUpperLeg)) else {
+    let both = |bone: Bone| Some([map[bone]?, map[bone.mirrored()]?]);
+    let (Some(arms), Some(legs)) = (both(Bone::LeftUpperArm), both(Bone::LeftUpperLeg)) else {
         map[Bone::Hips] = named(tree, &[Part::Hips], None, None);
         map[Bone::Head] = named(tree, &[Part::Head], None, None);
         return map;

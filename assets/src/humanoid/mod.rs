@@ -3,6 +3,7 @@
 mod even;
 pub(crate) mod find;
 mod fingers;
+pub(crate) mod map;
 pub(crate) mod measure;
 mod mend;
 pub(crate) mod names;
@@ -114,7 +115,7 @@ pub(crate) fn check_proportions(proportions: &Proportions) -> Result<()> {
 
 /// Refuses a skeleton with a limb of no length, which has no direction to follow.
 pub(crate) fn check_lengths(stance: Stance) -> Result<()> {
-    let bones = find::limbs().flat_map(|[a, b, c]| [(a, b), (b, c)]).chain([(Bone::Hips, Bone::Head)]);
+    let bones = map::limbs().flat_map(|[a, b, c]| [(a, b), (b, c)]).chain([(Bone::Hips, Bone::Head)]);
     let lengths = (stance.leg_length() * 0.01).max(1e-7)..stance.leg_length() * 50.0;
     match bones.into_iter().find(|&(from, to)| !lengths.contains(&stance.between(from, to).length())) {
         None => Ok(()),

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::find::LIMBS;
+use super::map::{LIMBS, LimbPair, pair};
 use super::shape;
 use super::stance::angle;
 use super::tree::{BoneMap, Tree};
-use crate::{Bone, Side};
+use crate::Bone;
 
 /// An upper bone's length over the lower one's. Narrower, and cartoons with their own right names would be doubted.
 const UPPER_OVER_LOWER: Range<f32> = 0.4..2.5;
@@ -18,23 +18,6 @@ const LONGEST_PALM: f32 = 0.7;
 const LEFT_OVER_RIGHT: Range<f32> = 0.75..1.33;
 /// A limb that is put in place of the named one must be this straight, or a shin and a foot would pass for a leg.
 const MOST_BEND_RAD: f32 = 1.0;
-
-/// The three joints of the left limb and of the right.
-pub type LimbPair = [[usize; 3]; 2];
-
-pub fn pair(map: &BoneMap, limb: [Bone; 3]) -> Option<LimbPair> {
-    let joints = |side| {
-        let [upper, lower, end] = limb.map(|bone| map[bone.on(side)]);
-        Some([upper?, lower?, end?])
-    };
-    Some([joints(Side::Left)?, joints(Side::Right)?])
-}
-
-pub fn set_pair(map: &mut BoneMap, limb: [Bone; 3], joints: LimbPair) {
-    for (side, joints) in Side::BOTH.into_iter().zip(joints) {
-        limb.into_iter().zip(joints).for_each(|(bone, node)| map[bone.on(side)] = Some(node));
-    }
-}
 
 pub fn plural(limb: [Bone; 3]) -> &'static str {
     if limb == LIMBS[0] { "arms" } else { "legs" }

@@ -2,9 +2,8 @@
 
 use glam::Vec3;
 
-use super::find::{LIMBS, mirrored};
+use super::map::{LIMBS, LimbPair, mirrored, set_pair};
 use super::names::Part;
-use super::plausible::{LimbPair, set_pair};
 use super::tree::{BoneMap, Tree, least};
 use crate::{Bone, Side};
 

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Mat3, Quat, Vec3};
 
-use super::find::{LIMBS, limbs};
+use super::map::{LIMBS, limbs};
 use super::tree::BoneMap;
 use crate::{Bone, Side, Transform};
 

@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 
-use super::find::{self, Found, limbs};
+use super::find::{self, Found};
+use super::map::limbs;
 use super::names::Part;
 use super::stance::angle;
 use super::tree::{Tree, for_each_vertex};

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::find::LIMBS;
+use super::map::LIMBS;
 use super::names::Part;
 use super::stance::{Stance, angle, squared, swing, t_pose_direction, twist_rad};
 use super::tree::{Tree, least, surface};

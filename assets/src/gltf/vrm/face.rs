@@ -7,9 +7,8 @@ use serde_json::Value;
 
 use super::optional_node;
 use crate::gltf::accessor::Data;
-use crate::gltf::material::MOST_EMISSION;
 use crate::gltf::scene::Places;
-use crate::gltf::values::{entries, fraction, index, items, number, pair, unity_color, vector};
+use crate::gltf::values::{MOST_EMISSION, entries, fraction, index, items, number, pair, unity_color, vector};
 use crate::{
     ColorBind, Expression, Face, GazeMap, LookAt, MaterialColor, Model, MorphBind, Override, Preset, Result,
     TextureBind, Vrm,

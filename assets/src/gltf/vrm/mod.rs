@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::accessor::Data;
 use super::scene::Places;
 use super::schema::Document;
-use super::values::{index, items, unity_vector, vector};
+use super::values::{entries, index, items, unity_vector, vector};
 use crate::{Bone, Model, Result, SeenBy, Vrm};
 
 /// Fields of `meta` that are indices, not words.
@@ -50,7 +50,7 @@ pub fn read(document: &Document, places: &Places, data: &Data, model: &mut Model
 
 fn read_version_1(format: &'static str, extension: &Value, places: &Places, model: &mut Model) -> Result<Vrm> {
     let mut vrm = Vrm { format, ..Vrm::default() };
-    for (name, bone) in extension["humanoid"]["humanBones"].as_object().into_iter().flatten() {
+    for (name, bone) in entries(&extension["humanoid"]["humanBones"]) {
         assign(&mut vrm, name, node(&bone["node"], places).map_err(|error| error.at(name))?);
     }
     vrm.viewpoint = vector(&extension["lookAt"]["offsetFromHeadBone"]);
@@ -71,7 +71,7 @@ fn read_version_0(extension: &Value, places: &Places, model: &mut Model) -> Resu
         assign(&mut vrm, &name, node(&bone["node"], places).map_err(|error| error.at(&name))?);
     }
     let first_person = &extension["firstPerson"];
-    let anchor = node(&first_person["firstPersonBone"], places).ok().flatten();
+    let anchor = optional_node(&first_person["firstPersonBone"], places);
     if anchor.is_none() || anchor == vrm.bones[Bone::Head] {
         vrm.viewpoint = unity_vector(&first_person["firstPersonBoneOffset"]);
     }
@@ -94,7 +94,7 @@ fn assign(vrm: &mut Vrm, name: &str, node: Option<usize>) {
 }
 
 fn read_licence(meta: &Value, model: &mut Model) {
-    for (key, value) in meta.as_object().into_iter().flatten().filter(|(key, _)| !THUMBNAILS.contains(&key.as_str())) {
+    for (key, value) in entries(meta).filter(|(key, _)| !THUMBNAILS.contains(&key.as_str())) {
         let words = match value {
             Value::String(text) => text.clone(),
             Value::Bool(allowed) => if *allowed { "yes" } else { "no" }.into(),
