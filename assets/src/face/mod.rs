@@ -127,7 +127,7 @@ impl Preset {
     }
 
     /// The same preset on the other side.
-    pub fn mirrored(self) -> Preset {
+    fn mirrored(self) -> Preset {
         match self {
             Preset::BlinkLeft => Preset::BlinkRight,
             Preset::BlinkRight => Preset::BlinkLeft,

@@ -27,12 +27,12 @@ use stance::{Stance, squared, twist_rad};
 use t_pose::Reference;
 use tree::{BoneMap, Tree};
 
-/// Reads a glTF, GLB or VRM humanoid, with the `NAME.bones.json` beside it if there is one.
+/// Reads a glTF, GLB, VRM or FBX humanoid, with the `NAME.bones.json` beside it if there is one.
 pub fn read_avatar(path: &Path) -> Result<Avatar> {
     Avatar::from_model_at(path, crate::read_model(path)?)
 }
 
-/// Reads a glTF, GLB or VRM humanoid that has no side files.
+/// Reads a glTF, GLB, VRM or FBX humanoid that has no side files.
 pub fn parse_avatar(name: impl Into<String>, bytes: &[u8]) -> Result<Avatar> {
     Avatar::from_model(name, crate::parse_model(bytes)?)
 }

@@ -50,6 +50,7 @@ pub struct Model {
     /// What was wrong with the file but could be worked round.
     pub warnings: Vec<String>,
     /// Whether it was read from an FBX, in which case an FBX of its motion is written in the unit of its bones.
+    #[doc(hidden)]
     pub is_from_fbx: bool,
     #[doc(hidden)]
     pub _more: (),

@@ -18,8 +18,10 @@ pub struct Vrm {
     /// How the eyes follow a gaze.
     pub look_at: Option<LookAt>,
     /// A VRMA's expressions, each with the node whose X is its weight.
+    #[doc(hidden)]
     pub expression_nodes: Vec<(String, usize)>,
     /// The node of a VRMA whose rotation is the gaze.
+    #[doc(hidden)]
     pub gaze_node: Option<usize>,
     #[doc(hidden)]
     pub _more: (),
