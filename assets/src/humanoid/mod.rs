@@ -3,6 +3,7 @@
 mod even;
 pub(crate) mod find;
 mod fingers;
+pub(crate) mod map;
 pub(crate) mod measure;
 mod mend;
 pub(crate) mod names;
@@ -26,12 +27,12 @@ use stance::{Stance, squared, twist_rad};
 use t_pose::Reference;
 use tree::{BoneMap, Tree};
 
-/// Reads a glTF, GLB or VRM humanoid, with the `NAME.bones.json` beside it if there is one.
+/// Reads a glTF, GLB, VRM or FBX humanoid, with the `NAME.bones.json` beside it if there is one.
 pub fn read_avatar(path: &Path) -> Result<Avatar> {
     Avatar::from_model_at(path, crate::read_model(path)?)
 }
 
-/// Reads a glTF, GLB or VRM humanoid that has no side files.
+/// Reads a glTF, GLB, VRM or FBX humanoid that has no side files.
 pub fn parse_avatar(name: impl Into<String>, bytes: &[u8]) -> Result<Avatar> {
     Avatar::from_model(name, crate::parse_model(bytes)?)
 }
@@ -55,7 +56,7 @@ fn rig(name: String, mut model: Model, overrides: &Overrides) -> Result<Avatar> 
     limits::at_most(model.triangle_count(), limits::AVATAR_TRIANGLES, "triangles in an avatar")?;
     let Found { mut map, by: found_by, warnings } = stumps::find_or_add(&mut model, &overrides.bones)?;
     model.warnings.extend(warnings);
-    even::even_out(&mut model, &map);
+    even::even_out(&mut model, &map)?;
     let mut tree = Tree::new(&model);
     let mut reference = rest::reference_pose(&model, &map);
     let stance = Stance { map: &map, space_from_nodes: &reference };
@@ -114,7 +115,7 @@ pub(crate) fn check_proportions(proportions: &Proportions) -> Result<()> {
 
 /// Refuses a skeleton with a limb of no length, which has no direction to follow.
 pub(crate) fn check_lengths(stance: Stance) -> Result<()> {
-    let bones = find::limbs().flat_map(|[a, b, c]| [(a, b), (b, c)]).chain([(Bone::Hips, Bone::Head)]);
+    let bones = map::limbs().flat_map(|[a, b, c]| [(a, b), (b, c)]).chain([(Bone::Hips, Bone::Head)]);
     let lengths = (stance.leg_length() * 0.01).max(1e-7)..stance.leg_length() * 50.0;
     match bones.into_iter().find(|&(from, to)| !lengths.contains(&stance.between(from, to).length())) {
         None => Ok(()),

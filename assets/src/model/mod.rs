@@ -50,6 +50,7 @@ pub struct Model {
     /// What was wrong with the file but could be worked round.
     pub warnings: Vec<String>,
     /// Whether it was read from an FBX, in which case an FBX of its motion is written in the unit of its bones.
+    #[doc(hidden)]
     pub is_from_fbx: bool,
     #[doc(hidden)]
     pub _more: (),
@@ -71,6 +72,11 @@ impl Model {
     /// The morph targets of a node's mesh, if it has one.
     pub fn morphs(&self, node: usize) -> &[Morph] {
         self.nodes[node].mesh.map_or(&[], |mesh| &self.meshes[mesh].morphs)
+    }
+
+    /// `node`, its parent, and so on to the root.
+    pub(crate) fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(node), |&node| self.nodes[node].parent)
     }
 
     /// Every index of a node that the model holds, for whatever renumbers them.

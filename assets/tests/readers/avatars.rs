@@ -315,3 +315,50 @@ fn mending_never_hangs_a_node_from_its_own_child() {
     let hand = avatar.rig.nodes[Bone::LeftHand].unwrap();
     assert_eq!(avatar.model.nodes[hand].parent, avatar.rig.nodes[Bone::LeftLowerArm]);
 }
+
+#[test]
+fn mending_never_hangs_a_spacer_from_its_own_child() {
+    // With no surface, the spacer that carries both the forearm and the hand looks like a palm.
+    let mut model = parse_model(&Glb::skeleton(&build(&FAMILIES[5], &a_pose(), Transform::IDENTITY)).bytes()).unwrap();
+    let [spacer, forearm, hand] = ["lShldrTwist", "lForearmBend", "lHand"].map(|name| model.node_named(name).unwrap());
+    let placed = model.model_from_nodes(&model.rest_locals());
+    model.nodes[spacer].name = "__lForearmBend".into();
+    model.nodes[hand].parent = Some(spacer);
+    model.nodes[hand].local = Transform::from_affine(placed[spacer].inverse() * placed[hand]);
+    let mended = avatar(model).model;
+    assert_eq!(mended.nodes[mended.node_named("lHand").unwrap()].parent, Some(forearm));
+
+    // Nor can a map ask for it.
+    let mut bones = avatar(plain()).rig.nodes;
+    let mut model = plain();
+    model.nodes[0].name = "__mixamorig1:Hips".into();
+    bones[Bone::Spine] = Some(0);
+    model.vrm = Some(Vrm { bones, ..Vrm::default() });
+    assert_eq!(avatar(model).rig.nodes[Bone::Spine], None);
+}
+
+fn unevenly_scaled() -> (Model, usize) {
+    let model = build(MIXAMO, &a_pose(), Transform { scale: vec3(1.0, 1.0, 1.3), ..Transform::IDENTITY });
+    let head = model.node_named("mixamorig1:Head").unwrap();
+    (model, head)
+}
+
+#[test]
+fn a_viewpoint_under_uneven_scale_stays_where_it_was() {
+    let (mut model, head) = unevenly_scaled();
+    model.vrm = Some(Vrm { viewpoint: Some(vec3(0.0, 0.05, -0.11)), ..Vrm::default() });
+    let viewpoint = |model: &Model| {
+        let in_head = model.vrm.as_ref().unwrap().viewpoint.unwrap();
+        model.model_from_nodes(&model.rest_locals())[head].transform_point3(in_head)
+    };
+    let (before, after) = (viewpoint(&model), viewpoint(&avatar(model).model));
+    assert!(before.distance(after) < 1e-4, "{before} became {after}");
+}
+
+#[test]
+fn uneven_scale_cannot_multiply_a_shared_mesh() {
+    let (mut model, head) = unevenly_scaled();
+    model.meshes.push(Mesh { name: "x".repeat(1 << 20), ..Mesh::default() });
+    model.nodes.extend(vec![Node { parent: Some(head), mesh: Some(1), ..Node::default() }; 100]);
+    assert_refused(Avatar::from_model("", model), &["uneven scale", "limit"]);
+}
