@@ -34,7 +34,7 @@ pub use model::{
     MorphChannel, MorphOffsets, Node, OutlineWidth, Override, Primitive, RawClip, SeenBy, Skin, Spring, SpringJoint,
     SurfaceMap, SurfaceMaps, TextureBind, Toon, Transform, Vrm, Wrap,
 };
-pub use motion::*;
+pub use motion::{Capture, parse_bvh, parse_motion, read_bvh, read_motion, read_motion_with_warnings};
 pub use read::{parse_model, read_model};
 pub use rig::{Avatar, FoundBy, Rig};
 pub use rigid::Rigid;

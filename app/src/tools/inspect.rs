@@ -10,6 +10,7 @@ use echoform_sim::Level;
 use glam::Vec3;
 use serde_json::{Map, Value, json};
 
+use crate::files::home::extension;
 use crate::files::model_kind::{self, ModelKind};
 use crate::files::motion::read_any;
 
@@ -51,7 +52,7 @@ pub fn run(args: &InspectArgs) -> anyhow::Result<()> {
 fn describe(path: &Path) -> Result<Report> {
     let mut report = Report::new();
     add(&mut report, json!({"file": path.display().to_string(), "kind": "motion"}));
-    let warnings = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+    let warnings = match extension(path).as_str() {
         "save" => return Err(echoform_assets::Error::new("a save cannot be inspected; open it with --load")),
         "bvh" => {
             let capture = read_bvh(path)?;
@@ -81,7 +82,7 @@ fn add(report: &mut Report, facts: Value) {
 
 /// Returns the warnings.
 fn describe_model(report: &mut Report, path: &Path) -> Result<Vec<String>> {
-    let plain = if path.extension().is_some_and(|own| own.eq_ignore_ascii_case("fbx")) { "FBX" } else { "glTF 2.0" };
+    let plain = if extension(path) == "fbx" { "FBX" } else { "glTF 2.0" };
     let format = |model: &Model| json!({"format": model.vrm.as_ref().map_or(plain, |vrm| vrm.format)});
     match model_kind::read(path)? {
         ModelKind::Avatar(avatar) => {

@@ -18,13 +18,11 @@ mod vrma;
 
 use glam::{Quat, Vec3};
 
-pub use bvh::*;
+pub use bvh::{Units, bvh, bvh_of};
 pub use fbx::Fbx;
 pub use glb::{Glb, Keyframe, glb, model};
 pub use reshape::reshaped;
 pub use vrma::{Vrma, vrma};
-
-use crate::{Error, Result, Take};
 
 /// Takes stage space to a file's.
 const HALF_TURN: Quat = Quat::from_xyzw(0.0, 1.0, 0.0, 0.0);
@@ -37,18 +35,6 @@ fn turned_point(point: Vec3) -> Vec3 {
 /// The same rotation, about axes that are turned as in [`turned_point`].
 fn turned_rotation(rotation: Quat) -> Quat {
     Quat::from_xyzw(-rotation.x, rotation.y, -rotation.z, rotation.w)
-}
-
-/// Refuses a take that would give a file which nothing can open.
-fn check(take: &Take) -> Result<()> {
-    if take.frames.is_empty() {
-        return Err(Error::new("the take has no frames"));
-    }
-    let is_sound = |pose: &crate::BodyPose| pose.hips_m.is_finite() && pose.local.0.iter().all(|turn| turn.is_finite());
-    match take.frames.iter().position(|frame| !is_sound(&frame.pose)) {
-        Some(frame) => Err(Error::new("the pose is not a number").at(format_args!("frame {frame}"))),
-        None => Ok(()),
-    }
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::*;
 use crate::take::testing::{dance, performed};
-use crate::{Avatar, Bone, Face, FaceShape, Preset, RawClip, builtin};
+use crate::{Avatar, Bone, Face, FaceShape, Preset, RawClip, Take, builtin};
 
 fn bvh_text(take: &Take, units: Units) -> String {
     let mut text = Vec::new();

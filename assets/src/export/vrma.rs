@@ -9,14 +9,13 @@ use serde_json::{Map, json};
 use super::animation::Property;
 use super::document::{Document, append};
 use super::tracks::{Timing, Track};
-use super::{check, turned_point, turned_rotation};
+use super::{turned_point, turned_rotation};
 use crate::{BodyPose, Bone, Face, FaceShape, Marker, PerBone, Preset, Proportions, Result, Take};
 
 const EXTENSION: &str = "VRMC_vrm_animation";
 
 /// The bytes of a `.vrma` file whose one animation is called `name`, with the markers in that animation's `extras`.
 pub fn vrma(take: &Take, name: &str) -> Result<Vec<u8>> {
-    check(take)?;
     let mut vrma = Vrma::start(&take.proportions, Timing::new(name, take.fps, &take.markers), Document::new(None));
     for (index, frame) in take.frames.iter().enumerate() {
         vrma.push(&frame.pose, take.faces.get(index).unwrap_or(&Face::REST))?;

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
-use crate::export::HALF_TURN;
+use crate::export::{HALF_TURN, turned_point, turned_rotation};
 use crate::{Avatar, BodyPose, Bone, Proportions, Rigid, Transform};
 
 const CM_PER_M: f32 = 100.0;
@@ -49,7 +49,7 @@ impl Skeleton {
         let joint = |bone: Bone| Joint {
             name: bone.name().into(),
             parent: bone.parent().map(|parent| parent as usize),
-            rest: Rigid::new(HALF_TURN * proportions.offsets_m[bone] * CM_PER_M, Quat::IDENTITY),
+            rest: Rigid::new(turned_point(proportions.offsets_m[bone]) * CM_PER_M, Quat::IDENTITY),
             signs: Vec3::ONE,
             is_limb: true,
             is_hips: bone == Bone::Hips,
@@ -119,8 +119,8 @@ impl Skeleton {
     /// Each joint of a performer's body relative to its parent.
     pub fn pose_locals(&self, pose: &BodyPose) -> Option<Vec<Rigid>> {
         let local = |(joint, &rotation): (&Joint, &Quat)| {
-            let position = if joint.is_hips { HALF_TURN * pose.hips_m * CM_PER_M } else { joint.rest.position };
-            Rigid::new(position, HALF_TURN * rotation * HALF_TURN.conjugate())
+            let position = if joint.is_hips { turned_point(pose.hips_m) * CM_PER_M } else { joint.rest.position };
+            Rigid::new(position, turned_rotation(rotation))
         };
         self.sources.is_empty().then(|| self.joints.iter().zip(&pose.local.0).map(local).collect())
     }

@@ -8,6 +8,7 @@ use glam::{FloatExt, Quat, Vec3};
 use super::mesh::channels;
 use super::nodes::Places;
 use super::{Budget, number, place, rotation, vector};
+use crate::take::FPS_RANGE;
 use crate::{Channel, Error, Interpolation, Keys, Marker, Model, MorphChannel, RawClip, Result, limits};
 
 /// A curve between two keys is cut into at most this many straight pieces.
@@ -46,7 +47,7 @@ fn read(
     budget: &Budget,
     model: &Model,
 ) -> Result<RawClip> {
-    let fps = Some(scene.settings.frames_per_second).filter(|fps| (0.1..=2000.0).contains(fps)).unwrap_or(30.0);
+    let fps = Some(scene.settings.frames_per_second).filter(|fps| FPS_RANGE.contains(fps)).unwrap_or(30.0);
     let options = ufbx::BakeOpts {
         temp_allocator: budget.allocator(),
         result_allocator: budget.allocator(),
