@@ -98,6 +98,9 @@ fn warp(bone: Bone, old: &Proportions, new: &Proportions) -> Affine3A {
 }
 
 fn deform(primitive: &mut Primitive, moves: &[Affine3A]) {
+    if primitive.weights.is_empty() {
+        return;
+    }
     let normal_moves: Vec<_> = moves.iter().map(|matrix| matrix.matrix3.inverse().transpose()).collect();
     for offsets in &mut primitive.morphs {
         for (&vertex, offset) in offsets.vertices.iter().zip(&mut offsets.positions) {

@@ -117,6 +117,17 @@ fn a_reshaped_avatar_has_the_performers_joints_and_its_skin_follows() {
 }
 
 #[test]
+fn reshaping_passes_over_a_morphing_primitive_that_has_no_weights() {
+    let mut doll = builtin::doll();
+    let face = doll.model.nodes[doll.model.node_named("face").unwrap()].mesh.unwrap();
+    for primitive in &mut doll.model.meshes[face].primitives {
+        (primitive.joints, primitive.weights) = Default::default();
+    }
+    let result = reshaped(&doll, &doll.rig.proportions.scaled(0.8));
+    assert_eq!(result.model.meshes[face].primitives[0].positions, doll.model.meshes[face].primitives[0].positions);
+}
+
+#[test]
 fn a_vrma_keeps_the_parts_of_a_face_that_move_and_no_others() {
     let mut take = dance(0.5);
     take.faces = vec![Face::REST; take.frames.len()];
