@@ -123,7 +123,7 @@ pub(crate) fn export_edited(
 /// Writes clips, of which only a format that [`Format::has_nodes`] takes more than one. Says what was left out.
 pub(crate) fn write(clips: &[Clip], target: Target, path: &Path, progress: Progress) -> Result<Vec<String>> {
     let format = Format::of(path).map_err(|error| error.in_file(path))?;
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = path.parent().unwrap_or(path);
     let mut warnings = dropped::list(clips, format, target);
     let mut job = Job { clips, target, folder, progress, frames_done: 0 };
     write_atomically_with(path, |out| {

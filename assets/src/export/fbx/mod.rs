@@ -60,14 +60,19 @@ impl Fbx {
     }
 
     fn with(skeleton: Skeleton, scratch_folder: &Path) -> Result<Fbx> {
-        let spool = Spool::new(tempfile::tempfile_in(scratch_folder)?);
-        Ok(Fbx { skeleton, animations: Vec::new(), spool, scratch_folder: scratch_folder.into() })
+        // The folder of a bare file name is empty.
+        let scratch_folder = Path::new(".").join(scratch_folder);
+        let spool = Spool::new(tempfile::tempfile_in(&scratch_folder)?);
+        Ok(Fbx { skeleton, animations: Vec::new(), spool, scratch_folder })
     }
 
     /// Starts an animation. The file's own rate is that of the first.
     pub fn begin(&mut self, name: &str, fps: f64, markers: &[Marker]) -> Result<()> {
         if !take::FPS_RANGE.contains(&fps) {
             return Err(Error::new(format!("{fps} is not a frame rate")));
+        }
+        for track in self.animations.last_mut().into_iter().flat_map(|last| last.tracks.as_flattened_mut()) {
+            track.flush(&mut self.spool)?;
         }
         let tracks = self.skeleton.joints.iter().map(|_| [STILL_CM, STILL_ROTATION].map(Track::new)).collect();
         self.animations.push(Animation { name: name.into(), fps, markers: markers.into(), frame_count: 0, tracks });

@@ -28,8 +28,8 @@ pub struct Track {
     first: Vec4,
     /// How many keys at the start are the first one.
     held: usize,
-    /// Where each full block is in the spool.
-    blocks: Vec<u64>,
+    /// Where each block is in the spool, and how many keys it has.
+    blocks: Vec<(u64, usize)>,
     pending: Vec<Vec4>,
 }
 
@@ -47,11 +47,16 @@ impl Track {
             return Ok(());
         }
         self.pending.push(key);
-        if self.pending.len() == BLOCK {
-            spool.file.write_all(bytemuck::cast_slice(&self.pending))?;
-            self.blocks.push(spool.length);
-            spool.length += size_of_val(&self.pending[..]) as u64;
-            self.pending.clear();
+        if self.pending.len() == BLOCK { self.flush(spool) } else { Ok(()) }
+    }
+
+    /// Spools the keys that it holds, and frees their memory.
+    pub fn flush(&mut self, spool: &mut Spool) -> Result<()> {
+        let keys = std::mem::take(&mut self.pending);
+        if !keys.is_empty() {
+            spool.file.write_all(bytemuck::cast_slice(&keys))?;
+            self.blocks.push((spool.length, keys.len()));
+            spool.length += size_of_val(&keys[..]) as u64;
         }
         Ok(())
     }
@@ -67,10 +72,12 @@ impl Track {
 
     /// A key for each frame. Nothing may be pushed to any track after this.
     pub fn keys(&self, spool: &mut Spool) -> Result<Vec<Vec4>> {
-        let mut keys = vec![self.first; self.held + BLOCK * self.blocks.len()];
-        for (block, &at) in keys[self.held..].chunks_mut(BLOCK).zip(&self.blocks) {
+        let mut keys = vec![self.first; self.held];
+        for &(at, count) in &self.blocks {
+            let start = keys.len();
+            keys.resize(start + count, Vec4::ZERO);
             spool.file.seek(SeekFrom::Start(at))?;
-            spool.file.read_exact(bytemuck::cast_slice_mut(block))?;
+            spool.file.read_exact(bytemuck::cast_slice_mut(&mut keys[start..]))?;
         }
         keys.extend(&self.pending);
         Ok(keys)
