@@ -11,6 +11,7 @@ const ORDERS: [([usize; 3], EulerRot); 3] =
 const NEAR_LOCK: f32 = 0.94;
 
 /// The angles of one joint, frame after frame.
+#[derive(Clone)]
 pub struct EulerCurve {
     /// Axis numbers, from outermost to innermost.
     pub axes: [usize; 3],

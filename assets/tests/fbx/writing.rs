@@ -44,6 +44,13 @@ fn each_animation_reads_back_with_its_rate_its_markers_and_its_joints_within_a_t
 }
 
 #[test]
+fn no_animation_starts_with_the_spins_of_the_one_before() {
+    let scene = ufbx::load_memory(&file(&[("spin", 72.0, 500), ("next", 72.0, 60)]), Default::default()).unwrap();
+    let largest = scene.anim_curves.iter().map(|curve| curve.keyframes[0].value.abs()).fold(0.0, f64::max);
+    assert!(largest < 180.0, "{largest}");
+}
+
+#[test]
 fn the_rest_pose_is_the_t_pose_facing_z() {
     let model = parse_model(&file(&[("a", 30.0, 60)])).unwrap();
     let placed = model.model_from_nodes(&model.rest_locals());

@@ -9,7 +9,7 @@ use super::records::Records;
 use super::records::Value::{self, Floats, Int, Ints, Long, Longs, Real, Reals, Text};
 use super::skeleton::{Joint, Skeleton};
 use super::spool::Spool;
-use crate::export::euler::Locks;
+use crate::export::euler::{EulerCurve, Locks};
 use crate::{Error, Result};
 
 const CREATOR: &str = concat!("Echoform ", env!("CARGO_PKG_VERSION"));
@@ -195,20 +195,21 @@ impl<W: Write + Seek> Document<W> {
         let turns = animations.iter().map(|it| it.tracks[index][1].keys(spool)).collect::<Result<Vec<_>>>()?;
         let mut locks = Locks::default();
         turns.iter().flatten().for_each(|&key| locks.note(Quat::from_vec4(key)));
-        let mut euler = locks.curve();
-        let axes = euler.axes;
-        let mut degrees = |rotation: Quat| {
+        let axes = locks.curve().axes;
+        let degrees = |euler: &mut EulerCurve, rotation: Quat| {
             let (angles, mut by_axis) = (euler.next_degrees(rotation), DVec3::ZERO);
             (0..3).for_each(|at| by_axis[axes[at]] = angles[at]);
             by_axis
         };
-        self.joint(index, joint, axes, degrees(joint.rest.rotation))?;
+        let mut at_rest = locks.curve();
+        self.joint(index, joint, axes, degrees(&mut at_rest, joint.rest.rotation))?;
         for ((animation, &layer), turns) in animations.iter().zip(layers).zip(&turns) {
+            let mut euler = at_rest.clone();
             let is_keyed = is_keyed(animation, index, joint);
             for property in (0..2).filter(|&property| is_keyed[property]) {
                 let keys: Vec<Vec3> = match property {
                     0 => animation.tracks[index][0].keys(spool)?.iter().map(|key| key.truncate()).collect(),
-                    _ => turns.iter().map(|&key| degrees(Quat::from_vec4(key)).as_vec3()).collect(),
+                    _ => turns.iter().map(|&key| degrees(&mut euler, Quat::from_vec4(key)).as_vec3()).collect(),
                 };
                 let unit = [self.unit_cm, 1.0][property];
                 let id = self.curves(animation, ["T", "R"][property], &keys, unit, joint.is_hips)?;
