@@ -281,7 +281,7 @@ impl<W: Write + Seek> Document<W> {
         self.out.leaf("Type", &[Text("BindPose")])?;
         self.out.leaf("Version", &[Int(100)])?;
         self.out.leaf("NbPoseNodes", &[Int(skeleton.joints.len() as i32)])?;
-        for (index, file_from_joint) in skeleton.file_from_joints().into_iter().enumerate() {
+        for (index, file_from_joint) in skeleton.bind_pose().into_iter().enumerate() {
             self.out.open("PoseNode", &[])?;
             self.out.leaf("Node", &[Long(joint_id(index))])?;
             self.out.leaf("Matrix", &[Reals(&Mat4::from(file_from_joint).as_dmat4().to_cols_array())])?;
