@@ -31,7 +31,7 @@ pub use hits::{HitWindow, hit_windows};
 pub use join::joined;
 pub use packed::{Packed, Packer};
 pub use played::Played;
-pub use props::{MAX_PROPS, Place, PropLog, PropSample, PropTrack};
+pub use props::{Drift, MAX_PROPS, Place, PropLog, PropSample, PropTrack};
 pub use reader::{decode, read};
 pub use source::Frames;
 pub use timeline::Timeline;

@@ -65,8 +65,12 @@ impl Packed {
 
     /// Packs any frames, with no edit.
     pub fn of(frames: &dyn Frames) -> Result<Packed> {
-        let file = super::write_frames(Vec::new(), frames, &Edit::default(), &mut |_| Ok(()))?;
-        Ok(Packed::decode(file)?.0)
+        let proportions = frames.proportions();
+        let mut packer = Packer::new(frames.fps(), &proportions)?;
+        for index in 0..frames.frame_count() {
+            packer.push(&frames.frame(index), frames.face(index).as_ref(), frames.seen(index).as_ref())?;
+        }
+        Ok(Packed { markers: frames.markers().to_vec(), props: frames.props().into(), ..packer.finish(&proportions)? })
     }
 
     fn run_of(&self, index: usize) -> usize {

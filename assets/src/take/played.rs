@@ -1,6 +1,6 @@
 //! A timeline at a frame rate, worked out a frame at a time as it is read.
 
-use super::{Frames, MAX_FRAMES, Marker, PropTrack, TakeFrame, Timeline};
+use super::{Drift, Frames, MAX_FRAMES, Marker, PropTrack, TakeFrame, Timeline};
 use crate::{Face, Proportions};
 
 /// What [`Timeline::at_rate`] gives.
@@ -23,8 +23,10 @@ impl<'a> Played<'a> {
         };
         let markers = source.markers().iter().filter_map(marker).collect();
         let mut played = Played { timeline, fps, last, markers, props: Vec::new() };
-        let mut props: Vec<_> = source.props().iter().map(PropTrack::emptied).collect();
-        if !props.is_empty() {
+        let mut props = Vec::new();
+        if !source.props().is_empty() {
+            let drift = Drift::new((0..=last).map(|index| played.timeline.room(played.time_s(index))).collect());
+            props.extend(source.props().iter().map(|track| PropTrack { drift: drift.clone(), ..track.emptied() }));
             for index in 0..=last {
                 let places = played.timeline.places(played.time_s(index));
                 props.iter_mut().zip(places).for_each(|(track, place)| track.put(index, place));

@@ -1,5 +1,7 @@
 //! What the hands held and what moved, as tracks beside the body.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
 use super::TakeFrame;
@@ -9,6 +11,8 @@ use crate::{Bone, Proportions, Rigid, Side};
 pub const MAX_PROPS: usize = 256;
 /// A prop that has moved or turned less than this, in metres or half-radians, gets no new key.
 const STILL: f32 = 5e-5;
+/// What rounding may add to that for each metre from the origin, when a place goes through a [`Drift`].
+const ROUNDING: f32 = 2e-6;
 
 /// Where a prop is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,11 +46,51 @@ impl Place {
         }
     }
 
-    fn is_near(self, other: Place) -> bool {
+    fn is_near(self, other: Place, slack_m: f32) -> bool {
         let ((side, a), (other_side, b)) = (self.parts(), other.parts());
-        let turned = a.rotation.conjugate() * b.rotation;
-        side == other_side && a.position.distance(b.position) < STILL && turned.xyz().length() < STILL
+        side == other_side && is_near(a, b, slack_m)
     }
+}
+
+fn is_near(a: Rigid, b: Rigid, slack_m: f32) -> bool {
+    let turned = a.rotation.conjugate() * b.rotation;
+    a.position.distance(b.position) < STILL + slack_m && turned.xyz().length() < STILL
+}
+
+/// How an edit moves the whole room, as playing in place does. The default is not at all.
+///
+/// A take's props share one, so that those which rest need no keys to slide past.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Drift {
+    /// Where the room is in each frame.
+    rooms: Arc<[Rigid]>,
+    scale: f32,
+}
+
+impl Drift {
+    pub(super) fn new(rooms: Vec<Rigid>) -> Drift {
+        let is_still = rooms.iter().all(|&room| is_near(room, rooms[0], 0.0));
+        if is_still { Drift::default() } else { Drift { rooms: rooms.into(), scale: 1.0 } }
+    }
+
+    /// The same in a room that is `factor` times the size.
+    pub fn scaled(&self, factor: f32) -> Drift {
+        Drift { rooms: self.rooms.clone(), scale: self.scale * factor }
+    }
+
+    pub(super) fn moves(&self) -> bool {
+        !self.rooms.is_empty()
+    }
+
+    fn at(&self, frame: usize) -> Option<Rigid> {
+        let room = self.rooms.get(frame).or(self.rooms.last())?;
+        Some(Rigid::new(room.position * self.scale, room.rotation))
+    }
+}
+
+/// Where the drift that these props share has the room in a frame.
+pub(super) fn room_at(tracks: &[PropTrack], frame: usize) -> Rigid {
+    tracks.first().and_then(|track| track.drift.at(frame)).unwrap_or(Rigid::IDENTITY)
 }
 
 /// One prop through a take.
@@ -60,6 +104,8 @@ pub struct PropTrack {
     pub bounds_m: [Vec3; 2],
     /// From which frame on it is where, in order. `None` is gone, as it is before the first key.
     pub keys: Vec<(u32, Option<Place>)>,
+    /// Carries it from each key to the next while it is loose.
+    pub drift: Drift,
     #[doc(hidden)]
     pub _more: (),
 }
@@ -70,19 +116,26 @@ impl PropTrack {
 
     /// Where it is in a frame, unless it is gone.
     pub fn at(&self, frame: usize) -> Option<Place> {
-        self.keys[..self.keys.partition_point(|key| key.0 as usize <= frame)].last()?.1
+        let &(keyed, place) = self.keys[..self.keys.partition_point(|key| key.0 as usize <= frame)].last()?;
+        Some(match (place?, self.drift.at(keyed as usize).zip(self.drift.at(frame))) {
+            (Place::Loose(loose), Some((then, now))) if then != now => Place::Loose(now * (then.inverse() * loose)),
+            (place, _) => place,
+        })
     }
 
-    /// The same prop with no keys.
+    /// The same prop with no keys and no drift.
     pub fn emptied(&self) -> PropTrack {
         PropTrack { name: self.name.clone(), model: self.model.clone(), bounds_m: self.bounds_m, ..Default::default() }
     }
 
     /// Adds a key after the others, unless it changes nothing or is not a number.
     pub fn put(&mut self, frame: usize, place: Option<Place>) {
-        let is_new = match (self.keys.last().and_then(|key| key.1), place) {
+        let is_new = match (self.at(frame), place) {
             (_, Some(place)) if !place.parts().1.is_finite() => false,
-            (Some(last), Some(place)) => !last.is_near(place),
+            (Some(last), Some(place)) => {
+                let reach_m = |room: Rigid| room.position.length() + place.parts().1.position.length();
+                !last.is_near(place, ROUNDING * self.drift.at(frame).map_or(0.0, reach_m))
+            }
             (last, place) => last.is_some() != place.is_some(),
         };
         if is_new {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::{Quat, Vec3};
 
+use super::props::room_at;
 use super::seam::Seam;
 use super::source::around;
 use super::version::{Moment, Version};
@@ -176,8 +177,7 @@ impl<'a> Timeline<'a> {
     pub fn places(&self, played_s: f64) -> impl Iterator<Item = Option<Place>> {
         let (take, is_mirrored) = (self.version.take, self.version.edit.mirror);
         let (before, after, fraction) = around(take, self.recorded_time_s(played_s)).unwrap_or_default();
-        let (moment, _) = self.moment(played_s);
-        let new_from_old = moment.frame.root * moment.stage_from_origin;
+        let new_from_old = self.new_from_old(played_s);
         take.props().iter().map(move |track| {
             let place = match (track.at(before), track.at(after)) {
                 (Some(Place::Loose(from)), Some(Place::Loose(to))) => Place::Loose(from.lerp(to, fraction)),
@@ -192,6 +192,21 @@ impl<'a> Timeline<'a> {
                 held => held,
             })
         })
+    }
+
+    /// Where the room is at a played time: a prop that rests moves as this does.
+    pub(super) fn room(&self, played_s: f64) -> Rigid {
+        let take = self.version.take;
+        let (before, after, fraction) = around(take, self.recorded_time_s(played_s)).unwrap_or_default();
+        let room =
+            self.new_from_old(played_s) * room_at(take.props(), before).lerp(room_at(take.props(), after), fraction);
+        if self.version.edit.mirror { reflected_rigid(room) } else { room }
+    }
+
+    /// Takes a loose prop's recorded place to its played one, before mirroring.
+    fn new_from_old(&self, played_s: f64) -> Rigid {
+        let (moment, _) = self.moment(played_s);
+        moment.frame.root * moment.stage_from_origin
     }
 
     /// Whether the edit drags planted feet at a played time: in a seam, or while a loop eases back to where it began.

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use super::frames::{Encoder, MAX_CHUNK_FRAMES};
 use super::header::Header;
-use super::{Edit, Frames, MAGIC, MAX_FRAMES, MAX_PROPS, PropLog, PropSample, Seen, Take, TakeFrame, VERSION};
+use super::{
+    Edit, Frames, MAGIC, MAX_FRAMES, MAX_PROPS, PropLog, PropSample, PropTrack, Seen, Take, TakeFrame, VERSION,
+};
 use super::{chunk, faces, prop_chunks};
 use crate::{Error, Face, Proportions, Result, limits, write_atomically_with};
 
@@ -182,10 +184,15 @@ pub fn write_frames<W: Write>(
     for marker in take.markers() {
         writer.mark(marker.time_s, &marker.name)?;
     }
-    writer.props.tracks = take.props().to_vec();
+    // The file has no drift, so a prop that has one is keyed as the frames go by.
+    let start = |track: &PropTrack| if track.drift.moves() { track.emptied() } else { track.clone() };
+    writer.props.tracks = take.props().iter().map(start).collect();
     for index in 0..take.frame_count() {
         if index % PROGRESS_FRAMES == 0 {
             progress(index as f32 / take.frame_count() as f32)?;
+        }
+        for (written, track) in writer.props.tracks.iter_mut().zip(take.props()).filter(|it| it.1.drift.moves()) {
+            written.put(index, track.at(index));
         }
         writer.push_with(&take.frame(index), take.face(index).as_ref(), take.seen(index).as_ref())?;
     }

@@ -3,7 +3,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::take::testing::{dance, distance_m, performed};
-use crate::take::{PropTrack, Seen, find_loop, joined};
+use crate::take::{Packed, PropTrack, Seen, decode, encode, find_loop, joined};
 use crate::{BodyPose, Marker, Side};
 
 fn edited(seconds: f32, change: impl FnOnce(&mut Edit)) -> (Take, Take) {
@@ -176,6 +176,46 @@ fn a_prop_keeps_its_place_beside_the_body_through_every_edit() {
         assert!(loose.position.distance(held.position) < 1e-3);
         assert!(loose.rotation.angle_between(held.rotation) < 2e-3);
     }
+}
+
+/// A dance past a prop that lies still.
+fn past_a_prop() -> Take {
+    let mut prop = PropTrack::default();
+    prop.put(0, Some(Place::Loose(Rigid::new(Vec3::new(30.0, 0.5, -2.0), Quat::from_rotation_x(1.0)))));
+    Take { props: vec![prop], ..dance(2.0) }
+}
+
+fn prop_m(take: &dyn Frames, index: usize) -> Vec3 {
+    take.props()[0].at(index).unwrap().in_stage(&take.frame(index), &take.proportions()).position
+}
+
+#[test]
+fn a_prop_that_rests_slides_past_on_one_key_however_often_it_is_played() {
+    let take = past_a_prop();
+    for (in_place, upper_body, mirror) in [(true, false, false), (true, false, true), (false, true, false)] {
+        let edit = Edit { in_place, upper_body, mirror, ..Edit::default() };
+        let timeline = Timeline::over(&take, &edit);
+        let once = Packed::of(&timeline.at_rate(120.0)).unwrap();
+        let twice = Timeline::over(&once, &once.edit).bake(120.0);
+        assert_eq!([once.props[0].keys.len(), twice.props[0].keys.len()], [1, 1]);
+        let (written, _) = decode(&encode(&twice).unwrap()).unwrap();
+        for index in [0, 77, 240] {
+            let time_s = index as f64 / 120.0;
+            let place = timeline.places(time_s).next().unwrap().unwrap();
+            let wanted_m = place.in_stage(&timeline.sample(time_s), &take.proportions).position;
+            for found in [&once as &dyn Frames, &twice, &written] {
+                assert!(prop_m(found, index).distance(wanted_m) < 1e-3, "frame {index}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_prop_that_rests_needs_no_more_keys_in_a_joined_take() {
+    let take = past_a_prop();
+    let both = joined(&[&take, &take]).unwrap();
+    assert_eq!(both.props.iter().map(|track| track.keys.len()).collect::<Vec<_>>(), [2, 2]);
+    assert!(prop_m(&both, 200).distance(prop_m(&take, 200)) < 1e-3);
 }
 
 #[test]
