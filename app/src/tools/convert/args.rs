@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::error::ErrorKind;
+use clap::{Arg, ArgAction, ArgMatches, Command};
 use echoform_assets::take::{self, Edit};
-use echoform_assets::{Error, Result};
 
 use crate::files::export::Format;
 
@@ -16,16 +17,16 @@ Examples:
   echoform convert takes/ exports/ --format bvh
   echoform convert library.glb walk.vrma --clip Walk_Loop";
 
+const FILES_HELP: &str = "\
+Each IN is a .take, .bvh, .vrma, animated .glb, .gltf, .vrm or .fbx, a .jsonl pose stream, or a folder
+OUT is a .take, .bvh, .glb, .fbx or .vrma, or a folder to get a file for each input. A .glb or .fbx can hold them all";
+
 /// Converts motion between formats, with trimming, polish and retargeting
 #[derive(Clone, Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, override_usage = "echoform convert [OPTIONS] <IN>... <OUT>")]
 pub(crate) struct ConvertArgs {
-    /// A .take, .bvh, .vrma, animated .glb, .gltf, .vrm or .fbx, or a .jsonl pose stream; or several, or a folder
-    #[arg(value_name = "IN", required = true)]
-    pub inputs: Vec<PathBuf>,
-    /// A .take, .bvh, .glb, .fbx or .vrma, or a folder to get a file for each input. A .glb or .fbx can hold them all
-    #[arg(value_name = "OUT", value_parser = clap::builder::TypedValueParser::try_map(clap::builder::PathBufValueParser::new(), output_path))]
-    pub output: PathBuf,
+    #[command(flatten)]
+    pub files: Files,
     /// Retarget to this glTF, VRM or FBX; a .glb also gets its mesh [default: keep the performer's proportions]
     #[arg(long, value_name = "FILE")]
     pub avatar: Option<PathBuf>,
@@ -117,16 +118,47 @@ impl ConvertArgs {
     }
 }
 
+/// `<IN>... <OUT>`. They are one list to clap, which would otherwise refuse an option between them.
+#[derive(Clone, Debug)]
+pub(crate) struct Files {
+    pub inputs: Vec<PathBuf>,
+    pub output: PathBuf,
+}
+
+impl clap::Args for Files {
+    fn augment_args(command: Command) -> Command {
+        let files = Arg::new("files").value_name("FILE").help(FILES_HELP).required(true);
+        command.arg(files.num_args(1..).action(ArgAction::Append).value_parser(clap::value_parser!(PathBuf)))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Files::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for Files {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Files, clap::Error> {
+        let mut inputs: Vec<PathBuf> = matches.get_many("files").into_iter().flatten().cloned().collect();
+        let Some(output) = inputs.pop().filter(|_| !inputs.is_empty()) else {
+            return Err(clap::Error::raw(ErrorKind::TooFewValues, "convert needs <OUT> after <IN>"));
+        };
+        match Format::of(&output) {
+            Err(error) if !names_a_folder(&output) => {
+                let cause = format!("{}, or in / for a folder", error.in_file(&output));
+                Err(clap::Error::raw(ErrorKind::ValueValidation, cause))
+            }
+            _ => Ok(Files { inputs, output }),
+        }
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Files::from_arg_matches(matches).map(|files| *self = files)
+    }
+}
+
 /// Whether a path is a folder, or is written as one.
 pub fn names_a_folder(path: &Path) -> bool {
     path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
-}
-
-fn output_path(path: PathBuf) -> Result<PathBuf> {
-    match Format::of(&path) {
-        Err(error) if !names_a_folder(&path) => Err(Error::new(format!("{error}, or in / for a folder"))),
-        _ => Ok(path),
-    }
 }
 
 fn number(range: std::ops::RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {
@@ -134,5 +166,25 @@ fn number(range: std::ops::RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, 
         Ok(number) if range.contains(&number) => Ok(number),
         _ if *range.end() == f64::MAX => Err(format!("it must be a number, {} or more", range.start())),
         _ => Err(format!("it must be a number from {} to {}", range.start(), range.end())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args, FromArgMatches};
+
+    use super::*;
+
+    fn parse(line: &str) -> Result<ConvertArgs, clap::Error> {
+        let command = ConvertArgs::augment_args(Command::new("convert").no_binary_name(true));
+        ConvertArgs::from_arg_matches(&command.try_get_matches_from(line.split(' '))?)
+    }
+
+    #[test]
+    fn options_may_stand_between_the_files_of_which_the_last_is_the_output() {
+        let Files { inputs, output } = parse("a.take --fps 30 b.bvh --join c.glb").unwrap().files;
+        assert_eq!((inputs, output), (vec!["a.take".into(), "b.bvh".into()], "c.glb".into()));
+        assert_eq!(parse("a.take").unwrap_err().kind(), ErrorKind::TooFewValues);
+        assert_eq!(parse("a.take b.txt").unwrap_err().kind(), ErrorKind::ValueValidation);
     }
 }

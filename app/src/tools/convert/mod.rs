@@ -33,9 +33,9 @@ pub(crate) fn run(args: &ConvertArgs, stages: &Registry) -> anyhow::Result<()> {
     if args.model {
         return Ok(convert_model(args)?);
     }
-    let inputs = batch::files(&args.inputs)?;
-    let to_folder = args::names_a_folder(&args.output);
-    check_request(args, &inputs, to_folder).map_err(|error| error.in_file(&args.output))?;
+    let inputs = batch::files(&args.files.inputs)?;
+    let to_folder = args::names_a_folder(&args.files.output);
+    check_request(args, &inputs, to_folder).map_err(|error| error.in_file(&args.files.output))?;
     let (read, mut sources) = limits::noting_reads(|| -> Result<_> {
         let pipeline = args.stages.as_deref().map_or(Ok(Pipeline::default()), |path| Pipeline::load(path, stages))?;
         Ok((args.avatar.as_deref().map(read_avatar).transpose()?, pipeline))
@@ -55,7 +55,7 @@ pub(crate) fn run(args: &ConvertArgs, stages: &Registry) -> anyhow::Result<()> {
     if let Some(stages) = args.stages.as_ref().filter(|_| inputs.iter().all(|input| extension(input) != "jsonl")) {
         run.warn([format!("{}: stages only solve a pose stream, so these do nothing", stages.display())]);
     }
-    match &args.inputs[..] {
+    match &args.files.inputs[..] {
         _ if to_folder => run.each_to_its_own_file(sources)?,
         [input] if !input.is_dir() => run.one(input, sources)?,
         _ => run.all_to_one_file(sources)?,
@@ -74,7 +74,7 @@ fn check_request(args: &ConvertArgs, inputs: &[PathBuf], to_folder: bool) -> Res
             Ok(())
         };
     }
-    let format = Format::of(&args.output)?;
+    let format = Format::of(&args.files.output)?;
     if args.format.is_some_and(|asked| asked != format) {
         return Err(Error::new("its name and --format disagree"));
     }
@@ -82,23 +82,23 @@ fn check_request(args: &ConvertArgs, inputs: &[PathBuf], to_folder: bool) -> Res
         return Err(Error::new("it holds one motion; add --join, or name a folder, a .glb or an .fbx"));
     }
     // As when `convert *.glb` is given no output, and the last file would be lost.
-    let is_like_the_inputs = args.inputs.iter().all(|input| extension(input) == format.extension());
-    if args.inputs.len() > 1 && is_like_the_inputs && args.output.exists() {
+    let is_like_the_inputs = args.files.inputs.iter().all(|input| extension(input) == format.extension());
+    if args.files.inputs.len() > 1 && is_like_the_inputs && args.files.output.exists() {
         return Err(Error::new("it looks like one more input; remove it first if it is the output"));
     }
     Ok(())
 }
 
 fn convert_model(args: &ConvertArgs) -> Result<()> {
-    let ([input], Ok(Format::Glb)) = (&args.inputs[..], Format::of(&args.output)) else {
+    let ([input], Ok(Format::Glb)) = (&args.files.inputs[..], Format::of(&args.files.output)) else {
         return Err(Error::new("--model makes a .glb of one model"));
     };
     let (model, sources) = limits::noting_reads(|| read_model(input));
     let model = model?;
-    batch::spare_all(std::slice::from_ref(&args.output), &[sources, vec![input.clone()]].concat())?;
+    batch::spare_all(std::slice::from_ref(&args.files.output), &[sources, vec![input.clone()]].concat())?;
     model.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-    write_atomically(&args.output, &export::model(&model).map_err(|error| error.in_file(&args.output))?)?;
-    tracing::info!("Wrote {}", args.output.display());
+    write_atomically(&args.files.output, &export::model(&model).map_err(|error| error.in_file(&args.files.output))?)?;
+    tracing::info!("Wrote {}", args.files.output.display());
     Ok(())
 }
 
@@ -117,12 +117,12 @@ impl Run<'_> {
         let (recording, side_files) = limits::noting_reads(|| self.read(input));
         let recording = recording?;
         sources.extend(side_files);
-        begin_writing(std::slice::from_ref(&self.args.output), &sources)?;
-        self.deliver(&recording, self.args.version_of(&recording.edit), input, &self.args.output)
+        begin_writing(std::slice::from_ref(&self.args.files.output), &sources)?;
+        self.deliver(&recording, self.args.version_of(&recording.edit), input, &self.args.files.output)
     }
 
     fn each_to_its_own_file(&self, mut sources: Vec<PathBuf>) -> Result<()> {
-        let folder = &self.args.output;
+        let folder = &self.args.files.output;
         let outputs = batch::outputs(self.inputs, folder, self.args.format.unwrap_or(Format::Glb))?;
         if outputs.iter().any(|output| output.exists()) {
             // One model's buffer or texture could be another's output, which only reading it tells.
@@ -142,7 +142,7 @@ impl Run<'_> {
     }
 
     fn all_to_one_file(&self, mut sources: Vec<PathBuf>) -> Result<()> {
-        let (args, output) = (self.args, &self.args.output);
+        let (args, output) = (self.args, &self.args.files.output);
         let read = self.for_each(self.inputs.len(), |index| {
             let (recording, side_files) = limits::noting_reads(|| self.read(&self.inputs[index]));
             let packed = recording.and_then(|recording| {
