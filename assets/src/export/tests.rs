@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::*;
 use crate::take::testing::{dance, performed};
-use crate::{Avatar, Bone, Face, FaceShape, Preset, RawClip, builtin};
+use crate::{Avatar, Bone, Face, FaceShape, Preset, RawClip, Take, builtin};
 
 fn bvh_text(take: &Take, units: Units) -> String {
     let mut text = Vec::new();
@@ -114,6 +114,17 @@ fn a_reshaped_avatar_has_the_performers_joints_and_its_skin_follows() {
     }
     let longer_arm_m = (wanted.wrist_span_m() - 0.8 * doll.rig.proportions.wrist_span_m()) / 2.0;
     assert!(reach_m.distance(0.8 * t_pose(&doll).1 + Vec3::X * longer_arm_m) < 0.005, "{reach_m}");
+}
+
+#[test]
+fn reshaping_passes_over_a_morphing_primitive_that_has_no_weights() {
+    let mut doll = builtin::doll();
+    let face = doll.model.nodes[doll.model.node_named("face").unwrap()].mesh.unwrap();
+    for primitive in &mut doll.model.meshes[face].primitives {
+        (primitive.joints, primitive.weights) = Default::default();
+    }
+    let result = reshaped(&doll, &doll.rig.proportions.scaled(0.8));
+    assert_eq!(result.model.meshes[face].primitives[0].positions, doll.model.meshes[face].primitives[0].positions);
 }
 
 #[test]
