@@ -57,7 +57,8 @@ pub fn refitted(
                 _ => (),
             }
         }
-        PropTrack { keys, bounds_m: track.bounds_m.map(|corner_m| corner_m * room), ..track.emptied() }
+        let (bounds_m, drift) = (track.bounds_m.map(|corner_m| corner_m * room), track.drift.scaled(room));
+        PropTrack { keys, bounds_m, drift, ..track.emptied() }
     };
     tracks.iter().map(refit).collect()
 }

@@ -106,3 +106,17 @@ fn a_thrown_prop_leaves_the_avatars_own_hand() {
     let axe_m = played.props[0].at(30).unwrap().in_stage(&played.frames[30], &played.proportions).position;
     assert!(axe_m.distance(joints(&played)[30][Bone::RightHand].position) < 0.001);
 }
+
+#[test]
+fn a_resting_prop_slides_past_an_avatar_that_plays_in_place() {
+    let (mut take, mut prop) = (clap(), PropTrack::default());
+    let last = take.frames.len() - 1;
+    take.frames.iter_mut().zip(0..).for_each(|(frame, index)| frame.root.position.x = 3.0 * index as f32 / last as f32);
+    prop.put(0, Some(Place::Loose(Rigid::IDENTITY)));
+    take.props.push(prop);
+    let edit = edit(|edit| (edit.root_motion, edit.in_place) = (true, true));
+    let played = polish::play(&take, &edit, FPS.into(), Some(&physique(1.0, 1.0)), &mut |_| Ok(())).unwrap().to_take();
+    let prop_m = |at: usize| played.props[0].at(at).unwrap().in_stage(&played.frames[at], &played.proportions).position;
+    let slid_m = prop_m(0).x - prop_m(last).x;
+    assert!((2.5..3.5).contains(&slid_m), "{slid_m}");
+}
