@@ -1,7 +1,6 @@
 //! Finds the bones: the limbs by name or by shape, and then whatever lies between and beyond them.
 
-pub use super::map::LIMBS;
-use super::map::{limbs, mirrored, pair, set_pair};
+use super::map::{LIMBS, limbs, mirrored, pair, set_pair};
 use super::names::Part;
 use super::tree::{BoneMap, Tree, least};
 use super::{fingers, plausible, shape};

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use crate::humanoid::find::LIMBS;
+use crate::humanoid::map::LIMBS;
 use crate::humanoid::stance::{angle, swing, t_pose_direction, twist_rad};
 use crate::{Bone, Joints, Side, Take};
 

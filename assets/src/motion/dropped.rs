@@ -1,11 +1,9 @@
 //! Says what a motion file holds that a take cannot.
 
-use std::collections::HashSet;
-
 use super::clip::face_nodes;
 use crate::humanoid::names::Part;
 use crate::humanoid::tree::{BoneMap, Tree};
-use crate::{Avatar, Channel, Face, Interpolation, Keys, Model, RawClip, face};
+use crate::{Avatar, Channel, Interpolation, Keys, Model, RawClip, face};
 
 const MOST_NAMES: usize = 4;
 
@@ -35,18 +33,14 @@ pub fn from_clip(avatar: &Avatar, clip: &RawClip) -> Vec<String> {
         moving().filter(is_stretched).map(|channel| model.nodes[channel.node].name.as_str()).collect();
     let scaled = (!scaled.is_empty()).then(|| format!("the changing scale of {} is left out", some_of(&scaled)));
     let face_nodes = face_nodes(model);
-    let moving: Vec<usize> = moving().map(|channel| channel.node).collect();
-    let joints = moving.iter().copied().filter(|node| !face_nodes.contains(node));
+    let joints = moving().map(|channel| channel.node).filter(|node| !face_nodes.contains(node));
     let joints = other_joints(model, &Tree::new(model), map, joints);
-    [joints, scaled, other_expressions(model, clip, &moving)].into_iter().flatten().collect()
+    [joints, scaled, other_expressions(model, clip)].into_iter().flatten().collect()
 }
 
-/// A warning about the expressions and morph targets that change, and for which a face has no place.
-fn other_expressions(model: &Model, clip: &RawClip, moving: &[usize]) -> Option<String> {
-    let moving: HashSet<&usize> = moving.iter().collect();
-    let declared = model.vrm.iter().flat_map(|vrm| &vrm.expression_nodes).filter(|(_, node)| moving.contains(node));
-    let unknown = declared.map(|(name, _)| name.as_str()).filter(|name| !Face::default().set_named(name, 1.0));
-    let mut names: Vec<&str> = unknown.collect();
+/// A warning about the morph targets that change, and for which a face has no place.
+fn other_expressions(model: &Model, clip: &RawClip) -> Option<String> {
+    let mut names: Vec<&str> = Vec::new();
     for channel in &clip.morph_channels {
         let morphs = model.morphs(channel.node);
         let changes =
