@@ -29,7 +29,7 @@ impl Level {
                 "{count} triangles collide, and the limit is {MAX_TRIANGLES}; set `collide` to \"none\" on decoration"
             )));
         }
-        let (props, prop_of) = props::find(model, &world_from_nodes, collides, &mut warnings);
+        let (props, prop_of) = props::find(model, &world_from_nodes, collides, &animation, &mut warnings);
 
         let mut platform_nodes = vec![None];
         let mut owners: Vec<PlatformId> = Vec::with_capacity(model.nodes.len());
@@ -43,8 +43,9 @@ impl Level {
                 // Only a prop that was refused is outside the prop above it.
                 None => node.parent.map(|it| owners[it]).filter(|id| id.prop().is_none()).unwrap_or_default(),
             });
-            let is_solid = collides(index) && node.mesh.is_some();
-            warnings.extend(unplayed_keys(model, index, &animation, prop_of[index].is_some(), is_solid));
+            if collides(index) && node.mesh.is_some() && prop_of[index].is_none() {
+                warnings.extend(unplayed_keys(model, index, &animation));
+            }
         }
         let platform_from_world = |id: PlatformId| match id.prop() {
             Some(prop) => props[prop].home.inverse(),
@@ -124,11 +125,9 @@ fn envelop(platforms: &[Platform], animation: &Animation) -> (Bvh, Aabb) {
 }
 
 /// Says so if a node has keys that what collides does not follow.
-fn unplayed_keys(model: &Model, node: usize, animation: &Animation, is_prop: bool, is_solid: bool) -> Option<String> {
+fn unplayed_keys(model: &Model, node: usize, animation: &Animation) -> Option<String> {
     let is_moved = |skin: usize| model.skins[skin].joints.iter().any(|&joint| animation.moves(joint));
     let loss = match () {
-        () if is_prop && animation.is_keyed(node) => "is part of a loose prop, so its animation is not played",
-        () if is_prop || !is_solid => return None,
         () if model.nodes[node].skin.is_some_and(is_moved) => "has an armature, and stays in its first pose",
         () if animation.is_scaled(node) => "has keys of scale, and collides at the size that it starts with",
         () => return None,

@@ -38,7 +38,7 @@ pub enum SpotKind {
     Place,
     /// `enemy_NAME` with no mesh: the enemy of that name forms here when the player comes near.
     Enemy,
-    /// `gate*` with no mesh: a point that a race passes through.
+    /// `gate*` with no mesh, but not a longer word such as `gateway`: a point that a race passes through.
     Gate,
 }
 
@@ -52,7 +52,7 @@ pub(super) fn spot_named(name: &str, has_mesh: bool) -> Option<(SpotKind, &str)>
     (after("place_").map(|rest| (SpotKind::Place, rest)))
         .or_else(|| marker("dummy").map(|_| (SpotKind::Dummy, name)))
         .or_else(|| marker("axe").map(|_| (SpotKind::Axe, name)))
-        .or_else(|| marker("gate").map(|_| (SpotKind::Gate, name)))
+        .or_else(|| marker("gate").filter(|rest| !rest.starts_with(char::is_lowercase)).map(|_| (SpotKind::Gate, name)))
         .or_else(|| marker("enemy_").map(|rest| (SpotKind::Enemy, rest)))
 }
 

@@ -12,6 +12,7 @@ use rapier3d::parry::shape::{SharedShape, Triangle};
 use rapier3d::parry::transformation::try_convex_hull;
 use serde_json::Value;
 
+use super::animation::Animation;
 use super::animation::rigid_part;
 use super::extras::place;
 use super::soup::{self, Face, MAX_COORDINATE_M, Soup, has_area};
@@ -58,6 +59,7 @@ pub(super) fn find(
     model: &Model,
     world_from_nodes: &[Affine3A],
     collides: impl Fn(usize) -> bool,
+    animation: &Animation,
     warnings: &mut Vec<String>,
 ) -> (Vec<LevelProp>, Vec<Option<usize>>) {
     let mut families: Vec<Vec<usize>> = Vec::new();
@@ -78,6 +80,10 @@ pub(super) fn find(
     }
     let (mut props, mut prop_of) = (Vec::new(), vec![None; model.nodes.len()]);
     for nodes in families.iter().take(MAX_PROPS) {
+        if nodes.iter().any(|&node| animation.is_keyed(node)) {
+            warnings.push(format!("{} is animated, so its mass is ignored", place(model, nodes[0])));
+            continue;
+        }
         match LevelProp::new(model, nodes, world_from_nodes, &collides) {
             Ok(prop) => {
                 nodes.iter().for_each(|&node| prop_of[node] = Some(props.len()));

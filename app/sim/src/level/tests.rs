@@ -141,6 +141,13 @@ fn a_numbered_spawn_counts_unless_there_is_a_plain_one() {
 }
 
 #[test]
+fn a_gateway_is_no_gate() {
+    let names = ["Gateway", "gates", "gate", "Gate.001", "gate2", "GateFinish"];
+    let level = names.iter().fold(Scene::new(floor()), |scene, name| scene.marker(name, Vec3::ZERO)).level();
+    assert_eq!(Vec::from_iter(level.spots().iter().map(|spot| &*spot.name)), names[2..]);
+}
+
+#[test]
 fn what_a_level_asks_for_and_does_not_get_is_a_warning() {
     let warning = |scene: Scene| scene.level().warnings().concat();
     let cube = || Scene::new(floor()).with(block(Vec3::Y, Vec3::splat(0.5)));
@@ -150,7 +157,9 @@ fn what_a_level_asks_for_and_does_not_get_is_a_warning() {
     assert!(warning(cube().extra("mass", 1).extra("bounce", 2)).contains("bounce is 2, not a number from 0 to 1"));
     assert!(warning(cube().extra("mass", 1).extra("asleep", "yes")).contains(r#"asleep is "yes", neither true nor"#));
     assert!(warning(Scene::new(floor()).extra("mass", 1)).contains("some thickness"));
-    assert!(warning(cube().extra("mass", 1).gliding(Vec3::X)).contains("its animation is not played"));
+    let lift = cube().extra("mass", 1).gliding(Vec3::X).level();
+    assert!(lift.warnings().concat().ends_with("is animated, so its mass is ignored"));
+    assert!(lift.props().is_empty());
     assert!(
         warning(cube().keyed(vec![0.0, 1.0], Keys::Scale(vec![Vec3::ONE, Vec3::splat(2.0)]))).contains("keys of scale")
     );
