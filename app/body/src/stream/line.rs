@@ -14,6 +14,21 @@ use crate::{
 /// JSON writes what is not a number as `null`, and that is worth replaying too.
 type Pose = [Option<f32>; 7];
 
+/// The value of a key that other programs use too, in forms of their own, which the first release passed over.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Shared<T> {
+    Ours(T),
+    #[serde(skip_serializing)]
+    Foreign(IgnoredAny),
+}
+
+impl<T> Shared<T> {
+    fn ours(self) -> Option<T> {
+        if let Shared::Ours(value) = self { Some(value) } else { None }
+    }
+}
+
 macro_rules! line {
     ($($key:ident: $type:ty,)*) => {
         #[derive(Default, Serialize, Deserialize)]
@@ -45,8 +60,8 @@ line! {
     fb_face: Vec<Option<f32>>,
     fb_face_eyes_follow: bool,
     fb_visemes: Vec<Option<f32>>,
-    gaze: Pose,
-    expression: Emotion,
+    gaze: Shared<Pose>,
+    expression: Shared<Emotion>,
     vmc_bones: BTreeMap<Bone, Pose>,
     vmc_face: BTreeMap<String, f32>,
     vmc_gaze: [f32; 2],
@@ -87,6 +102,13 @@ impl Line {
         }
         let bones = PerBone::from_fn(|bone| self.vmc_bones.as_ref()?.get(&bone).copied().map(read));
         Ok((face.is_some() || self.vmc_bones.is_some()).then_some(RawRemote { bones, face, _more: () }))
+    }
+
+    /// Each key that has a foreign value, with what it should be.
+    pub(super) fn foreign(&self) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
+        let gaze = matches!(self.gaze, Some(Shared::Foreign(_))).then_some(("gaze", "a pose of seven numbers"));
+        let moods = ("expression", "happy, angry, sad, relaxed or surprised");
+        gaze.into_iter().chain(matches!(self.expression, Some(Shared::Foreign(_))).then_some(moods))
     }
 
     /// The first line of a stream: what holds for all of it.
@@ -131,8 +153,8 @@ impl Line {
             fb_face: raw.fb_face.map(|face| weights(&face.weights)),
             fb_face_eyes_follow: raw.fb_face.and_then(|face| face.eyes_follow.then_some(true)),
             fb_visemes: raw.fb_face.and_then(|face| Some(weights(&face.visemes?))),
-            gaze: raw.gaze.map(written),
-            expression: raw.expression,
+            gaze: raw.gaze.map(written).map(Shared::Ours),
+            expression: raw.expression.map(Shared::Ours),
             vmc_bones: raw.vmc.map(|remote| remote.bones.iter().filter_map(given).collect()),
             vmc_face: vmc_face.as_ref().map(named_weights),
             vmc_gaze: vmc_face.map(|face| face.gaze_rad).filter(|gaze_rad| gaze_rad.is_finite()).map(Into::into),
@@ -178,8 +200,8 @@ impl Line {
             no_body: self.no_body,
             fb_face,
             vmc,
-            gaze: self.gaze.map(read),
-            expression: self.expression,
+            gaze: self.gaze.and_then(Shared::ours).map(read),
+            expression: self.expression.and_then(Shared::ours),
             eye_height_m: self.eye_height,
             wrist_span_m: self.wrist_span,
             calibrate: self.calibrate.unwrap_or_default(),

@@ -133,6 +133,12 @@ impl Reader {
                     self.unknown_keys.push(key);
                 }
             }
+            for (key, form) in line.foreign() {
+                if !self.unknown_keys.iter().any(|told| told == key) {
+                    self.warn(format!("`{key}` is not {form}, and was ignored"));
+                    self.unknown_keys.push(key.to_owned());
+                }
+            }
             let (mut raw, timed) = line.into_raw()?;
             raw.eye_height_m = raw.eye_height_m.or(header.eye_height_m);
             raw.wrist_span_m = raw.wrist_span_m.or(header.wrist_span_m);

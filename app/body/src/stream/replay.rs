@@ -71,11 +71,8 @@ fn between(before: &Tracking, after: &Tracking, time_s: f64) -> Tracking {
 }
 
 /// Solves a stream as it would be solved live: causally, in steps of 1/120 s. The take has `fps` frames a second, or
-/// by default as many as the stream has samples.
+/// by default as many as the stream has samples, and never more than 1,000.
 pub fn solve(reader: &mut Reader, pipeline: &Pipeline, fps: Option<f64>) -> Result<Take> {
-    if let Some(fps) = fps.filter(|&fps| fps > MAX_FPS) {
-        return Err(reader.error(format!("cannot be solved at {fps} frames a second; the limit is {MAX_FPS}")));
-    }
     let mut take = Take { fps: STEP_HZ, ..Take::default() };
     let too_long = reader.error("is too long to hold in memory");
     let (proportions, own_fps) = solve_each(reader, pipeline, &mut |frame, face| {
@@ -88,7 +85,7 @@ pub fn solve(reader: &mut Reader, pipeline: &Pipeline, fps: Option<f64>) -> Resu
         Ok(())
     })?;
     take.proportions = proportions;
-    let fps = fps.filter(|fps| *fps > 0.0).unwrap_or(own_fps);
+    let fps = fps.filter(|fps| *fps > 0.0).map_or(own_fps, |fps| fps.min(MAX_FPS));
     if take.duration_s() * fps > MAX_SOLVED_S * STEP_HZ + 1.0 {
         return Err(reader.error(format!("at {fps} frames a second it is too long to hold; ask for fewer")));
     }

@@ -91,6 +91,22 @@ fn untidy_text_is_read_and_what_is_passed_over_is_reported() {
 }
 
 #[test]
+fn another_programs_gaze_and_expression_are_passed_over_with_one_warning_each() {
+    let line =
+        |time_s| format!(r#"{{"t": {time_s}, {HEAD}, "gaze": [0, 0, -1], "expression": {{"smile": 1}}}}"#) + "\n";
+    let (take, warnings) = solved(line(0) + &line(1));
+    assert_eq!(take.unwrap().faces, []);
+    assert_eq!(warnings[0], "mine.jsonl: line 1: `gaze` is not a pose of seven numbers, and was ignored");
+    assert_eq!(warnings.len(), 2);
+}
+
+#[test]
+fn too_high_a_rate_is_lowered() {
+    let mut reader = Reader::from_bytes(dance_stream(30, 1).as_bytes(), Path::new("mine.jsonl"));
+    assert_eq!(solve(&mut reader, &Pipeline::default(), Some(1e9)).unwrap().fps, 1000.0);
+}
+
+#[test]
 fn a_stream_is_calibrated_where_the_player_was() {
     let low = r#""head": [0, 1.1, 0, 0, 0, 0, 1]"#;
     let folder = tempfile::tempdir().unwrap();
