@@ -8,14 +8,21 @@ use super::values::items;
 use super::{each, lookup, schema};
 use crate::{Channel, Error, Interpolation, Keys, Marker, Model, MorphChannel, RawClip, Result, limits};
 
-pub fn read(animation: &schema::Animation, places: &Places, data: &Data, model: &Model) -> Result<RawClip> {
+pub fn read(animation: &schema::Animation, places: &Places, data: &Data, model: &mut Model) -> Result<RawClip> {
     let mut clip =
         RawClip { name: animation.name.clone().unwrap_or_default(), markers: markers(animation), ..RawClip::default() };
+    let mut damage = None;
     each("channels", &animation.channels, |channel| {
         let Some(node) = channel.target.node.map(|node| places.get(node)).transpose()?.flatten() else { return Ok(()) };
         let sampler = lookup("samplers", &animation.samplers, channel.sampler)?;
-        add_channel(&mut clip, node, &channel.target.path, sampler, data, model.morphs(node).len())
+        match add_channel(&mut clip, node, &channel.target.path, sampler, data, model.morphs(node).len()) {
+            // The body's motion is worth having without the face's.
+            Err(error) if channel.target.path == "weights" => damage = Some(error),
+            added => added?,
+        }
+        Ok(())
     })?;
+    model.warnings.extend(damage.map(|error| format!("morph weights are left out of {:?}: {error}", clip.name)));
     Ok(clip)
 }
 

@@ -58,7 +58,7 @@ pub(crate) fn parse(bytes: &[u8], path: Option<&Path>, textures: Textures) -> Re
     scene::check_meshes(&mut model)?;
     // Whatever shows the model keeps a weight for each morph target of each node.
     data.spend((0..model.nodes.len()).map(|node| model.morphs(node).len()).sum(), 16)?;
-    model.clips = each("animations", &document.animations, |clip| animation::read(clip, &places, &data, &model))?;
+    model.clips = each("animations", &document.animations, |clip| animation::read(clip, &places, &data, &mut model))?;
 
     let mut images = texture::Images::new(&document, &data, &side_files, textures);
     model.materials = each("materials", &document.materials, |material| material::read(material, &mut images))?;

@@ -53,7 +53,9 @@ fn weights_are_animated_and_read_as_a_face() {
     assert_eq!([0, 1].map(|morph| read.clips[0].morph_channels[0].weight(morph, 0.5)), [0.75, 0.25]);
     assert_eq!(read.clip_faces(&read.clips[0]).unwrap()(2.0).shape(FaceShape::JawOpen), 1.0);
     glb.json["animations"][0]["samplers"][0]["output"] = glb.floats("SCALAR", &[0.0; 3]).into();
-    assert_refused(parse_model(&glb.bytes()), &["animations[0]", "3 values for 2 times"]);
+    let damaged = parse_model(&glb.bytes()).unwrap();
+    assert_eq!(damaged.clips[0].morph_channels.len(), 0);
+    assert_eq!(damaged.warnings, [r#"morph weights are left out of "": 3 values for 2 times"#]);
 }
 
 #[test]
