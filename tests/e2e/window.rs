@@ -141,4 +141,5 @@ fn a_pose_stream_of_vmc_falls_back_to_the_window_and_any_other_needs_the_headset
     let refusal = |more: &[&str]| product.refusal(&[&["--pose-stream", "raw.jsonl"], more].concat());
     assert!(refusal(&[]).contains("echoform: no OpenXR"));
     assert!(refusal(&["--vmc-in", "39539"]).contains("there is no display"));
+    assert_eq!(product.attempt(&["--pose-stream", "raw.jsonl", "--headless"]).status.code(), Some(2));
 }

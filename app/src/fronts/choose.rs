@@ -10,6 +10,10 @@ use crate::report;
 use crate::session::{INTERRUPTED, Session};
 
 pub(crate) fn play(options: &Options, builder: &Builder) -> anyhow::Result<()> {
+    if options.pose_stream.is_some() && options.vmc_in.is_none() && (options.sim || options.headless) {
+        let cause = "--pose-stream has nothing to record without a headset or --vmc-in\n";
+        return Err(clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, cause).into());
+    }
     // The first Ctrl-C ends the run in order. The second is for when that hangs.
     let handler = || {
         if INTERRUPTED.swap(true, Ordering::Relaxed) {

@@ -5,7 +5,7 @@ mod line;
 mod listener;
 mod sender;
 
-use echoform_assets::{Bone, Error, Result, Rigid};
+use echoform_assets::{Bone, Result, Rigid};
 use echoform_body::vmc::{Expressions, Performance, Reception};
 use echoform_body::{RawTracking, Remote, Tracking, stream};
 use echoform_sim::{Game, Playback};
@@ -70,9 +70,6 @@ impl Streaming {
             notices.problem("--headless runs as fast as it can; add --real-time to stream");
         }
         let own_stream = options.pose_stream.as_deref().filter(|_| options.sim || options.headless);
-        if own_stream.is_some() && options.vmc_in.is_none() {
-            return Err(Error::new("--pose-stream has nothing to record without a headset or --vmc-in"));
-        }
         self.pose_stream = own_stream.map(stream::Writer::create).transpose()?;
         Ok(())
     }
