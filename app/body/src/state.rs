@@ -20,12 +20,6 @@ pub struct PipelineState {
     pub performed: Solved,
     /// The body after every stage: what the avatar does.
     pub shown: Solved,
-    /// The face that goes with `performed`, unless nothing gave one or asked for one.
-    #[serde(default)]
-    pub performed_face: Option<Face>,
-    /// The face that goes with `shown`, natural blinks included.
-    #[serde(default)]
-    pub shown_face: Face,
     /// The performer's measurements, which both poses are for.
     pub proportions: Proportions,
     /// How far seated mode has raised the body. Raise the wearer's view and controllers by as much.
@@ -34,6 +28,13 @@ pub struct PipelineState {
     /// Which list of stages `memory` is laid out for; zero before the first step.
     pub(crate) layout: u32,
     pub(crate) memory: Memory,
+    // New fields go last, for formats that store them by position.
+    /// The face that goes with `performed`, unless nothing gave one or asked for one.
+    #[serde(default)]
+    pub performed_face: Option<Face>,
+    /// The face that goes with `shown`, natural blinks included.
+    #[serde(default)]
+    pub shown_face: Face,
     /// Which stage has which part of `memory`. A state from version 1 has none.
     #[serde(default)]
     pub(crate) places: Places,

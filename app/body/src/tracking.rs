@@ -40,6 +40,9 @@ pub struct Tracking {
     pub guessed: BoneMask,
     /// Changes whenever the joints start to come from elsewhere, so that the estimator eases across.
     pub generation: u8,
+    joints: [Rigid; BODY_BONES],
+    known: BoneMask,
+    // New fields go last, for formats that store them by position.
     /// The face and the gaze.
     #[serde(default)]
     pub face: Option<Face>,
@@ -49,8 +52,6 @@ pub struct Tracking {
     /// Whether `proportions` are a runtime's guess at the player, and not a recording's fact.
     #[serde(default)]
     pub(crate) size_is_guessed: bool,
-    joints: [Rigid; BODY_BONES],
-    known: BoneMask,
 }
 
 impl Tracking {

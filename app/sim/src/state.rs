@@ -17,6 +17,8 @@ use crate::terms::Terms;
 
 /// One tick of the game: the player, and a copy of every entity's components in order of [`Id`].
 ///
+/// Its serde form follows its fields. To keep one from release to release, write a [`Save`](crate::Save).
+///
 /// ```
 /// use echoform_sim::{AxeMotion, Game, Level, Prop, World};
 ///
