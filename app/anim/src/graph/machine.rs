@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::format::{Interruptible, Kind};
 use super::state::{MAX_CLOCKS, Play, Values};
-use super::tree::{Input, Node};
+use super::tree::{Input, Mix, Node};
 use super::{EventId, KeyId};
 use crate::curve::Curve;
 use crate::{Clip, Mask, Pose, RootMotion};
@@ -77,6 +77,28 @@ pub(super) struct State {
     pub at_end: Option<u16>,
     pub jolt: Option<Jolt>,
     pub shot: Option<Shot>,
+}
+
+impl Mix {
+    pub fn weigh(&mut self, state: &State, values: &Values) {
+        self.leaves.clear();
+        if let Some(tree) = &state.tree {
+            self.visit(tree, values, 1.0, state.additive);
+        }
+    }
+
+    /// How long each clock takes for a pass: the weighted mean of its clips' lengths.
+    pub fn durations_s(&self, state: &State) -> [f32; MAX_CLOCKS] {
+        let (mut sums_s, mut weights) = ([0.0; MAX_CLOCKS], [0.0; MAX_CLOCKS]);
+        for leaf in self.leaves.iter().filter(|leaf| leaf.duration_s > 0.0) {
+            sums_s[usize::from(leaf.clock)] += leaf.weight * leaf.duration_s;
+            weights[usize::from(leaf.clock)] += leaf.weight;
+        }
+        for ((sum_s, weight), clock) in sums_s.iter_mut().zip(weights).zip(&state.clocks) {
+            *sum_s = if weight > 0.0 { *sum_s / weight } else { clock.duration_s };
+        }
+        sums_s
+    }
 }
 
 impl State {

@@ -3,8 +3,7 @@
 use arrayvec::ArrayVec;
 use glam::Vec2;
 
-use super::machine::State;
-use super::state::{MAX_CLOCKS, Values};
+use super::state::Values;
 
 /// The most clips that one state can play at once. Loading refuses a tree that could need more.
 pub(super) const MAX_LEAVES: usize = 32;
@@ -86,27 +85,8 @@ pub(super) struct Mix {
 }
 
 impl Mix {
-    pub fn weigh(&mut self, state: &State, values: &Values) {
-        self.leaves.clear();
-        if let Some(tree) = &state.tree {
-            self.visit(tree, values, 1.0, state.additive);
-        }
-    }
-
-    /// How long each clock takes for a pass: the weighted mean of its clips' lengths.
-    pub fn durations_s(&self, state: &State) -> [f32; MAX_CLOCKS] {
-        let (mut sums_s, mut weights) = ([0.0; MAX_CLOCKS], [0.0; MAX_CLOCKS]);
-        for leaf in self.leaves.iter().filter(|leaf| leaf.duration_s > 0.0) {
-            sums_s[usize::from(leaf.clock)] += leaf.weight * leaf.duration_s;
-            weights[usize::from(leaf.clock)] += leaf.weight;
-        }
-        for ((sum_s, weight), clock) in sums_s.iter_mut().zip(weights).zip(&state.clocks) {
-            *sum_s = if weight > 0.0 { *sum_s / weight } else { clock.duration_s };
-        }
-        sums_s
-    }
-
-    fn visit(&mut self, node: &Node, values: &Values, weight: f32, additive: bool) {
+    /// Adds the leaves of a tree that counts for `weight`.
+    pub fn visit(&mut self, node: &Node, values: &Values, weight: f32, additive: bool) {
         if weight <= 0.0 {
             return;
         }

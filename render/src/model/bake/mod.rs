@@ -1,6 +1,5 @@
 //! Works out once how much of the sky each of a level's still vertices sees, and how much light its lamps give it.
 
-pub(super) mod divide;
 mod rays;
 
 use std::f32::consts::TAU;

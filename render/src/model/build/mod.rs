@@ -1,5 +1,6 @@
 //! Turns a model's nodes and primitives into compact vertices and as few batches as can be.
 
+mod divide;
 mod posed;
 
 use std::collections::BTreeMap;
@@ -8,7 +9,6 @@ use std::ops::Range;
 use echoform_assets::{Material, Model, Primitive, SurfaceMap};
 use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec4};
 
-use super::bake::divide;
 use super::flags::{self, Flags};
 use super::materials::Styles;
 use super::morphs::Morphs;
