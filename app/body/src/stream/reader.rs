@@ -149,7 +149,16 @@ impl Reader {
             if !timed && (raw.head.is_some() || raw.wrists != [None; 2] || has_body) {
                 return Err(Error::new("has tracking but no `t`"));
             } else if !timed {
-                header = raw;
+                let holding = RawTracking {
+                    eye_height_m: raw.eye_height_m,
+                    wrist_span_m: raw.wrist_span_m,
+                    fb_skeleton: std::mem::take(&mut raw.fb_skeleton),
+                    ..RawTracking::default()
+                };
+                if (RawTracking { eye_height_m: None, wrist_span_m: None, ..raw }) != RawTracking::default() {
+                    self.warn("has no `t`, so only its measurements were read".to_owned());
+                }
+                header = holding;
             } else if let Some(last_s) = self.time_s.replace(raw.time_s).filter(|&last_s| raw.time_s < last_s) {
                 return Err(Error::new(format!("`t` goes back from {last_s} to {}", raw.time_s)));
             } else {

@@ -101,6 +101,16 @@ fn another_programs_gaze_and_expression_are_passed_over_with_one_warning_each() 
 }
 
 #[test]
+fn what_a_line_without_a_time_loses_is_told() {
+    let timed = format!("{{\"t\": 0, {HEAD}}}\n{{\"t\": 1, {HEAD}}}\n");
+    let (take, warnings) =
+        solved(r#"{"eye_height": 1.5, "trackers": {"waist": [0,1,0,0,0,0,1]}}"#.to_owned() + "\n" + &timed);
+    assert_below((take.unwrap().proportions.eye_height_m() - 1.5).abs(), 1e-3, "the eye height");
+    assert_eq!(warnings, ["mine.jsonl: line 1: has no `t`, so only its measurements were read"]);
+    assert_eq!(solved("{\"eye_height\": 1.5}\n".to_owned() + &timed).1, [""; 0]);
+}
+
+#[test]
 fn too_high_a_rate_is_lowered() {
     let mut reader = Reader::from_bytes(dance_stream(30, 1).as_bytes(), Path::new("mine.jsonl"));
     assert_eq!(solve(&mut reader, &Pipeline::default(), Some(1e9)).unwrap().fps, 1000.0);
