@@ -93,10 +93,15 @@ fn bytes_besides_vertices(mesh: &Mesh) -> usize {
 fn stretch_mesh(mesh: &mut Mesh, stretch: Mat3A) {
     let of_normals = stretch.inverse().transpose();
     for primitive in &mut mesh.primitives {
-        primitive.positions.iter_mut().for_each(|position| *position = stretch * *position);
-        primitive.normals.iter_mut().for_each(|normal| *normal = (of_normals * *normal).normalize_or(*normal));
         for offsets in &mut primitive.morphs {
             offsets.positions.iter_mut().for_each(|offset| *offset = stretch * *offset);
+            for (&vertex, offset) in offsets.vertices.iter().zip(&mut offsets.normals) {
+                // It is added to a normal that is about to be made a unit long again.
+                let length = primitive.normals.get(vertex as usize).map_or(0.0, |&it| (of_normals * it).length());
+                *offset = Some(of_normals * *offset / length).filter(|it| it.is_finite()).unwrap_or(*offset);
+            }
         }
+        primitive.positions.iter_mut().for_each(|position| *position = stretch * *position);
+        primitive.normals.iter_mut().for_each(|normal| *normal = (of_normals * *normal).normalize_or(*normal));
     }
 }

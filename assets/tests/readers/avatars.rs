@@ -356,6 +356,29 @@ fn a_viewpoint_under_uneven_scale_stays_where_it_was() {
 }
 
 #[test]
+fn a_morphed_surface_under_uneven_scale_faces_as_it_did() {
+    let (mut model, head) = unevenly_scaled();
+    let (vertices, positions, normals) = (vec![0], vec![Vec3::X], vec![vec3(0.0, 0.6, -0.5)]);
+    let part = Primitive {
+        positions: vec![Vec3::ZERO, Vec3::X, Vec3::Y],
+        normals: vec![Vec3::Z; 3],
+        indices: vec![0, 1, 2],
+        morphs: vec![MorphOffsets { vertices, positions, normals, ..MorphOffsets::default() }],
+        ..Primitive::default()
+    };
+    model.meshes.push(Mesh { primitives: vec![part], morphs: vec![Morph::default()], ..Mesh::default() });
+    model.nodes.push(Node { name: "visor".into(), parent: Some(head), mesh: Some(1), ..Node::default() });
+    let facing = |model: &Model| {
+        let visor = model.node_named("visor").unwrap();
+        let part = &model.meshes[model.nodes[visor].mesh.unwrap()].primitives[0];
+        let of_normals = model.model_from_nodes(&model.rest_locals())[visor].matrix3.inverse().transpose();
+        (of_normals * (part.normals[0] + part.morphs[0].normals[0])).normalize()
+    };
+    let (before, after) = (facing(&model), facing(&avatar(model).model));
+    assert!(before.distance(after) < 1e-4, "{before} became {after}");
+}
+
+#[test]
 fn uneven_scale_cannot_multiply_a_shared_mesh() {
     let (mut model, head) = unevenly_scaled();
     model.meshes.push(Mesh { name: "x".repeat(1 << 20), ..Mesh::default() });
