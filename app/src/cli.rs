@@ -92,6 +92,12 @@ mod tests {
     }
 
     #[test]
+    fn a_mistake_in_converts_files_is_answered_with_its_own_usage() {
+        let message = Cli::try_parse_from(["echoform", "convert", "a.take"]).unwrap_err().to_string();
+        assert!(message.contains("Usage: echoform convert [OPTIONS] <IN>... <OUT>"), "{message}");
+    }
+
+    #[test]
     fn a_bare_file_is_answered_with_its_flag() {
         let message = |word: &str| with_hint(Cli::try_parse_from(["echoform", word]).unwrap_err()).to_string();
         assert!(message("me.vrm").contains("--avatar me.vrm"));

@@ -139,13 +139,16 @@ impl clap::Args for Files {
 impl clap::FromArgMatches for Files {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Files, clap::Error> {
         let mut inputs: Vec<PathBuf> = matches.get_many("files").into_iter().flatten().cloned().collect();
+        // Left raw, an error would be shown with the usage of the whole program.
+        let refuse = |kind, cause: &str| {
+            Err(<ConvertArgs as clap::Args>::augment_args(Command::new("convert")).error(kind, cause))
+        };
         let Some(output) = inputs.pop().filter(|_| !inputs.is_empty()) else {
-            return Err(clap::Error::raw(ErrorKind::TooFewValues, "convert needs <OUT> after <IN>"));
+            return refuse(ErrorKind::TooFewValues, "convert needs <OUT> after <IN>");
         };
         match Format::of(&output) {
             Err(error) if !names_a_folder(&output) => {
-                let cause = format!("{}, or in / for a folder", error.in_file(&output));
-                Err(clap::Error::raw(ErrorKind::ValueValidation, cause))
+                refuse(ErrorKind::ValueValidation, &format!("{}, or in / for a folder", error.in_file(&output)))
             }
             _ => Ok(Files { inputs, output }),
         }
