@@ -12,8 +12,7 @@ use rapier3d::parry::shape::{SharedShape, Triangle};
 use rapier3d::parry::transformation::try_convex_hull;
 use serde_json::Value;
 
-use super::animation::Animation;
-use super::animation::rigid_part;
+use super::animation::{Animation, rigid_part};
 use super::extras::place;
 use super::soup::{self, Face, MAX_COORDINATE_M, Soup, has_area};
 
