@@ -11,7 +11,7 @@ use echoform_sim::{Level, Presets, Weapon, World};
 
 use super::enemies::Bestiary;
 use super::navigation::Navigation;
-use super::{Lane, Notices, Session, Wardrobe, absolute};
+use super::{Costume, Lane, Notices, Session, Wardrobe, absolute};
 use crate::files::home::{self, Home};
 use crate::files::model_kind::{self, ModelKind};
 use crate::files::motion::load_motion;
@@ -40,7 +40,10 @@ pub(crate) struct Place {
 
 impl Place {
     pub fn read(path: Option<&Path>) -> Result<Arc<Place>> {
-        let model = path.map_or_else(|| Ok(builtin::level()), read_model)?;
+        Place::new(path, path.map_or_else(|| Ok(builtin::level()), read_model)?)
+    }
+
+    fn new(path: Option<&Path>, model: Model) -> Result<Arc<Place>> {
         let name = path.unwrap_or(Path::new("the built-in level"));
         model.warnings.iter().for_each(|warning| tracing::warn!("{}: {warning}", name.display()));
         let level = Level::new(&model).map_err(|error| error.in_file(name))?;
@@ -171,13 +174,17 @@ impl Session {
     }
 
     fn open_model(&mut self, path: PathBuf) {
-        let probe = move || model_kind::read(&path).map(|kind| (matches!(kind, ModelKind::Level(_)), path));
-        self.jobs.push(Lane::Slow, probe, |session, (is_level, path)| {
-            match is_level {
-                true => session.jobs.push(Lane::Slow, move || Place::read(Some(&path)), Session::enter),
-                false => session.wear(Some(path)),
-            }
-            Ok(())
+        enum Opened {
+            Level(Arc<Place>),
+            Avatar(Arc<Costume>),
+        }
+        let read = move || match model_kind::read(&path)? {
+            ModelKind::Level(model) => Place::new(Some(&path), *model).map(Opened::Level),
+            ModelKind::Avatar(avatar) => Ok(Opened::Avatar(Costume::new(Some(&path), *avatar))),
+        };
+        self.jobs.push(Lane::Slow, read, |session, opened| match opened {
+            Opened::Level(place) => session.enter(place),
+            Opened::Avatar(costume) => session.put_on(costume),
         });
     }
 

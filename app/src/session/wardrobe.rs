@@ -24,10 +24,13 @@ pub(crate) struct Costume {
 
 impl Costume {
     pub fn read(path: Option<&Path>) -> Result<Arc<Costume>> {
-        let avatar = path.map_or_else(|| Ok(builtin::doll()), read_avatar)?;
+        Ok(Costume::new(path, path.map_or_else(|| Ok(builtin::doll()), read_avatar)?))
+    }
+
+    pub(super) fn new(path: Option<&Path>, avatar: Avatar) -> Arc<Costume> {
         avatar.model.warnings.iter().for_each(|warning| tracing::warn!("{}: {warning}", avatar.name));
         let (retarget, physique) = (Retarget::new(&avatar), Arc::new(Physique::new(&avatar)));
-        Ok(Arc::new(Costume { path: path.map(absolute), retarget, physique, avatar: Arc::new(avatar) }))
+        Arc::new(Costume { path: path.map(absolute), retarget, physique, avatar: Arc::new(avatar) })
     }
 
     /// The same for the same file, and never the default id, which means the player's own avatar.
@@ -58,7 +61,7 @@ impl Session {
         self.jobs.push(Lane::Slow, move || Costume::read(path.as_deref()), Session::put_on);
     }
 
-    fn put_on(&mut self, costume: Arc<Costume>) -> Result<()> {
+    pub(super) fn put_on(&mut self, costume: Arc<Costume>) -> Result<()> {
         self.notices.say(format_args!("Wearing {}", costume.avatar.name));
         self.settings.avatar.clone_from(&costume.path);
         self.content.wardrobe.worn = costume;
