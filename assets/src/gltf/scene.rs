@@ -89,6 +89,9 @@ fn roots(document: &schema::Document, parents: &[Option<usize>]) -> Result<Vec<u
 
 /// Gives each instance of `EXT_mesh_gpu_instancing` a child node, which takes over the mesh.
 pub fn add_instances(document: &schema::Document, places: &Places, data: &Data, model: &mut Model) -> Result<()> {
+    if document.nodes.iter().all(|node| node.extensions.instancing.is_none()) {
+        return Ok(());
+    }
     let model_from_nodes = model.model_from_nodes(&model.rest_locals());
     for (index, node) in document.nodes.iter().enumerate() {
         let (Some(instancing), Some(parent)) = (&node.extensions.instancing, places.get(index)?) else { continue };
