@@ -19,7 +19,7 @@ use egui::{Align, Align2, Color32, FontId, Pos2, Rect, Sense, Shape, Stroke, Tex
 pub use controls::{Button, cycled};
 pub use layout::Cut;
 pub use pen::{Pen, screen_from_sheet};
-use theme::{CARD, LINE, MUTED, NOTE, PADDING, RADIUS};
+use theme::{CARD, LINE, LINE_HEIGHT, MUTED, NOTE, PADDING, RADIUS};
 
 const NOWHERE: Pos2 = Pos2::new(-1000.0, -1000.0);
 
@@ -185,7 +185,7 @@ impl Pen for Kit {
     }
 
     fn paragraph(&self, rect: Rect, align: Align2, text: &str, size: f32, color: Color32) -> Rect {
-        self.write(rect, align, text, size, color, ((rect.height() / (size * 1.15)) as usize).max(1))
+        self.write(rect, align, text, size, color, ((rect.height() / (size * LINE_HEIGHT)) as usize).max(1))
     }
 
     fn text_width(&self, text: &str, size: f32) -> f32 {

@@ -31,6 +31,8 @@ pub const TITLE: f32 = 32.0;
 pub const LABEL: f32 = 20.0;
 /// The smallest text, which is about 0.8 degrees tall on the panel in VR.
 pub const NOTE: f32 = 16.0;
+/// The height of a line of text over its size.
+pub const LINE_HEIGHT: f32 = 1.15;
 
 /// The height of a control: over two degrees on the panel, so that an unsteady ray or pinch still hits it.
 pub const TARGET: f32 = 52.0;

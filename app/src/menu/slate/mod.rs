@@ -14,6 +14,7 @@ use egui::{Align2, Color32, Galley, Mesh, Pos2, Rect, Shape, Stroke, Vec2, vec2}
 use words::{Words, pieces};
 
 use super::kit::Pen;
+use super::kit::theme::LINE_HEIGHT;
 use super::paint;
 
 /// egui counts its own textures up from zero and down from the top.
@@ -184,7 +185,7 @@ impl Pen for Sheet<'_> {
 
     fn paragraph(&self, rect: Rect, align: Align2, text: &str, size: f32, color: Color32) -> Rect {
         let (mut lines, mut rest) = (ArrayVec::<&str, MOST_LINES>::new(), text);
-        let most_lines = ((rect.height() / (size * 1.15)) as usize).clamp(1, MOST_LINES);
+        let most_lines = ((rect.height() / (size * LINE_HEIGHT)) as usize).clamp(1, MOST_LINES);
         while !rest.is_empty() && lines.len() < most_lines {
             let line;
             (line, rest) = self.break_line(rest, size, rect.width());
